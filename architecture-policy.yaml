@@ -1,0 +1,126 @@
+version: 1
+modules:
+  - id: protocol
+    roots: [contracts/protocol]
+    managed: true
+    publicEntrypoints: [contracts/protocol]
+
+  - id: agent
+    roots: [modules/agent]
+    managed: true
+    requires: [protocol, model, tools, prompt, storage]
+    publicEntrypoints: [modules/agent/contract]
+    layers: &layers { domain: domain, app: app, adapters: adapters }
+    layerOrder: &order [domain, app, adapters]
+
+  - id: tools
+    roots: [modules/tools]
+    managed: true
+    requires: [protocol, permission, sandbox, patch]
+    publicEntrypoints: [modules/tools/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: permission
+    roots: [modules/permission]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/permission/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: patch
+    roots: [modules/patch]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/patch/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: storage
+    roots: [modules/storage]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/storage/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: model
+    roots: [modules/model]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/model/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: sandbox
+    roots: [modules/sandbox]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/sandbox/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: governance
+    roots: [modules/governance]
+    managed: true
+    requires: [protocol, archcheck, tools]
+    publicEntrypoints: [modules/governance/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: prompt
+    roots: [modules/prompt]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/prompt/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: config
+    roots: [modules/config]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/config/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: headless
+    roots: [modules/headless]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/headless/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: archcheck
+    roots: [tools/archcheck]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [tools/archcheck/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: scripted
+    roots: [tools/scripted]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [tools/scripted/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: cmd
+    roots: [cmd, test]
+    managed: true
+    compositionRoot: true
+
+global:
+  maxFileLines: 400
+  maxContractLines: 300
+  maxPublicMethods: 12
+  forbidCycles: true
+  forbidDeepImports: true
+  managedOnly: false
+  exclude: [examples]        # separate Go modules, with policies of their own
+  domainIO:
+    layers: [domain, app]

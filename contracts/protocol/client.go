@@ -1,0 +1,45 @@
+// Package protocol is the one vocabulary of Lintel: the operations that a client submits, the
+// events that it gets back, and the threads, turns and items that both speak of. Names and JSON
+// shapes are those of Codex's app-server wherever it has one.
+package protocol
+
+import "context"
+
+// Client is a connection to the engine. Front ends use it in the same way in-process and over a socket.
+type Client interface {
+	// Submit performs the named operation; result points to the operation's result type. Use Call.
+	Submit(ctx context.Context, method string, params, result any) error
+	// Next waits for the next event of the threads that this client started or resumed.
+	Next(ctx context.Context) (Event, error)
+	// Close leaves those threads. An approval that no remaining client can give is declined.
+	Close() error
+}
+
+// Op names an operation that takes P and gives R.
+type Op[P, R any] struct{ Method string }
+
+// Call performs op and waits for its result. A refusal is an *Error.
+func Call[P, R any](ctx context.Context, c Client, op Op[P, R], params P) (R, error) {
+	var result R
+	err := c.Submit(ctx, op.Method, params, &result)
+	return result, err
+}
+
+// Code is the kind of an Error. Branch on it, never on the message.
+type Code string
+
+// The kinds of Error.
+const (
+	CodeInvalid  Code = "invalid"  // wrong use or bad settings
+	CodeNotFound Code = "notFound" // no such thread, turn, approval or method
+	CodeConflict Code = "conflict" // right in form, but not in the present state
+	CodeFailed   Code = "failed"   // the machine or a provider failed
+)
+
+// Error is a refused operation or the cause of a failed turn.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }

@@ -1,0 +1,138 @@
+package protocol
+
+import "encoding/json"
+
+// Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the
+// body's fields beside the ids in "params".
+type Event struct {
+	ThreadID string
+	TurnID   string
+	Body     EventBody
+}
+
+// EventBody is one of the types in EventTypes, held by value.
+type EventBody any
+
+// EventTypes maps each event's method to its body.
+var EventTypes = map[string]EventBody{
+	"turn/started":                      TurnStarted{},
+	"turn/phase/changed":                PhaseChanged{},
+	"turn/completed":                    TurnCompleted{},
+	"item/started":                      ItemStarted{},
+	"item/completed":                    ItemCompleted{},
+	"item/agentMessage/delta":           MessageDelta{},
+	"item/reasoning/textDelta":          ReasoningDelta{},
+	"item/commandExecution/outputDelta": OutputDelta{},
+	"approval/requested":                ApprovalRequested{},
+	"approval/resolved":                 ApprovalResolved{},
+	"thread/tokenUsage/updated":         UsageUpdated{},
+	"error":                             Retrying{},
+	"warning":                           Warning{},
+}
+
+// TurnStarted opens a turn.
+type TurnStarted struct {
+	Turn Turn `json:"turn"`
+}
+
+// PhaseChanged reports each move of the turn's state machine.
+type PhaseChanged struct {
+	Phase Phase `json:"phase"`
+}
+
+// TurnCompleted is the last event of a turn, however it ended.
+type TurnCompleted struct {
+	Turn Turn `json:"turn"`
+}
+
+// ItemStarted opens an item. Exactly one ItemCompleted follows it.
+type ItemStarted struct {
+	Item Item `json:"item"`
+}
+
+// ItemCompleted carries an item whole. It is in the thread's log by then.
+type ItemCompleted struct {
+	Item Item `json:"item"`
+}
+
+// Delta is more text for an open item.
+type Delta struct {
+	ItemID string `json:"itemId"`
+	Delta  string `json:"delta"`
+}
+
+// MessageDelta continues an AgentMessage.
+type MessageDelta Delta
+
+// ReasoningDelta continues a Reasoning item.
+type ReasoningDelta Delta
+
+// OutputDelta continues the output of a CommandExecution.
+type OutputDelta Delta
+
+// ApprovalRequested holds a tool call until a client answers with ApprovalAnswer.
+type ApprovalRequested Approval
+
+// ApprovalResolved says that a question no longer waits.
+type ApprovalResolved struct {
+	ApprovalID string `json:"approvalId"`
+	Answer
+}
+
+// UsageUpdated follows each reply of the model.
+type UsageUpdated struct {
+	TokenUsage TokenUsage `json:"tokenUsage"`
+}
+
+// TokenUsage is what a thread has used, and how full its context is.
+type TokenUsage struct {
+	Total              Usage `json:"total"`
+	Last               Usage `json:"last"`
+	ModelContextWindow int   `json:"modelContextWindow,omitempty"`
+}
+
+// Retrying says that a request to the model failed and will be sent again after a wait.
+type Retrying struct {
+	Error   Error `json:"error"`
+	Attempt int   `json:"attempt"`
+	WaitMs  int64 `json:"waitMs"`
+}
+
+// Warning is something that the user should know and that stops nothing.
+type Warning struct {
+	Message string `json:"message"`
+}
+
+type notification struct {
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+}
+
+type eventHead struct {
+	ThreadID string `json:"threadId"`
+	TurnID   string `json:"turnId,omitempty"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (e Event) MarshalJSON() ([]byte, error) {
+	params, err := joinObjects(eventHead{e.ThreadID, e.TurnID}, e.Body)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(notification{nameOf(EventTypes, e.Body), params})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (e *Event) UnmarshalJSON(data []byte) (err error) {
+	var n notification
+	if err := json.Unmarshal(data, &n); err != nil {
+		return err
+	}
+	var head eventHead
+	if err := json.Unmarshal(n.Params, &head); err != nil {
+		return err
+	}
+	e.ThreadID, e.TurnID = head.ThreadID, head.TurnID
+	e.Body, err = decodeNamed(EventTypes, n.Method, n.Params)
+	return err
+}

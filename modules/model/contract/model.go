@@ -1,0 +1,69 @@
+// Package model hides how each provider's wire, errors, retries and prices differ.
+package model
+
+import (
+	"context"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// Settings choose the model and say where providers are.
+type Settings struct {
+	// Model is provider/model.
+	Model string `json:"model,omitempty"`
+	// ContextWindow is the model's window in tokens, where it is not known otherwise.
+	ContextWindow int                 `json:"model_context_window,omitempty"`
+	Providers     map[string]Provider `json:"providers,omitempty"`
+}
+
+// Provider is one service that runs models.
+type Provider struct {
+	// Wire is the format that it speaks.
+	Wire    string `json:"wire,omitempty"`
+	BaseURL string `json:"base_url,omitempty"`
+	APIKey  string `json:"api_key,omitempty"`
+}
+
+// Open gives one thread its model; an empty name means the one in the settings. Settings that name
+// no usable model give a *protocol.Error with CodeInvalid, which says how to set one.
+type Open func(ctx context.Context, name string) (Model, error)
+
+// Model answers one thread's requests, one at a time.
+type Model interface {
+	Info() Info
+	// Stream sends the request, retries passing faults within a bound, and returns the whole reply.
+	// It calls observe on the calling goroutine as the reply arrives.
+	Stream(ctx context.Context, req Request, observe func(Progress)) (Reply, error)
+}
+
+// Info is what is known of a model.
+type Info struct {
+	Name          string // provider/model
+	ContextWindow int
+}
+
+// Request is all that the model sees in one step.
+type Request struct {
+	ThreadID string
+	System   string
+	Tools    []protocol.ToolSpec
+	History  []*protocol.Message
+}
+
+// Progress is one piece of a reply that is still arriving. At most one field is set: with none, a
+// tool call is arriving.
+type Progress struct {
+	Text      string
+	Reasoning string
+	// Retry says that all progress so far is void and that another attempt follows.
+	Retry *protocol.Retrying
+}
+
+// Reply is a finished answer.
+type Reply struct {
+	// Message is valid UTF-8 and fit for a history: each call has an id of its own.
+	Message *protocol.Message
+	Usage   protocol.Usage
+	// Cut says that the model ran out of output tokens.
+	Cut bool
+}

@@ -1,0 +1,58 @@
+// Package patch is how text edits find their place and reach the disk whole.
+package patch
+
+import (
+	"io/fs"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// Engine plans edits in memory and writes plans.
+type Engine interface {
+	// Plan works out what a patch in the apply_patch format would do, and writes nothing.
+	// A patch that is malformed or does not fit the files gives a *Refusal.
+	Plan(site Site, patch string) (Plan, error)
+	// Apply changes every file of the plan, or none. It gives a *Refusal if a file no longer holds
+	// what the plan found there.
+	Apply(plan Plan) error
+	// Describe shows the plan as unified diffs, whose headers name paths from the plan's folder.
+	Describe(plan Plan) []protocol.FileUpdate
+}
+
+// Site is where a patch is planned.
+type Site struct {
+	// Dir is the absolute folder that relative paths start from.
+	Dir string
+	// Guard, if set, sees each Change.Path before the file is read, so that a refusal cannot quote a
+	// file that the caller may not read. Its error ends the planning and is returned.
+	Guard func(path string) error
+}
+
+// Plan is the net effect of a patch: each path stands in it at most once.
+type Plan struct {
+	Dir     string
+	Changes []Change
+	// Summary is what to tell the patch's author once it is applied.
+	Summary string
+}
+
+// Change takes one path from one state to another. A move is two changes.
+type Change struct {
+	// Path is absolute, and has links resolved: it is the place that is really written.
+	Path string
+	// Before and After are nil where no file is.
+	Before, After *File
+	// MovedFrom is the Path of the change that this file comes from.
+	MovedFrom string
+}
+
+// File is the whole state of a regular file, or of a link, whose Data is its target.
+type File struct {
+	Data []byte
+	Mode fs.FileMode
+}
+
+// Refusal is an edit that cannot be made as written. Its text says how to mend the edit.
+type Refusal struct{ Reason string }
+
+func (r *Refusal) Error() string { return r.Reason }
