@@ -3,6 +3,7 @@ package model
 
 import (
 	"context"
+	"errors"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
@@ -22,17 +23,25 @@ type Provider struct {
 	Wire    string `json:"wire,omitempty"`
 	BaseURL string `json:"base_url,omitempty"`
 	APIKey  string `json:"api_key,omitempty"`
+	// ExtraBody is merged into each request. A null removes the field of that name.
+	ExtraBody map[string]any `json:"extra_body,omitempty"`
+	// IdleTimeoutMs is how long the service may send no event before the attempt is given up.
+	IdleTimeoutMs int `json:"stream_idle_timeout_ms,omitempty"`
 }
 
 // Open gives one thread its model; an empty name means the one in the settings. Settings that name
 // no usable model give a *protocol.Error with CodeInvalid, which says how to set one.
 type Open func(ctx context.Context, name string) (Model, error)
 
+// ErrOverflow matches the error of a request that does not fit the model's window.
+var ErrOverflow = errors.New("the conversation does not fit the model's context window")
+
 // Model answers one thread's requests, one at a time.
 type Model interface {
 	Info() Info
 	// Stream sends the request, retries passing faults within a bound, and returns the whole reply.
-	// It calls observe on the calling goroutine as the reply arrives.
+	// It calls observe on the calling goroutine as the reply arrives. An interrupt gives ctx's error;
+	// any other error holds a *protocol.Error, whose message is one line and has no key in it.
 	Stream(ctx context.Context, req Request, observe func(Progress)) (Reply, error)
 }
 
