@@ -19,6 +19,10 @@ type Loader interface {
 	// variables, over a trusted .lintel/config.yaml, over the user's config.yaml, over what into
 	// already holds. Bad settings give a *protocol.Error with CodeInvalid, which names the source,
 	// the place and the likely fix, and quotes no other line.
+	//
+	// Fields may be text, booleans, signed numbers, and structs, pointers, slices and maps of these.
+	// ${VAR} is replaced everywhere but under a field tagged `config:"literal"`. A scalar type may
+	// check itself as an encoding.TextUnmarshaler; its error is shown, so must not hold a secret.
 	Load(into any) error
 	// Project returns what the repository brings with it.
 	Project() (Project, error)
@@ -29,7 +33,9 @@ type Loader interface {
 // Project is a repository's own settings. They do nothing until the user trusts them.
 type Project struct {
 	Root string
-	// Files maps paths from Root to their content. It is empty if the repository brings none.
+	// Files maps slash-separated paths from Root to their content: all under .lintel, and
+	// .mcp.json. Trusted vouches for these bytes, so use them and do not read the disk again.
+	// Files is empty if the repository brings none.
 	Files   map[string][]byte
 	Trusted bool
 }

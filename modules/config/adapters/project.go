@@ -1,0 +1,83 @@
+package adapters
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	config "github.com/lintel/lintel/modules/config/contract"
+)
+
+const (
+	projectFolder = ".lintel"
+	mcpFile       = ".mcp.json"
+)
+
+func (l loader) Project() (config.Project, error) {
+	root, names, err := l.locate()
+	if err != nil || len(names) == 0 {
+		return config.Project{Root: root}, err
+	}
+	files, err := l.readProject(root, names)
+	if err != nil {
+		return config.Project{}, err
+	}
+	trusted, err := l.trustedDigest(root)
+	return config.Project{Root: root, Files: files, Trusted: trusted == digest(files)}, err
+}
+
+// locate returns the project's root, and which of .lintel and .mcp.json it has. Outside any
+// project the root is the working folder.
+func (l loader) locate() (root string, names []string, err error) {
+	start, err := filepath.Abs(l.Dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return "", nil, unreadable(l.Dir, err)
+	}
+	for root = start; ; root = filepath.Dir(root) {
+		info, err := os.Stat(filepath.Join(root, projectFolder))
+		if err == nil && info.IsDir() && !isAny(info, l.homes()) {
+			names = append(names, projectFolder)
+			break
+		}
+		if exists(filepath.Join(root, ".git")) {
+			break
+		}
+		if root == filepath.Dir(root) {
+			root = start
+			break
+		}
+	}
+	if exists(filepath.Join(root, mcpFile)) {
+		names = append(names, mcpFile)
+	}
+	return root, names, nil
+}
+
+// homes returns the user's own state folders: ~/.lintel stays one while Home is elsewhere.
+func (l loader) homes() []os.FileInfo {
+	paths := []string{l.Home}
+	for _, name := range []string{"HOME", "USERPROFILE"} {
+		if dir := l.env.Get(name); dir != "" {
+			paths = append(paths, filepath.Join(dir, projectFolder))
+		}
+	}
+	var found []os.FileInfo
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			found = append(found, info)
+		}
+	}
+	return found
+}
+
+func isAny(info os.FileInfo, others []os.FileInfo) bool {
+	return slices.ContainsFunc(others, func(other os.FileInfo) bool { return os.SameFile(info, other) })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

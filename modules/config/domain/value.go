@@ -1,0 +1,52 @@
+// Package domain turns the text of settings into a filled struct: it parses each source into a
+// tree, merges the trees, and reads the result by the struct's types.
+package domain
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+type kind int
+
+const (
+	null kind = iota
+	scalar
+	list
+	mapping
+)
+
+// Value is a tree of settings that remembers where each part was written. A scalar stays text until
+// its field's type is known, so that a key such as 0123 is not taken for a number. The zero Value
+// sets nothing.
+type Value struct {
+	kind    kind
+	place   string
+	text    string
+	final   bool // the text is not searched for ${VAR}
+	items   []Value
+	entries map[string]Value
+}
+
+// Merge lays over on top of base. Mappings merge by key; anything else is replaced whole.
+func Merge(base, over Value) Value {
+	if over.kind == null && base.kind != null {
+		return base
+	}
+	if base.kind != mapping || over.kind != mapping {
+		return over
+	}
+	merged := maps.Clone(base.entries)
+	for key, value := range over.entries {
+		merged[key] = Merge(merged[key], value)
+	}
+	over.entries = merged
+	return over
+}
+
+// Invalid reports bad settings at a place. Callers never pass it a value, which may be a secret.
+func Invalid(place, format string, args ...any) error {
+	return &protocol.Error{Code: protocol.CodeInvalid, Message: place + ": " + fmt.Sprintf(format, args...)}
+}
