@@ -63,7 +63,7 @@ func unknownKey(path, key string, value Value, known map[string]reflect.StructFi
 	for _, name := range slices.Sorted(maps.Keys(known)) {
 		d := distance(strings.ToLower(key), strings.ToLower(name))
 		if slices.Equal(slices.Sorted(slices.Values([]byte(key))), slices.Sorted(slices.Values([]byte(name)))) {
-			d = 0 // swapped letters: modle is model, not mode
+			d = 0 // swapped letters are a likelier slip than a stray one
 		}
 		if nearest == "" || d < best {
 			nearest, best = name, d

@@ -10,7 +10,9 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -33,7 +35,7 @@ func ParseFile(name string, data []byte) (Value, error) {
 }
 
 func parseYAML(text string, place func(line int) string) (Value, error) {
-	file, err := parser.ParseBytes([]byte(text), 0)
+	file, err := parser.Parse(tokenize(text), 0)
 	if err != nil {
 		// The library's own rendering shows nearby lines, and its messages quote the input.
 		syntax, ok := errors.AsType[yaml.Error](err)
@@ -41,7 +43,8 @@ func parseYAML(text string, place func(line int) string) (Value, error) {
 			return Value{}, Invalid(place(1), "not valid YAML")
 		}
 		reason := regexp.MustCompile(`".*"`).ReplaceAllString(syntax.GetMessage(), "(not shown)")
-		return Value{}, Invalid(place(syntax.GetToken().Position.Line), "not valid YAML: %s", reason)
+		line := syntax.GetToken().Position.Line
+		return Value{}, Invalid(place(line), "not valid YAML: %s%s", reason, hint(text, line))
 	}
 	var root Value
 	for _, part := range file.Docs {
@@ -57,6 +60,39 @@ func parseYAML(text string, place func(line int) string) (Value, error) {
 		}
 	}
 	return root, nil
+}
+
+// tokenize mends two silent losses in the library: tabs inside unquoted text, and all that follows
+// an empty document.
+func tokenize(text string) token.Tokens {
+	var tokens token.Tokens
+	inHeader := false
+	for _, t := range lexer.Tokenize(text) {
+		header := t.Type == token.DocumentHeaderType
+		if t.Type == token.CommentType || header && inHeader {
+			continue
+		}
+		inHeader = header
+		if written := strings.TrimSpace(t.Origin); t.Type == token.StringType && strings.ReplaceAll(written, "\t", "") == t.Value {
+			t.Value = written
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
+
+// hint names the causes of a syntax error that are hard to see on the line.
+func hint(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	switch written := lines[min(max(line, 1), len(lines))-1]; {
+	case strings.Contains(written, "\u00a0"):
+		return "; replace the no-break space with a plain one"
+	case strings.HasPrefix(strings.TrimLeft(written, " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(written, "${"):
+		return "; inside brackets or braces, put quotes around ${NAME}"
+	}
+	return ""
 }
 
 // document converts one YAML syntax tree, resolving its aliases.
