@@ -1,0 +1,127 @@
+package adapters
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/signal"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// lease tells a holder what to keep for a thread.
+type lease struct {
+	Private string
+	Temp    string
+	Caches  []cache
+}
+
+// hold is the life of a holder. Its standard input is the socket to the agent.
+func hold() {
+	// It leaves when the agent does, and not before: it has to clean up.
+	signal.Notify(make(chan os.Signal, 1), unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
+	var l lease
+	if os.Getpid() != 1 || gob.NewDecoder(os.Stdin).Decode(&l) != nil {
+		return
+	}
+	answer := gob.NewEncoder(os.Stdin)
+	if err := os.Mkdir(l.Private, 0o700); err != nil {
+		_ = answer.Encode(report{Failure: err.Error()})
+		return
+	}
+	defer l.release()
+	if err := l.furnish(); err != nil {
+		_ = answer.Encode(report{Failure: err.Error()})
+		return
+	}
+	_ = answer.Encode(report{})
+
+	var keepers sync.WaitGroup
+	for {
+		ends, ok := nextRequest()
+		if !ok {
+			break
+		}
+		l.refreshCaches()
+		cmd := ends.keeper()
+		cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID
+		if err := cmd.Start(); err != nil {
+			_ = gob.NewEncoder(ends[1]).Encode(report{Failure: "create the command's namespaces: " + err.Error()})
+		} else {
+			keepers.Go(func() { _ = cmd.Wait() })
+		}
+		ends.close()
+	}
+	_ = unix.Kill(-1, unix.SIGKILL) // all of this PID namespace
+	keepers.Wait()
+}
+
+func nextRequest() (ends keeperEnds, ok bool) {
+	control := make([]byte, unix.CmsgSpace(4*len(ends)))
+	_, n, _, _, err := unix.Recvmsg(0, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	if errors.Is(err, unix.EINTR) {
+		return nextRequest()
+	}
+	if err != nil {
+		return ends, false
+	}
+	messages, _ := unix.ParseSocketControlMessage(control[:n])
+	if len(messages) != 1 {
+		return ends, false
+	}
+	fds, _ := unix.ParseUnixRights(&messages[0])
+	for i, fd := range fds[:min(len(fds), len(ends))] {
+		ends[i] = os.NewFile(uintptr(fd), "pipe")
+	}
+	return ends, len(fds) == len(ends)
+}
+
+// furnish sets up what the thread's commands share.
+func (l lease) furnish() error {
+	// Whatever the agent inherited from its own parent must not reach a command.
+	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
+		return fmt.Errorf("close inherited descriptors: %w", err)
+	}
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+		return fmt.Errorf("mount in a user namespace: %w", err)
+	}
+	if err := raiseLoopback(); err != nil {
+		return fmt.Errorf("bring up the loopback interface: %w", err)
+	}
+	if err := os.Mkdir(l.Temp, 0o700); err != nil {
+		return err
+	}
+	for _, c := range l.Caches {
+		if c.Missing {
+			continue
+		}
+		if err := c.mount(); err != nil {
+			return fmt.Errorf("overlay %s: %w", c.Path, err)
+		}
+	}
+	return mountDevices()
+}
+
+func (l lease) release() {
+	for _, c := range l.Caches {
+		c.unmount()
+	}
+	_ = os.RemoveAll(l.Private) // the agent, if it lives, tries again and reports
+}
+
+func raiseLoopback() error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
+}

@@ -1,0 +1,126 @@
+package adapters
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/lintel/lintel/modules/sandbox/domain"
+)
+
+// order tells a keeper what to run. It travels as gob, which unlike JSON keeps any bytes in a string.
+type order struct {
+	Argv        []string // empty in a rehearsal
+	Dir         string
+	Env         []string
+	Confinement *confinement // nil for full access
+}
+
+type confinement struct {
+	Mounts   domain.Rules
+	Temp     string
+	Landlock int // the version of its interface to use
+}
+
+// report is sent twice: when the program has started, and when it has exited.
+type report struct {
+	Failure string
+	Code    int
+}
+
+// keep is the life of a keeper.
+func keep() {
+	var job order
+	if gob.NewDecoder(os.Stdin).Decode(&job) != nil {
+		return
+	}
+	// Signals are caught, not ignored, so that the command inherits their default actions.
+	alive, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		stop()
+	}()
+	reports := gob.NewEncoder(os.Stdout)
+	send := func(r report) { _ = reports.Encode(r) } // an agent that is gone has closed our input too
+
+	program, err := job.launch()
+	if err != nil {
+		send(report{Failure: err.Error()})
+		return
+	}
+	send(report{})
+	if program == nil {
+		send(report{})
+		return
+	}
+	exit, gone := make(chan int, 1), make(chan struct{})
+	go func() {
+		awaitTree(program, exit)
+		close(gone)
+	}()
+	select {
+	case code := <-exit:
+		send(report{Code: code})
+		select {
+		case <-gone:
+		case <-alive.Done():
+			endTree(program, gone)
+		}
+	case <-alive.Done():
+		endTree(program, gone)
+		send(report{Code: 128 + int(syscall.SIGKILL)})
+	}
+}
+
+// endTree kills until nothing is left, since a tree can grow while it is being felled. It gives up
+// on what cannot be killed, such as a program that runs as another user.
+func endTree(program *os.Process, gone <-chan struct{}) {
+	for limit := time.After(patience / 2); ; {
+		killTree(program)
+		select {
+		case <-gone:
+			return
+		case <-limit:
+			return
+		case <-time.After(2 * time.Millisecond):
+		}
+	}
+}
+
+func (job order) launch() (*os.Process, error) {
+	if job.Confinement != nil {
+		return job.Confinement.apply(job.run)
+	}
+	if err := adoptOrphans(); err != nil {
+		return nil, err
+	}
+	return job.run()
+}
+
+func (job order) run() (*os.Process, error) {
+	if err := os.Chdir(job.Dir); err != nil || len(job.Argv) == 0 {
+		return nil, err
+	}
+	for _, entry := range job.Env { // the program is looked up as the command itself would
+		if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, "PATH") || name == "PATHEXT" {
+			if err := os.Setenv(name, value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	cmd := exec.Command(job.Argv[0], job.Argv[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = job.Env, os.Stderr, os.Stderr, detached()
+	err := cmd.Start()
+	if lookup, ok := errors.AsType[*exec.Error](err); ok {
+		err = lookup.Err // the agent names the program
+	}
+	return cmd.Process, err
+}

@@ -1,0 +1,64 @@
+package adapters
+
+import (
+	"os"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// tree is a job object that holds the keeper and all its descendants, and kills them when the keeper exits.
+var tree windows.Handle
+
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+}
+
+func adoptOrphans() (err error) {
+	if tree, err = windows.CreateJobObject(nil, nil); err != nil {
+		return os.NewSyscallError("create a job object", err)
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(tree, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return os.NewSyscallError("limit the job object", err)
+	}
+	return os.NewSyscallError("join the job object", windows.AssignProcessToJobObject(tree, windows.CurrentProcess()))
+}
+
+// members lists some of the job's processes other than the keeper; none means that there are none.
+func members() (pids []int) {
+	var list struct { // JOBOBJECT_BASIC_PROCESS_ID_LIST
+		assigned, listed uint32
+		pids             [256]uintptr
+	}
+	// A list that is too short is filled all the same.
+	_ = windows.QueryInformationJobObject(tree, windows.JobObjectBasicProcessIdList,
+		uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil)
+	for _, pid := range list.pids[:list.listed] {
+		if int(pid) != os.Getpid() {
+			pids = append(pids, int(pid))
+		}
+	}
+	return pids
+}
+
+func awaitTree(program *os.Process, exit chan<- int) {
+	state, _ := program.Wait()
+	exit <- state.ExitCode()
+	for len(members()) > 0 {
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+func killTree(*os.Process) {
+	for _, pid := range members() {
+		if process, err := os.FindProcess(pid); err == nil {
+			_ = process.Kill()
+			_ = process.Release()
+		}
+	}
+}
