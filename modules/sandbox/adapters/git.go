@@ -18,6 +18,9 @@ func findRepository(dir string) string {
 	case err != nil:
 		return findRepository(filepath.Dir(dir))
 	case info.IsDir():
+		if !isRepository(entry) {
+			return ""
+		}
 		return entry
 	}
 	own := pathIn(entry, "gitdir:", dir)
@@ -30,6 +33,11 @@ func findRepository(dir string) string {
 		return own
 	}
 	return ""
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, "HEAD"))
+	return err == nil
 }
 
 // pathIn reads the path on the first line of file that starts with prefix; base anchors a relative one.
@@ -83,7 +91,7 @@ func controlsIn(repository string) []string {
 	}
 	// A submodule's name may hold slashes, so its repository can lie at any depth.
 	for dirs := subfolders(filepath.Join(repository, "modules")); len(dirs) > 0; dirs = dirs[1:] {
-		if _, err := os.Lstat(filepath.Join(dirs[0], "HEAD")); err == nil {
+		if isRepository(dirs[0]) {
 			paths = append(paths, controlsIn(dirs[0])...)
 		} else {
 			dirs = append(dirs, subfolders(dirs[0])...)

@@ -18,22 +18,24 @@ import (
 type holder struct {
 	mu      sync.Mutex
 	control *os.File // a socket: each message carries one keeper's descriptors
-	exited  chan struct{}
+	process *exec.Cmd
 	private string
 }
 
 // ensure starts the holder, unless it is running.
 func (h *holder) ensure(l *layout) error {
+	if l.workspace == "/" { // a mount on the root would offer an unmasked copy of it at /..
+		return errors.New("the workspace is the whole file system")
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.control != nil {
-		select {
-		case <-h.exited:
-			if err := h.stop(); err != nil {
-				return err
-			}
-		default:
+		// A running holder has nothing to say, so only its end makes the socket readable.
+		if _, _, err := unix.Recvfrom(int(h.control.Fd()), make([]byte, 1), unix.MSG_DONTWAIT); errors.Is(err, unix.EAGAIN) {
 			return nil
+		}
+		if err := h.stop(); err != nil {
+			return err
 		}
 	}
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
@@ -49,12 +51,7 @@ func (h *holder) ensure(l *layout) error {
 		ours.Close()
 		return fmt.Errorf("create a user namespace: %w", err)
 	}
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait()
-		close(exited)
-	}()
-	h.control, h.exited, h.private = ours, exited, l.private
+	h.control, h.process, h.private = ours, cmd, l.private
 	// A holder that is gone shows in the answer.
 	_ = gob.NewEncoder(ours).Encode(lease{Private: l.private, Temp: l.temp(), Caches: l.caches})
 	if _, err := receive(gob.NewDecoder(ours)); err != nil {
@@ -112,7 +109,7 @@ func (h *holder) close() error {
 func (h *holder) stop() error {
 	h.control.Close()
 	h.control = nil
-	<-h.exited
+	_ = h.process.Wait()
 	// The holder has removed the folder, unless it was killed. Then its capabilities are gone too.
 	_ = fs.WalkDir(os.DirFS(h.private), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
