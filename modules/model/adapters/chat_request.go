@@ -22,7 +22,7 @@ type chat struct {
 type chatNative struct {
 	// ReasoningField is the name under which the message's reasoning came.
 	ReasoningField string                   `json:"reasoningField,omitempty"`
-	Details        []json.RawMessage        `json:"details,omitempty"`
+	Details        []domain.Fields          `json:"details,omitempty"`
 	Calls          map[string]domain.Fields `json:"calls,omitempty"`
 }
 

@@ -24,12 +24,12 @@ type chatChunk struct {
 }
 
 type chatDelta struct {
-	Content          string            `json:"content"`
-	Refusal          string            `json:"refusal"`
-	ReasoningContent string            `json:"reasoning_content"`
-	Reasoning        string            `json:"reasoning"`
-	ReasoningDetails []json.RawMessage `json:"reasoning_details"`
-	ToolCalls        []domain.Fields   `json:"tool_calls"`
+	Content          string          `json:"content"`
+	Refusal          string          `json:"refusal"`
+	ReasoningContent string          `json:"reasoning_content"`
+	Reasoning        string          `json:"reasoning"`
+	ReasoningDetails []domain.Fields `json:"reasoning_details"`
+	ToolCalls        []domain.Fields `json:"tool_calls"`
 }
 
 type chatUsage struct {
@@ -152,7 +152,8 @@ func (d *chatDecoder) reply() (model.Reply, error) {
 	if d.finish == "" && message.Text == "" && len(calls) == 0 {
 		return model.Reply{}, domain.Faultf(domain.Passing, "the stream ended without a reply")
 	}
-	if d.native.Calls = extras; d.native.ReasoningField != "" || len(d.native.Details) > 0 || len(extras) > 0 {
+	d.native.Calls, d.native.Details = extras, joinDetails(d.native.Details)
+	if d.native.ReasoningField != "" || len(d.native.Details) > 0 || len(extras) > 0 {
 		data, err := marshal(d.native)
 		if err != nil {
 			return model.Reply{}, err

@@ -118,6 +118,9 @@ func (e *endpoint) refusal(response *http.Response) *domain.Fault {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // the status says enough without it
 	fault := domain.Diagnose(response.StatusCode, body)
 	fault.Wait = retryAfter(response.Header)
+	if response.StatusCode == http.StatusOK && !bytes.Contains(body, []byte(`"error"`)) {
+		fault.Kind = domain.Refused // a web page, or a server that cannot stream
+	}
 	if status := response.StatusCode; status < http.StatusBadRequest || status == http.StatusNotFound {
 		fault.Detail = fmt.Sprintf("no stream from %s (check base_url and the model's name): %s", e, fault.Detail)
 	}

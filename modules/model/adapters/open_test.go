@@ -1,0 +1,36 @@
+package adapters_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/model/adapters"
+	model "github.com/lintel/lintel/modules/model/contract"
+)
+
+func TestBadSettings(t *testing.T) {
+	const address = "http://model.invalid/v1"
+	for _, c := range []struct {
+		name     string
+		provider model.Provider
+		want     string
+	}{
+		{"", model.Provider{}, "no model is set. Put this in $LINTEL_HOME/config.yaml"},
+		{"m", model.Provider{}, "not of the form provider/model"},
+		{"b/m", model.Provider{}, `no provider "b". They have: a`},
+		{"a/m", model.Provider{}, "providers.a.base_url"},
+		{"a/m", model.Provider{BaseURL: "model.invalid:80/v1?key=" + key}, "providers.a.base_url"},
+		{"a/m", model.Provider{BaseURL: address, Wire: "smoke"}, "providers.a.wire"},
+		{"a/m", model.Provider{BaseURL: address, APIKey: key + "\nmore"}, "providers.a.api_key"},
+		{"a/m", model.Provider{BaseURL: address, IdleTimeoutMs: -1}, "providers.a.stream_idle_timeout_ms"},
+		{"a/m", model.Provider{BaseURL: address, ExtraBody: map[string]any{"stream": false}}, `providers.a.extra_body may not set "stream"`},
+	} {
+		_, err := adapters.New(model.Settings{Providers: map[string]model.Provider{"a": c.provider}})(t.Context(), c.name)
+		refusal, ok := errors.AsType[*protocol.Error](err)
+		if !ok || refusal.Code != protocol.CodeInvalid || !strings.Contains(refusal.Message, c.want) || strings.Contains(refusal.Message, key) {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}

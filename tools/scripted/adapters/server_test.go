@@ -1,0 +1,129 @@
+package adapters_test
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lintel/lintel/tools/scripted/adapters"
+	scripted "github.com/lintel/lintel/tools/scripted/contract"
+)
+
+const (
+	system = `{"role":"system","content":"s"}`
+	user   = `{"role":"user","content":"u"}`
+	said   = `{"role":"assistant","content":"a"}`
+	call   = `{"role":"assistant","content":null,"tool_calls":[{"id":"x","type":"function","function":{"name":"f","arguments":"{}"}}]}`
+	result = `{"role":"tool","tool_call_id":"x","content":"r"}`
+)
+
+func request(messages ...string) string {
+	return `{"model":"m","stream":true,"messages":[` + strings.Join(messages, ",") + `]}`
+}
+
+func withTools(tools string) string { return `{"tools":` + tools + "," + request(user)[1:] }
+
+func start(t *testing.T, replies ...scripted.Reply) scripted.Server {
+	t.Helper()
+	server, err := adapters.Start(replies...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Close() })
+	return server
+}
+
+// post returns the status, or 0 if the connection broke.
+func post(server scripted.Server, thread, body string) (int, string) {
+	req, _ := http.NewRequest(http.MethodPost, server.URL()+"/chat/completions", strings.NewReader(body))
+	req.Header.Set("Session-Id", thread)
+	response, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return 0, ""
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	if err != nil {
+		return 0, string(data)
+	}
+	return response.StatusCode, string(data)
+}
+
+func TestRulesOfForm(t *testing.T) {
+	for want, bodies := range map[string][]string{
+		"only the first may be a system": {request(system, user, system, user)},
+		`2: call "x" has no result`:      {request(user, call, user)},
+		`1: call "x" has no result`:      {request(user, call)},
+		`message 3: no call "x" waits`:   {request(user, call, result, result)},
+		"an id of its own":               {request(user, call, result, call, result)},
+		"not a JSON object":              {request(user, strings.Replace(call, "{}", "{", 1), result)},
+		"is empty":                       {request(`{"role":"user","content":""}`)},
+		"has the role":                   {request(`{"role":"notice","content":"n"}`)},
+		"nothing to answer":              {request(user, said)},
+		"not UTF-8":                      {request(`{"role":"user","content":"` + "\xff" + `"}`)},
+		"a request needs":                {`{}`},
+		"must be a function":             {withTools(`[{"type":"function","function":{"name":"a b"}}]`)},
+		"at least one tool":              {withTools(`[]`)},
+		"the tools differ":               {request(user), withTools(`[{"type":"function","function":{"name":"f"}}]`)},
+		"message 0 was":                  {request(user), request(system, user)},
+		"message 1 is gone":              {request(user, user), request(user)},
+		"the script has ended":           {request(user), request(user)},
+	} {
+		server := start(t, scripted.Reply{Text: "a"})
+		var status int
+		for _, body := range bodies {
+			status, _ = post(server, "", body)
+		}
+		if err := server.Close(); status != http.StatusBadRequest || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got HTTP %d and %v, want %s", status, err, want)
+		}
+	}
+}
+
+func TestThreadsGrowApart(t *testing.T) {
+	server := start(t, scripted.Reply{Calls: []scripted.Call{{Name: "f", Arguments: json.RawMessage(`{"a":1}`)}}}, scripted.Reply{Text: "é世界"}, scripted.Reply{})
+	_, calls := post(server, "one", request(system, user))
+	_, text := post(server, "two", request(user))
+	post(server, "one", request(system, user, call, result, user))
+	if err := server.Close(); err != nil {
+		t.Error(err)
+	}
+	if strings.Count(calls, `"arguments"`) != 4 || !strings.Contains(calls, `"finish_reason":"tool_calls"`) || !strings.Contains(text, `"content":"界"`) {
+		t.Errorf("streamed:\n%s%s", calls, text)
+	}
+	if got := server.Requests()[2].New; !slices.Equal(got, []string{"r", "u"}) {
+		t.Errorf("new: %q", got)
+	}
+}
+
+func TestFaultsAndGates(t *testing.T) {
+	arrived, gate := make(chan struct{}), make(chan struct{})
+	server := start(t,
+		scripted.Reply{Status: 429, Body: "slow down"},
+		scripted.Reply{Text: "abc", Break: scripted.Drop},
+		scripted.Reply{Text: "abc", Break: scripted.Stall, Arrived: arrived, Gate: gate},
+		scripted.Reply{},
+	)
+	if status, body := post(server, "", request(user)); status != 429 || body != "slow down" {
+		t.Errorf("got %d %s", status, body)
+	}
+	if status, body := post(server, "", request(user)); status != 0 || !strings.Contains(body, `"content":"c"`) || strings.Contains(body, "stop") {
+		t.Errorf("a dropped stream gave %d %s", status, body)
+	}
+	stalled := make(chan int)
+	go func() {
+		status, _ := post(server, "", request(user))
+		stalled <- status
+	}()
+	<-arrived
+	gate <- struct{}{}
+	if err := server.Close(); err == nil || err.Error() != "only 3 of 4 replies were asked for" {
+		t.Errorf("Close: %v", err)
+	}
+	if status := <-stalled; status != 0 {
+		t.Errorf("a stalled stream ended with %d", status)
+	}
+}
