@@ -1,0 +1,82 @@
+// Package adapters connects the checker to the file system, the go command and a terminal.
+package adapters
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/lintel/lintel/tools/archcheck/app"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
+)
+
+// Open is an archcheck.Open whose checkers remember measured contracts only while they live.
+func Open(root string, rules archcheck.Rules) (archcheck.Checker, error) {
+	return Cached("")(root, rules)
+}
+
+// Cached returns an archcheck.Open that also keeps measured contracts in dir, which it creates when
+// needed. Whoever can write there can change the result of max-public-methods.
+func Cached(dir string) archcheck.Open {
+	return func(root string, rules archcheck.Rules) (archcheck.Checker, error) {
+		return app.New(&disk{root: root, cache: surfaceCache{dir: dir, records: map[string][]record{}}}, rules)
+	}
+}
+
+type disk struct {
+	root  string
+	cache surfaceCache
+}
+
+func (d *disk) abs(name string) string { return filepath.Join(d.root, filepath.FromSlash(name)) }
+
+func (d *disk) Read(name string) ([]byte, error) { return readIfPresent(d.abs(name)) }
+
+// readIfPresent returns nil for anything but a regular file or a link to one. Opening a pipe would block.
+func readIfPresent(file string) ([]byte, error) {
+	info, err := os.Stat(file)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	return os.ReadFile(file)
+}
+
+// findUp returns the nearest of dir and its ancestors that holds a file of this name, or "".
+func findUp(dir, name string) string {
+	for {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// replaceFile never leaves file half written. It follows a link, and keeps the mode of what it replaces.
+func replaceFile(file string, content []byte, mode fs.FileMode) error {
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		file = target
+	}
+	if info, err := os.Stat(file); err == nil {
+		mode = info.Mode().Perm()
+	}
+	temp, err := os.CreateTemp(filepath.Dir(file), ".archcheck-*")
+	if err == nil {
+		defer os.Remove(temp.Name())
+		_, err = temp.Write(content)
+		err = errors.Join(err, temp.Chmod(mode), temp.Close())
+	}
+	if err == nil {
+		err = os.Rename(temp.Name(), file)
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", file, err)
+	}
+	return nil
+}

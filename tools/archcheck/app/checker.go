@@ -1,0 +1,131 @@
+// Package app runs checks and previews over a tree that it keeps in memory.
+package app
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
+	"github.com/lintel/lintel/tools/archcheck/domain"
+)
+
+// Disk is the tree as it is stored. Names run from its root, with forward slashes.
+type Disk interface {
+	// Scan reads every Go file and go.mod that the policy covers.
+	Scan(ctx context.Context, policy *domain.Policy) (*domain.Tree, error)
+	// Read returns nil for a file that does not exist.
+	Read(name string) ([]byte, error)
+	// Measure returns one surface for each contract, as it would be with the overlay written.
+	Measure(ctx context.Context, contracts []domain.Contract, overlay archcheck.Overlay) ([]domain.Surface, error)
+}
+
+type checker struct {
+	disk     Disk
+	policy   *domain.Policy
+	baseline domain.Baseline
+	tree     *domain.Tree // nil until it is scanned, and again when only a scan can bring it up to date
+}
+
+// New parses the rules and reads nothing yet.
+func New(disk Disk, rules archcheck.Rules) (archcheck.Checker, error) {
+	policy, baseline, err := parse(rules)
+	if err != nil {
+		return nil, err
+	}
+	return &checker{disk: disk, policy: policy, baseline: baseline}, nil
+}
+
+func parse(rules archcheck.Rules) (*domain.Policy, domain.Baseline, error) {
+	policy, err := domain.ParsePolicy(rules.Policy)
+	if err != nil {
+		return nil, nil, err
+	}
+	baseline, err := domain.ParseBaseline(rules.Baseline)
+	return policy, baseline, err
+}
+
+func (c *checker) Check(ctx context.Context) (_ archcheck.Report, err error) {
+	if c.tree, err = c.disk.Scan(ctx, c.policy); err != nil {
+		return archcheck.Report{}, err
+	}
+	if err := c.tree.Fit(); err != nil {
+		return archcheck.Report{}, err
+	}
+	surfaces, err := c.disk.Measure(ctx, c.tree.Contracts(c.tree.Files()), nil)
+	if err != nil {
+		return archcheck.Report{}, err
+	}
+	return c.baseline.Judge(c.tree, surfaces), nil
+}
+
+func (c *checker) Preview(ctx context.Context, overlay archcheck.Overlay) (_ archcheck.Report, err error) {
+	if c.tree == nil {
+		if c.tree, err = c.disk.Scan(ctx, c.policy); err != nil {
+			return archcheck.Report{}, err
+		}
+	}
+	proposed, stored := c.covered(overlay), archcheck.Overlay{}
+	if len(proposed) == 0 {
+		return domain.EmptyReport(nil), nil
+	}
+	for name := range proposed {
+		if stored[name], err = c.disk.Read(name); err != nil {
+			return archcheck.Report{}, err
+		}
+	}
+	after, err := c.try(ctx, proposed)
+	if err != nil {
+		return archcheck.Report{}, err
+	}
+	report := domain.EmptyReport(after.surfaces)
+	uncovered := slices.DeleteFunc(after.violations, c.baseline.Covers)
+	if len(uncovered) == 0 {
+		return report, nil
+	}
+	before, err := c.try(ctx, stored)
+	if err != nil {
+		return archcheck.Report{}, err
+	}
+	report.Violations = append(report.Violations, archcheck.Worse(before.violations, uncovered)...)
+	return report, nil
+}
+
+// covered keeps those files of the overlay that a scan would read.
+func (c *checker) covered(overlay archcheck.Overlay) archcheck.Overlay {
+	kept := archcheck.Overlay{}
+	for name, content := range overlay {
+		if name = path.Clean(name); fs.ValidPath(name) && c.tree.Covers(name) {
+			kept[name] = content
+		}
+	}
+	return kept
+}
+
+func (c *checker) Wrote(overlay archcheck.Overlay) {
+	if c.tree == nil {
+		return
+	}
+	for name, content := range c.covered(overlay) {
+		if path.Base(name) == "go.mod" {
+			c.tree = nil
+			return
+		}
+		c.tree.Put(name, c.parseFile(name, content))
+	}
+}
+
+func (c *checker) Prune(report archcheck.Report) ([]byte, int) {
+	pruned, changed := c.baseline.Pruned(report)
+	return pruned.Encode(), changed
+}
+
+func (c *checker) Loosened(next archcheck.Rules) ([]string, error) {
+	policy, baseline, err := parse(next)
+	if err != nil {
+		return nil, fmt.Errorf("read the changed rules: %w", err)
+	}
+	return append(c.policy.Loosened(policy), c.baseline.Loosened(baseline)...), nil
+}

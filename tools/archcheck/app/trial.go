@@ -1,0 +1,58 @@
+package app
+
+import (
+	"context"
+	"path"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
+	"github.com/lintel/lintel/tools/archcheck/domain"
+)
+
+// trial is the outcome of the rules that an overlay can affect.
+type trial struct {
+	violations []protocol.Violation
+	surfaces   []domain.Surface
+}
+
+// try runs those rules with the overlay in place, and leaves the tree as it was.
+func (c *checker) try(ctx context.Context, overlay archcheck.Overlay) (trial, error) {
+	tree, goMods, rerouted := c.tree, domain.GoMods{}, false
+	var present, touched []*domain.File
+	for name, content := range overlay {
+		dir := path.Dir(name)
+		if path.Base(name) == "go.mod" {
+			rerouted = true
+			// One that does not parse changes nothing here, so that it can be mended. Check reports it.
+			if content == nil {
+				goMods[dir] = nil
+			} else if mod, err := domain.ParseGoMod(dir, ".", content); err == nil {
+				goMods[dir] = mod
+			}
+			continue
+		}
+		f := c.parseFile(name, content)
+		old := c.tree.Put(name, f)
+		defer c.tree.Put(name, old)
+		touched = append(touched, &domain.File{Path: name, Place: c.policy.Place(dir)})
+		if f != nil {
+			present = append(present, f)
+		}
+	}
+	if rerouted {
+		tree = tree.WithGoMods(goMods)
+		present = tree.Files()
+	}
+	surfaces, err := c.disk.Measure(ctx, tree.Contracts(touched), overlay)
+	if err != nil {
+		return trial{}, err
+	}
+	return trial{tree.Violations(present, surfaces), surfaces}, nil
+}
+
+func (c *checker) parseFile(name string, content []byte) *domain.File {
+	if content == nil {
+		return nil
+	}
+	return domain.ParseFile(name, c.policy.Place(path.Dir(name)), content)
+}

@@ -1,0 +1,74 @@
+package domain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+type notes []string
+
+func (n *notes) when(loosened bool, format string, args ...any) {
+	if loosened {
+		*n = append(*n, Printable(fmt.Sprintf(format, args...)))
+	}
+}
+
+// each notes every item of list that other lacks.
+func (n *notes) each(list, other []string, subject, format string) {
+	for _, item := range list {
+		n.when(!slices.Contains(other, item), format, subject, item)
+	}
+}
+
+// Loosened says in what next allows more than p. A change that moves files between modules or layers
+// counts, since it can hide a violation.
+func (p *Policy) Loosened(next *Policy) []string {
+	var n notes
+	was, now := p.Global, next.Global
+	for i, old := range was.limits() {
+		value := now.limits()[i].value
+		n.when(value > old.value && value == NoCap, "%s is no longer capped (was %d)", old.key, old.value)
+		n.when(value > old.value && value != NoCap, "%s rises from %d to %d", old.key, old.value, value)
+	}
+	n.when(was.ForbidCycles && !now.ForbidCycles, "forbidCycles is turned off")
+	n.when(was.ForbidDeepImports && !now.ForbidDeepImports, "forbidDeepImports is turned off")
+	n.when(!was.ManagedOnly && now.ManagedOnly, "managedOnly is turned on")
+	n.each(now.Exclude, was.Exclude, "exclude", "%s gains %s")
+	n.each(was.DomainIO.Layers, now.DomainIO.Layers, "domainIO", "%s no longer covers layer %s")
+	for _, m := range next.Modules {
+		n.when(p.module(m.ID) == nil, "module %s is added", m.ID)
+	}
+	for _, old := range p.Modules {
+		m, name := next.module(old.ID), "module "+old.ID
+		if m == nil {
+			n.when(true, "%s is removed", name)
+			continue
+		}
+		n.when(old.Managed && !m.Managed, "%s is no longer managed", name)
+		n.when(!old.CompositionRoot && m.CompositionRoot, "%s becomes a composition root", name)
+		n.each(m.Requires, old.Requires, name, "%s may now import %s")
+		n.each(m.Roots, old.Roots, name, "%s gains the root %s")
+		n.each(old.Roots, m.Roots, name, "%s loses the root %s")
+		if len(old.PublicEntrypoints) > 0 {
+			n.when(len(m.PublicEntrypoints) == 0, "%s becomes wholly public", name)
+			n.each(m.PublicEntrypoints, old.PublicEntrypoints, name, "%s makes %s public")
+		}
+		if len(old.Layers) > 0 {
+			n.when(!maps.Equal(old.Layers, m.Layers), "%s changes its layers", name)
+			n.when(!slices.Equal(old.LayerOrder, m.LayerOrder), "%s changes its layerOrder", name)
+		}
+	}
+	return n
+}
+
+// Loosened says which entries next adds and which ceilings it raises.
+func (b Baseline) Loosened(next Baseline) []string {
+	var n notes
+	for _, entry := range next.sorted() {
+		old, known := b[entry.Fingerprint]
+		n.when(!known, "the baseline accepts %s in %s", entry.Rule, entry.File)
+		n.when(known && entry.Size > old.Size, "the baseline raises the ceiling of %s in %s from %d to %d", old.Rule, old.File, old.Size, entry.Size)
+	}
+	return n
+}

@@ -1,0 +1,165 @@
+package domain
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/parser"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
+)
+
+// ParsePolicy reads and validates a policy file. Every error has protocol.CodeInvalid.
+func ParsePolicy(data []byte) (*Policy, error) {
+	text := plainText(data)
+	if line := mergeMarker(text); line > 0 {
+		return nil, invalid(archcheck.PolicyFile, line, "a merge conflict is not resolved; keep the lines that you want and delete the markers")
+	}
+	p := &Policy{Global: Global{
+		MaxFileLines: NoCap, MaxContractLines: NoCap, MaxPublicMethods: NoCap,
+		ForbidCycles: true, ForbidDeepImports: true,
+	}}
+	decoder := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
+	if err := decoder.Decode(p); err != nil && !errors.Is(err, io.EOF) {
+		return nil, yamlFault(err)
+	}
+	var more any
+	if _ = decoder.Decode(&more); more != nil {
+		return nil, invalid(archcheck.PolicyFile, 1, "the file holds several YAML documents; remove the --- between them")
+	}
+	p.text = text
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// plainText drops what editors add: the YAML library misreads a BOM and miscounts lines after CRLF.
+func plainText(data []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+}
+
+// mergeMarker returns the line of the first conflict marker, or 0.
+func mergeMarker(text []byte) int {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		for _, marker := range []string{"<<<<<<<", "=======", ">>>>>>>"} {
+			if bytes.HasPrefix(line, []byte(marker)) {
+				return number
+			}
+		}
+	}
+	return 0
+}
+
+func invalid(file string, line int, format string, args ...any) error {
+	return &protocol.Error{Code: protocol.CodeInvalid, Message: fmt.Sprintf("%s:%d: ", file, line) + fmt.Sprintf(format, args...)}
+}
+
+func yamlFault(err error) error {
+	var fault yaml.Error
+	if !errors.As(err, &fault) || fault.GetToken() == nil {
+		return invalid(archcheck.PolicyFile, 1, "%s", yaml.FormatError(err, false, false))
+	}
+	line, value := fault.GetToken().Position.Line, fault.GetToken().Value
+	var unknown *yaml.UnknownFieldError
+	var mistyped *yaml.TypeError
+	var misshapen *yaml.UnexpectedNodeTypeError
+	switch {
+	case errors.As(err, &unknown):
+		return invalid(archcheck.PolicyFile, line, "unknown key %q; %s", value, keyAdvice(value))
+	case errors.As(err, &mistyped):
+		want := "a single word"
+		switch mistyped.DstType.Kind() {
+		case reflect.Int:
+			want = "a whole number"
+		case reflect.Bool:
+			want = "true or false"
+		}
+		return invalid(archcheck.PolicyFile, line, "%q does not fit here; write %s", value, want)
+	case errors.As(err, &misshapen):
+		return invalid(archcheck.PolicyFile, line, "%s; write a sequence as [a, b] and a mapping as {key: value}", fault.GetMessage())
+	}
+	return invalid(archcheck.PolicyFile, line, "%s; check the indentation, brackets and quotes here", fault.GetMessage())
+}
+
+// keyAdvice names the key that was probably meant, or where a rightly spelled one belongs.
+func keyAdvice(key string) string {
+	var keys []string
+	for _, section := range []struct {
+		where string
+		of    reflect.Type
+	}{
+		{"at the top level", reflect.TypeFor[Policy]()},
+		{"in an entry of modules", reflect.TypeFor[Module]()},
+		{"under global", reflect.TypeFor[Global]()},
+	} {
+		for field := range section.of.Fields() {
+			switch name := field.Tag.Get("yaml"); name {
+			case "":
+			case key:
+				return "it belongs " + section.where
+			default:
+				keys = append(keys, name)
+			}
+		}
+	}
+	return suggest(key, keys, "the keys are "+strings.Join(keys, ", "))
+}
+
+// fault reports a mistake at a YAML path such as modules[1].roots[0], or at its nearest written ancestor.
+func (p *Policy) fault(at, format string, args ...any) error {
+	line := 1
+	file, err := parser.ParseBytes(p.text, 0)
+	for at = "$." + at; err == nil && at != "$"; at = at[:strings.LastIndexAny(at, ".[")] {
+		query, err := yaml.PathString(at)
+		if err != nil {
+			continue
+		}
+		if node, err := query.FilterFile(file); err == nil && node != nil {
+			line = node.GetToken().Position.Line
+			break
+		}
+	}
+	return invalid(archcheck.PolicyFile, line, format, args...)
+}
+
+// suggest proposes the candidate that word looks like a slip for, or else gives the other advice.
+func suggest(word string, candidates []string, otherwise string) string {
+	best, least := "", max(2, len(word)/4)+1
+	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
+		if d := editDistance(strings.ToLower(word), strings.ToLower(candidate)); d < least {
+			best, least = candidate, d
+		}
+	}
+	if best == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean %q?", best)
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

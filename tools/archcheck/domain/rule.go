@@ -1,0 +1,107 @@
+package domain
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// Rule is one thing that a policy can forbid. It sets exactly one of the four functions, the
+// narrowest that serves, so that an edit reruns little.
+type Rule struct {
+	ID   string
+	Help string
+
+	onFile    func(p *Policy, f *File) []finding
+	onImport  func(p *Policy, f *File, imported Mention, to *Place) []finding
+	onGraph   func(t *Tree) []finding
+	onSurface func(p *Policy, s Surface) []finding
+}
+
+// Rules lists every rule.
+func Rules() []Rule {
+	return []Rule{
+		moduleDependency, deepImport, layerDirection, cycle, domainIO,
+		maxFileLines, maxContractLines, maxPublicMethods, unownedFile, parseError,
+	}
+}
+
+// finding is a violation before it has its rule and fingerprint.
+type finding struct {
+	file, module string
+	at           Mention
+	// identity tells the finding from the rule's others. It must hold no line, size or absolute path.
+	identity     string
+	message, fix string
+	size         int
+}
+
+// found starts a finding that is known by its file and the name that is mentioned.
+func (f *File) found(at Mention, message, fix string) finding {
+	return finding{file: f.Path, module: f.Place.moduleID(), at: at, identity: f.Path + "\x00" + at.Name, message: message, fix: fix}
+}
+
+// Violations runs the rules on the given files and surfaces, and on the whole graph of modules.
+func (t *Tree) Violations(files []*File, surfaces []Surface) []protocol.Violation {
+	var all []protocol.Violation
+	seen := map[string]bool{}
+	add := func(rule *Rule, findings []finding) {
+		for _, f := range findings {
+			if v := f.violation(rule.ID); !seen[v.Fingerprint] {
+				seen[v.Fingerprint] = true
+				all = append(all, v)
+			}
+		}
+	}
+	var importRules []*Rule
+	for _, rule := range Rules() {
+		switch {
+		case rule.onImport != nil:
+			importRules = append(importRules, &rule)
+		case rule.onGraph != nil:
+			add(&rule, rule.onGraph(t))
+		case rule.onFile != nil:
+			for _, f := range files {
+				add(&rule, rule.onFile(t.policy, f))
+			}
+		default:
+			for _, s := range surfaces {
+				add(&rule, rule.onSurface(t.policy, s))
+			}
+		}
+	}
+	for _, f := range files {
+		for imported, to := range t.ownedImports(f) {
+			for _, rule := range importRules {
+				add(rule, rule.onImport(t.policy, f, imported, to))
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b protocol.Violation) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+	})
+	return all
+}
+
+func (f finding) violation(rule string) protocol.Violation {
+	sum := sha256.Sum256([]byte(rule + "\x00" + f.identity))
+	return protocol.Violation{
+		Rule: rule, File: f.file, Line: f.at.Line, Module: f.module, Message: Printable(f.message), Fix: Printable(f.fix),
+		Fingerprint: hex.EncodeToString(sum[:8]), Source: Printable(f.at.Source), Size: f.size,
+	}
+}
+
+// Printable keeps a line of a repository's text from acting on a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

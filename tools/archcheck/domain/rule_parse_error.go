@@ -1,0 +1,16 @@
+package domain
+
+var parseError = Rule{
+	ID:     "parse-error",
+	Help:   "The package clause and imports of every file parse, since any file could hide a forbidden import. No baseline covers this.",
+	onFile: checkParseError,
+}
+
+func checkParseError(_ *Policy, f *File) []finding {
+	if f.Broken == nil {
+		return nil
+	}
+	found := f.found(*f.Broken, "the imports do not parse: "+f.Broken.Name, "mend the syntax, so that the file's imports can be checked")
+	found.identity = f.Path
+	return []finding{found}
+}

@@ -1,0 +1,56 @@
+package domain
+
+import (
+	"fmt"
+	"strings"
+)
+
+var maxPublicMethods = Rule{
+	ID: "max-public-methods",
+	Help: "A module's entrypoints offer at most global.maxPublicMethods interface methods (embedding expanded), " +
+		"exported functions, exported methods and exported function-typed fields in all.",
+	onSurface: checkPublicMethods,
+}
+
+// Surface is what a module's contract offers to call.
+type Surface struct {
+	Module  string
+	Members []Member
+	// Partial says that an error in the code may hide some members.
+	Partial bool
+	// Unchecked says why the contract could not be measured. There are no Members then.
+	Unchecked string `json:",omitempty"`
+}
+
+// Member is a function, method or function-typed field, with the place where the contract declares or embeds it.
+type Member struct {
+	Name string
+	File string
+	Line int
+}
+
+// Excuse says, for a report, that the surface's rule did not run.
+func (s Surface) Excuse() string {
+	return Printable(fmt.Sprintf("%s could not run on module %s: %s", maxPublicMethods.ID, s.Module, s.Unchecked))
+}
+
+func checkPublicMethods(p *Policy, s Surface) []finding {
+	limit := p.Global.MaxPublicMethods
+	if len(s.Members) <= limit {
+		return nil
+	}
+	const shown = 30
+	var names []string
+	for _, m := range s.Members[:min(shown, len(s.Members))] {
+		names = append(names, m.Name)
+	}
+	if len(s.Members) > shown {
+		names = append(names, "...")
+	}
+	over := s.Members[limit]
+	return []finding{{
+		file: over.File, module: s.Module, at: Mention{Line: over.Line}, identity: s.Module, size: len(s.Members),
+		message: fmt.Sprintf("module %s has %d public methods; the cap is %d", s.Module, len(s.Members), limit),
+		fix:     "merge, unexport or move out of the contract some of " + strings.Join(names, ", "),
+	}}
+}

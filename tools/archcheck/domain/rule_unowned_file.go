@@ -1,0 +1,17 @@
+package domain
+
+import "fmt"
+
+var unownedFile = Rule{
+	ID:     "unowned-file",
+	Help:   "Unless global.managedOnly is true, every Go file lies under the root of a module.",
+	onFile: checkUnownedFile,
+}
+
+func checkUnownedFile(p *Policy, f *File) []finding {
+	if p.Global.ManagedOnly || f.Place.Module != nil {
+		return nil
+	}
+	return []finding{f.found(Mention{Line: 1}, "no module owns this file",
+		fmt.Sprintf("move it under the root of a module, or ask the policy's owner to add %q to a module's roots", f.Place.Dir))}
+}

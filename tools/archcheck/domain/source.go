@@ -1,0 +1,141 @@
+package domain
+
+import (
+	"bytes"
+	"errors"
+	"go/build/constraint"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"strconv"
+	"strings"
+)
+
+// File is all that the rules know of one Go file.
+type File struct {
+	Path      string
+	Place     Place
+	Lines     int
+	Generated bool
+	Imports   []Mention // by import path
+	IO        []Mention // by qualified name; gathered only where Place.Pure
+	Broken    *Mention  // the parser's complaint, where the imports do not parse
+	Partial   bool      // a syntax error may hide an import or a use of I/O
+}
+
+// Mention is a name on a line of a file.
+type Mention struct {
+	Name   string
+	Line   int
+	Source string
+}
+
+// Test reports whether only go test compiles the file.
+func (f *File) Test() bool { return strings.HasSuffix(f.Path, "_test.go") }
+
+// ParseFile gathers a file's facts, or returns nil for a file that no build includes. It keeps no
+// reference to src, and parses past the imports only where I/O is forbidden.
+func ParseFile(name string, place Place, src []byte) *File {
+	ignored, generated := readHeader(src)
+	if ignored {
+		return nil
+	}
+	f := &File{Path: name, Place: place, Generated: generated, Lines: bytes.Count(src, []byte("\n"))}
+	if len(src) > 0 && src[len(src)-1] != '\n' {
+		f.Lines++
+	}
+	fset := token.NewFileSet()
+	syntax, err := parser.ParseFile(fset, "", src, parser.ImportsOnly|parser.SkipObjectResolution)
+	lines := cursor{src: src}
+	f.Imports = make([]Mention, 0, len(syntax.Imports))
+	for _, spec := range syntax.Imports {
+		if target, err := strconv.Unquote(spec.Path.Value); err == nil {
+			f.Imports = append(f.Imports, lines.mention(target, int(spec.Path.Pos()-syntax.FileStart)))
+		}
+	}
+	var faults scanner.ErrorList
+	if errors.As(err, &faults) {
+		broken := lines.mention(faults[0].Msg, faults[0].Pos.Offset)
+		f.Broken, f.Partial = &broken, true
+	} else if place.Pure {
+		f.IO, f.Partial = findIO(f, src)
+	}
+	return f
+}
+
+// cursor turns byte offsets into real lines, which //line directives do not move. It is fastest
+// when the offsets ascend.
+type cursor struct {
+	src              []byte
+	offset, newlines int
+}
+
+func (c *cursor) mention(name string, offset int) Mention {
+	offset = max(0, min(offset, len(c.src)-1))
+	if offset < c.offset {
+		c.offset, c.newlines = 0, 0
+	}
+	c.newlines += bytes.Count(c.src[c.offset:offset], []byte("\n"))
+	c.offset = offset
+	const shown = 200
+	line := c.src[bytes.LastIndexByte(c.src[:offset], '\n')+1:]
+	line, _, _ = bytes.Cut(line[:min(len(line), shown)], []byte("\n"))
+	return Mention{Name: name, Line: c.newlines + 1, Source: string(bytes.TrimSpace(line))}
+}
+
+// readHeader reads the comments above the package clause.
+func readHeader(src []byte) (ignored, generated bool) {
+	var modern, legacy []string
+	rest := bytes.TrimPrefix(src, []byte("\uFEFF"))
+	for {
+		rest = bytes.TrimLeft(rest, " \t\r\n")
+		if bytes.HasPrefix(rest, []byte("/*")) {
+			_, rest, _ = bytes.Cut(rest[2:], []byte("*/"))
+			continue
+		}
+		if !bytes.HasPrefix(rest, []byte("//")) {
+			break
+		}
+		var line []byte
+		line, rest, _ = bytes.Cut(rest, []byte("\n"))
+		switch line = bytes.TrimSpace(line); {
+		case bytes.HasPrefix(line, []byte("//go:build")):
+			modern = append(modern, string(line))
+		case bytes.HasPrefix(line, []byte("// +build")):
+			// Go takes the old form for a comment unless a blank line parts it from the package clause.
+			if !bytes.HasPrefix(rest, []byte("package")) {
+				legacy = append(legacy, string(line))
+			}
+		case bytes.HasPrefix(line, []byte("// Code generated ")) && bytes.HasSuffix(line, []byte(" DO NOT EDIT.")):
+			generated = true
+		}
+	}
+	if modern == nil {
+		modern = legacy
+	}
+	for _, line := range modern {
+		if expr, err := constraint.Parse(line); err == nil && !canBe(true, expr) {
+			return true, generated
+		}
+	}
+	return false, generated
+}
+
+// canBe reports whether some build that lacks the tag "ignore" may give expr the wanted value.
+func canBe(want bool, expr constraint.Expr) bool {
+	either := func(x, y constraint.Expr, enough bool) bool {
+		if want == enough {
+			return canBe(want, x) || canBe(want, y)
+		}
+		return canBe(want, x) && canBe(want, y)
+	}
+	switch e := expr.(type) {
+	case *constraint.NotExpr:
+		return canBe(!want, e.X)
+	case *constraint.AndExpr:
+		return either(e.X, e.Y, false)
+	case *constraint.OrExpr:
+		return either(e.X, e.Y, true)
+	}
+	return !want || expr.String() != "ignore"
+}
