@@ -50,7 +50,7 @@ func (c *Calls) continuedBy(f Fragment) *Fragment {
 		}
 		// Some servers repeat the id and the name in every fragment.
 		repeats := f.ID != "" && f.ID == call.ID && f.Name == call.Name &&
-			(len(f.Arguments) == 0 || !json.Valid(call.Arguments))
+			(!bytes.HasPrefix(f.Arguments, []byte("{")) || !json.Valid(call.Arguments))
 		if f.Name == "" || call.Name == "" || repeats {
 			return call
 		}
