@@ -64,7 +64,7 @@ modules:
   - id: governance
     roots: [modules/governance]
     managed: true
-    requires: [protocol, archcheck, tools]
+    requires: [protocol, archcheck, tools, patch]
     publicEntrypoints: [modules/governance/contract]
     layers: *layers
     layerOrder: *order

@@ -3,7 +3,10 @@
 // shapes are those of Codex's app-server wherever it has one.
 package protocol
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 // Client is a connection to the engine. Front ends use it in the same way in-process and over a socket.
 type Client interface {
@@ -43,3 +46,8 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Errorf makes an *Error.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{code, fmt.Sprintf(format, args...)}
+}

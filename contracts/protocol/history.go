@@ -8,6 +8,9 @@ type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text,omitempty"`
 
+	// Topic names a RoleNotice that holds until a later one on the same topic replaces it.
+	Topic string `json:"topic,omitempty"`
+
 	// Reasoning, Calls and Native belong to RoleAssistant.
 	Reasoning string     `json:"reasoning,omitempty"`
 	Calls     []ToolCall `json:"calls,omitempty"`

@@ -1,0 +1,173 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	patch "github.com/lintel/lintel/modules/patch/contract"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
+)
+
+// tree follows one governed folder through one turn.
+type tree struct {
+	approved
+	// before is the report from just before the turn's first change; nil while there was none.
+	before *archcheck.Report
+	// current says that the checker knows the tree as it is on the disk.
+	current bool
+}
+
+func newTree(disk Disk, open archcheck.Open, root string) *tree {
+	t := &tree{approved: approved{disk: disk, open: open, root: root}}
+	t.load()
+	return t
+}
+
+// appeared says that a command made this folder's policy, so nobody has approved any.
+func (t *tree) appeared() {
+	if !t.held {
+		t.set(archcheck.Rules{})
+	}
+}
+
+func (t *tree) approve(rules archcheck.Rules) {
+	if differ(rules.Policy, t.rules.Policy) || differ(rules.Baseline, t.rules.Baseline) {
+		t.set(rules)
+		t.current = false
+	}
+}
+
+// scan reads the tree. The first report of a turn is what later ones are compared with.
+func (t *tree) scan(ctx context.Context) (archcheck.Report, error) {
+	var report archcheck.Report
+	err := t.broken
+	if t.checker != nil && err == nil {
+		report, err = t.checker.Check(ctx)
+	}
+	if t.before == nil {
+		t.before = &report
+	}
+	t.current = err == nil
+	return report, err
+}
+
+func (t *tree) watch(ctx context.Context) error {
+	if t.before == nil {
+		_, _ = t.scan(ctx) // a command is not held up by a check that fails; settle reports it
+	}
+	t.current = false
+	if t.held {
+		return nil
+	}
+	return t.hold()
+}
+
+func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
+	overlay, next, governs := t.overlay(changes)
+	var err error
+	if !t.current {
+		_, err = t.scan(ctx)
+	}
+	ruling := tools.Ruling{Done: func() {
+		if t.current {
+			t.checker.Wrote(overlay)
+		}
+		t.approve(next)
+		if t.held && governs {
+			_ = t.hold() // if this fails the older rules stay held, which only asks again
+		}
+	}}
+	t.current = t.current && t.checker != nil
+
+	// The person sees the whole edit, and the end of the turn checks it under the rules that they chose.
+	if reason := t.objection(next); reason != "" {
+		ruling.AlwaysAsk = reason
+		return ruling
+	}
+	if err == nil && t.checker != nil {
+		var report archcheck.Report
+		report, err = t.checker.Preview(ctx, overlay)
+		ruling.Violations = report.Violations
+		err = errors.Join(err, unchecked(report))
+	}
+	if err != nil && slices.ContainsFunc(changes, isSource) {
+		ruling.AlwaysAsk = "the edit cannot be checked against the architecture policy: " + err.Error()
+	}
+	return ruling
+}
+
+// overlay restates changes for the checker, and gives the rules as they would leave them.
+func (t *tree) overlay(changes []patch.Change) (overlay archcheck.Overlay, next archcheck.Rules, governs bool) {
+	overlay, next = archcheck.Overlay{}, t.rules
+	policy, baseline := t.disk.RuleFiles(t.root)
+	for _, change := range changes {
+		var data []byte
+		if change.After != nil {
+			data = append([]byte{}, change.After.Data...)
+		}
+		path, _ := filepath.Rel(t.root, change.Path) // both are absolute
+		path = filepath.ToSlash(path)
+		switch {
+		case change.Path == policy || strings.EqualFold(path, archcheck.PolicyFile):
+			next.Policy, governs = data, true
+		case change.Path == baseline || strings.EqualFold(path, archcheck.BaselineFile):
+			next.Baseline, governs = data, true
+		default:
+			overlay[path] = data
+		}
+	}
+	return overlay, next, governs
+}
+
+// settle returns the violations that the turn has added, and prunes what it has mended.
+func (t *tree) settle(ctx context.Context, patches patch.Engine, mayPrune bool) (added []protocol.Violation, pruned int, err error) {
+	if t.before == nil {
+		return nil, 0, nil
+	}
+	after, err := t.scan(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	added = archcheck.Worse(t.before.Violations, after.Violations)
+	// Entries that were stale already are the user's business until the turn mends something itself.
+	mended := len(archcheck.Worse(slices.Concat(after.Baselined, after.Violations), t.before.Baselined)) > 0
+	if mended && mayPrune && t.checker != nil {
+		if pruned, err = t.prune(after, patches); err != nil {
+			return added, 0, fmt.Errorf("prune the baseline: %w", err)
+		}
+	}
+	return added, pruned, unchecked(after)
+}
+
+func (t *tree) prune(report archcheck.Report, patches patch.Engine) (int, error) {
+	next := t.rules
+	var pruned int
+	if next.Baseline, pruned = t.checker.Prune(report); pruned == 0 {
+		return 0, nil
+	}
+	plan := t.rulesPlan(next)
+	mode := t.disk.Mode(plan.Changes[0].Path)
+	plan.Changes[0].Before.Mode, plan.Changes[0].After.Mode = mode, mode
+	if err := patches.Apply(plan); err != nil {
+		return 0, err
+	}
+	t.approve(next)
+	return pruned, nil
+}
+
+func unchecked(report archcheck.Report) error {
+	if len(report.Unchecked) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(report.Unchecked, "; "))
+}
+
+func isSource(change patch.Change) bool {
+	return slices.Contains([]string{".go", ".mod", ".work"}, filepath.Ext(change.Path))
+}

@@ -1,0 +1,170 @@
+package adapters
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// textPrinter keeps standard output for the last message, so that a script can capture it.
+type textPrinter struct {
+	stdout, stderr io.Writer
+	last           string
+}
+
+func (p *textPrinter) thread(thread protocol.Thread) error {
+	say(p.stderr, "thread %s (%s, %s mode)", thread.ID, thread.Model, thread.Mode)
+	return nil
+}
+
+func (p *textPrinter) event(body protocol.EventBody) error {
+	switch body := body.(type) {
+	case protocol.ItemStarted:
+		p.start(body.Item.Body)
+	case protocol.ItemCompleted:
+		p.complete(body.Item.Body)
+	case protocol.Retrying:
+		say(p.stderr, "%s", retryText(body))
+	case protocol.Warning:
+		say(p.stderr, "warning: %s", body.Message)
+	case protocol.TurnCompleted:
+		if body.Turn.Status == protocol.TurnDone && p.last != "" {
+			_, err := fmt.Fprintln(p.stdout, inert(p.last))
+			return err
+		}
+		p.remark()
+	}
+	return nil
+}
+
+// remark prints a message that turned out not to be the last.
+func (p *textPrinter) remark() {
+	if p.last != "" {
+		say(p.stderr, "%s", p.last)
+		p.last = ""
+	}
+}
+
+func (p *textPrinter) start(body protocol.ItemBody) {
+	switch body := body.(type) {
+	case protocol.AgentMessage:
+		p.remark()
+	case protocol.CommandExecution:
+		p.remark()
+		say(p.stderr, "$ %s", body.Command)
+	case protocol.FileChange:
+		p.remark()
+		for _, change := range body.Changes {
+			say(p.stderr, "%s %s", change.Kind.Type, change.Path)
+		}
+	case protocol.ToolUse:
+		p.remark()
+		say(p.stderr, "%s %s", body.Tool, body.Arguments)
+	}
+}
+
+func (p *textPrinter) complete(body protocol.ItemBody) {
+	switch body := body.(type) {
+	case protocol.AgentMessage:
+		if !body.Abandoned {
+			p.last = body.Text
+		}
+	case protocol.CommandExecution:
+		if output := strings.TrimRight(body.AggregatedOutput, "\n"); output != "" {
+			say(p.stderr, "%s", output)
+		}
+		if body.ExitCode != nil && *body.ExitCode != 0 {
+			say(p.stderr, "exit code %d", *body.ExitCode)
+		}
+		p.outcome(body.Outcome)
+	case protocol.FileChange:
+		p.outcome(body.Outcome)
+	case protocol.ToolUse:
+		p.outcome(body.Outcome)
+	case protocol.ArchitectureCheck:
+		if n := len(body.Violations); n > 0 {
+			say(p.stderr, "architecture: new violations: %d", n)
+		}
+		if body.Pruned > 0 {
+			say(p.stderr, "architecture: baseline entries pruned: %d", body.Pruned)
+		}
+	}
+}
+
+func (p *textPrinter) outcome(outcome protocol.Outcome) {
+	if text := outcomeText(outcome); text != "" {
+		say(p.stderr, "%s", text)
+	}
+}
+
+func outcomeText(outcome protocol.Outcome) string {
+	if outcome.Reason == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s: %s%s", outcome.Status, outcome.Reason, listed(outcome.Violations))
+}
+
+func listed(violations []protocol.Violation) string {
+	var text strings.Builder
+	for _, v := range violations {
+		fmt.Fprintf(&text, "\n%s", v)
+	}
+	return text.String()
+}
+
+func retryText(retry protocol.Retrying) string {
+	return fmt.Sprintf("%s; trying again in %.1f s", retry.Error.Message, float64(retry.WaitMs)/1000)
+}
+
+// objections words what the gate still holds against a turn.
+func objections(check *protocol.ArchitectureCheck) []string {
+	if check == nil {
+		return nil
+	}
+	var lines []string
+	if len(check.Violations) > 0 {
+		lines = append(lines, "the turn left new violations of the architecture policy:"+listed(check.Violations))
+	}
+	for _, file := range check.Unapproved {
+		lines = append(lines, file+" changed without approval; restore it, or accept it with 'lintel trust'")
+	}
+	if check.Unchecked != "" {
+		lines = append(lines, "the architecture could not be checked: "+check.Unchecked)
+	}
+	return lines
+}
+
+// report says why a run does not exit with 0, in either format.
+func report(stderr io.Writer, turn protocol.Turn) {
+	for _, line := range objections(turn.Architecture) {
+		say(stderr, "lintel: %s", line)
+	}
+	if turn.Status != protocol.TurnDone {
+		say(stderr, "lintel: %s", failure(turn))
+	}
+}
+
+func failure(turn protocol.Turn) string {
+	if turn.Error != nil {
+		return turn.Error.Message
+	}
+	return "the turn was interrupted"
+}
+
+// say prints progress. A closed standard error is no reason to end a turn.
+func say(w io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(w, inert(fmt.Sprintf(format, args...)))
+}
+
+// inert replaces the control characters that a terminal would obey.
+func inert(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}

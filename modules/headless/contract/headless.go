@@ -1,0 +1,23 @@
+// Package headless runs one turn for a script or a CI job, and prints it.
+package headless
+
+import (
+	"context"
+	"io"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// Run performs a job and returns its ended turn. When ctx ends, the turn is interrupted. An error
+// means that no turn ran to its end.
+type Run func(ctx context.Context, client protocol.Client, job Job) (protocol.Turn, error)
+
+// Job is one turn and where to print it.
+type Job struct {
+	Thread protocol.ThreadStartParams
+	Input  []protocol.Input
+	// JSON puts every event on Stdout, in the form of Codex's exec --json. Otherwise Stdout gets the
+	// last message alone, and Stderr the progress.
+	JSON           bool
+	Stdout, Stderr io.Writer
+}
