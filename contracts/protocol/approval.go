@@ -1,5 +1,7 @@
 package protocol
 
+import "slices"
+
 // Mode is a preset of how much the agent may do without asking.
 type Mode string
 
@@ -11,6 +13,17 @@ const (
 	ModeAuto  Mode = "auto"
 	ModeYolo  Mode = "yolo"
 )
+
+// Modes lists the modes in that order.
+var Modes = []Mode{ModePlan, ModeBuild, ModeEdit, ModeAuto, ModeYolo}
+
+// UnmarshalText refuses an unknown mode.
+func (m *Mode) UnmarshalText(text []byte) error {
+	if *m = Mode(text); !slices.Contains(Modes, *m) {
+		return Errorf(CodeInvalid, "the mode must be one of %v", Modes)
+	}
+	return nil
+}
 
 // SandboxMode is how tightly a command is confined.
 type SandboxMode string
