@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/goccy/go-yaml/ast"
 )
 
 // NoCap is the value of a cap that the policy leaves out.
@@ -19,7 +20,7 @@ type Policy struct {
 	Modules []*Module `yaml:"modules"`
 	Global  Global    `yaml:"global"`
 
-	text   []byte // to name the line of a fault
+	syntax ast.Node // to name the line of a fault
 	byRoot map[string]*Module
 }
 

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -26,19 +26,45 @@ func ParsePolicy(data []byte) (*Policy, error) {
 		MaxFileLines: NoCap, MaxContractLines: NoCap, MaxPublicMethods: NoCap,
 		ForbidCycles: true, ForbidDeepImports: true,
 	}}
-	decoder := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
-	if err := decoder.Decode(p); err != nil && !errors.Is(err, io.EOF) {
+	file, err := parser.ParseBytes(text, 0)
+	if err != nil {
 		return nil, yamlFault(err)
 	}
-	var more any
-	if _ = decoder.Decode(&more); more != nil {
-		return nil, invalid(archcheck.PolicyFile, 1, "the file holds several YAML documents; remove the --- between them")
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if p.syntax != nil {
+			return nil, invalid(archcheck.PolicyFile, doc.Body.GetToken().Position.Line, "a second YAML document begins; remove the --- above this line")
+		}
+		p.syntax = doc.Body
+		ast.Walk(mergesFirst{}, p.syntax)
+		// The parser has refused keys that are written twice; what is left is a key that overrides a merged one.
+		if err := yaml.NodeToValue(p.syntax, p, yaml.Strict(), yaml.AllowDuplicateMapKey()); err != nil {
+			return nil, yamlFault(err)
+		}
 	}
-	p.text = text
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+// mergesFirst reorders mappings for the YAML library, in which the last value of a key wins. In YAML
+// a mapping's own keys win over merged ones, and earlier merges over later ones.
+type mergesFirst struct{}
+
+func (v mergesFirst) Visit(node ast.Node) ast.Visitor {
+	if mapping, ok := node.(*ast.MappingNode); ok {
+		if i := slices.IndexFunc(mapping.Values, func(pair *ast.MappingValueNode) bool { return pair.Key.IsMergeKey() }); i >= 0 {
+			merge := mapping.Values[i]
+			mapping.Values = slices.Insert(slices.Delete(mapping.Values, i, i+1), 0, merge)
+			if list, ok := merge.Value.(*ast.SequenceNode); ok {
+				slices.Reverse(list.Values)
+			}
+		}
+	}
+	return v
 }
 
 // plainText drops what editors add: the YAML library misreads a BOM and miscounts lines after CRLF.
@@ -118,13 +144,12 @@ func keyAdvice(key string) string {
 // fault reports a mistake at a YAML path such as modules[1].roots[0], or at its nearest written ancestor.
 func (p *Policy) fault(at, format string, args ...any) error {
 	line := 1
-	file, err := parser.ParseBytes(p.text, 0)
-	for at = "$." + at; err == nil && at != "$"; at = at[:strings.LastIndexAny(at, ".[")] {
+	for at = "$." + at; p.syntax != nil && at != "$"; at = at[:strings.LastIndexAny(at, ".[")] {
 		query, err := yaml.PathString(at)
 		if err != nil {
 			continue
 		}
-		if node, err := query.FilterFile(file); err == nil && node != nil {
+		if node, err := query.FilterNode(p.syntax); err == nil && node != nil {
 			line = node.GetToken().Position.Line
 			break
 		}

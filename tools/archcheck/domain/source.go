@@ -36,6 +36,7 @@ func (f *File) Test() bool { return strings.HasSuffix(f.Path, "_test.go") }
 // ParseFile gathers a file's facts, or returns nil for a file that no build includes. It keeps no
 // reference to src, and parses past the imports only where I/O is forbidden.
 func ParseFile(name string, place Place, src []byte) *File {
+	src = bytes.TrimPrefix(src, []byte("\uFEFF"))
 	ignored, generated := readHeader(src)
 	if ignored {
 		return nil
@@ -84,9 +85,8 @@ func (c *cursor) mention(name string, offset int) Mention {
 }
 
 // readHeader reads the comments above the package clause.
-func readHeader(src []byte) (ignored, generated bool) {
+func readHeader(rest []byte) (ignored, generated bool) {
 	var modern, legacy []string
-	rest := bytes.TrimPrefix(src, []byte("\uFEFF"))
 	for {
 		rest = bytes.TrimLeft(rest, " \t\r\n")
 		if bytes.HasPrefix(rest, []byte("/*")) {

@@ -1,0 +1,100 @@
+package adapters_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
+)
+
+func goFile(pkg string, lines ...string) []byte {
+	return []byte("package " + pkg + "\n" + strings.Join(lines, "\n") + "\n")
+}
+
+func preview(t testing.TB, checker archcheck.Checker, overlay archcheck.Overlay) []protocol.Violation {
+	t.Helper()
+	report, err := checker.Preview(t.Context(), overlay)
+	if err != nil || len(report.Unchecked) > 0 {
+		t.Fatal(err, report.Unchecked)
+	}
+	return report.Violations
+}
+
+func TestPreview(t *testing.T) {
+	const adapter = `import _ "x.com/shop/orders/adapters"`
+	blank := func(lines int) []byte { return goFile("app", strings.Repeat("\n", lines-2)) }
+	_, checker := open(t, fixture(t, "testdata/gate.txtar"))
+	// One checker serves all the cases, so each also shows that the ones before left no trace.
+	for _, c := range []struct {
+		name    string
+		overlay archcheck.Overlay
+		want    []string
+	}{
+		{"a new violation", archcheck.Overlay{"orders/domain/new.go": goFile("domain", adapter)}, []string{"orders/domain/new.go:2 layer-direction"}},
+		{"a package that is yet to be written", archcheck.Overlay{"orders/domain/new.go": goFile("domain", `import _ "x.com/shop/orders/app/later"`)}, []string{"orders/domain/new.go:2 layer-direction"}},
+		{"an old violation moves", archcheck.Overlay{"orders/domain/old.go": goFile("domain", "", "", adapter)}, nil},
+		{"a long file shrinks", archcheck.Overlay{"orders/app/long.go": blank(11)}, nil},
+		{"a long file grows", archcheck.Overlay{"orders/app/long.go": blank(13)}, []string{"orders/app/long.go:11 max-file-lines"}},
+		{"files that are not checked", archcheck.Overlay{"README.md": blank(50), "orders/testdata/x.go": []byte("{"), "../x.go": []byte("{"), "gone.go": nil}, nil},
+		{"an emptied file", archcheck.Overlay{"orders/app/long.go": {}}, []string{"orders/app/long.go:1 parse-error"}},
+		{"a cycle closes", archcheck.Overlay{"billing/b.go": goFile("billing", `import _ "x.com/shop/orders/contract"`)}, []string{"billing/b.go:2 cycle", "orders/adapters/db.go:2 cycle"}},
+		{"a dependency turns round", archcheck.Overlay{"billing/b.go": goFile("billing", `import _ "x.com/shop/orders/contract"`), "orders/adapters/db.go": nil}, nil},
+		{"a go.mod makes an import local", archcheck.Overlay{"orders/adapters/go.mod": []byte("module y.com/other\n")}, []string{"billing/b.go:2 deep-import", "billing/b.go:2 cycle", "orders/adapters/db.go:2 cycle"}},
+		{"a half-done contract outgrows its cap", archcheck.Overlay{"orders/contract/more.go": goFile("orders", "func C(Undefined) { return nothing }")}, []string{"orders/contract/more.go:2 max-public-methods"}},
+		{"a contract embeds what the same edit adds", archcheck.Overlay{
+			"orders/contract/more.go": goFile("orders", `import "x.com/shop/billing/api"`, "type I interface{ api.API }"),
+			"billing/api/api.go":      goFile("api", "type API interface{ M() }"),
+		}, []string{"orders/contract/more.go:3 max-public-methods"}},
+		{"a contract's file is replaced", archcheck.Overlay{"orders/contract/more.go": goFile("orders", "func C() {}"), "orders/contract/c.go": nil}, nil},
+	} {
+		t.Run(c.name, func(t *testing.T) { expect(t, preview(t, checker, c.overlay), c.want...) })
+	}
+}
+
+func TestWroteKeepsTheTreeCurrent(t *testing.T) {
+	root, checker := open(t, fixture(t, "testdata/gate.txtar"))
+	check(t, checker)
+	cut := archcheck.Overlay{"orders/adapters/db.go": goFile("adapters")}
+	write(t, root, cut)
+	checker.Wrote(cut)
+	expect(t, preview(t, checker, archcheck.Overlay{"billing/b.go": goFile("billing", `import _ "x.com/shop/orders/contract"`)}))
+}
+
+func TestPreviewComparesWithTheDisk(t *testing.T) {
+	root, checker := open(t, fixture(t, "testdata/gate.txtar"))
+	check(t, checker)
+	write(t, root, archcheck.Overlay{"orders/domain/old.go": goFile("domain", `import _ "os"`)})
+	expect(t, preview(t, checker, archcheck.Overlay{
+		"orders/domain/old.go": goFile("domain", `import _ "os"`, `import _ "x.com/shop/orders/adapters"`),
+	}), "orders/domain/old.go:3 layer-direction")
+}
+
+func TestPreviewAllowsWhatTheBaselineCovers(t *testing.T) {
+	files := fixture(t, "testdata/gate.txtar")
+	_, checker := open(t, files)
+	entry := check(t, checker).Violations[0]
+	files[archcheck.BaselineFile] = fmt.Appendf(nil, `{"version":1,"violations":[{"fingerprint":%q,"size":14}]}`, entry.Fingerprint)
+	_, checker = open(t, files)
+	expect(t, preview(t, checker, archcheck.Overlay{entry.File: goFile("app", strings.Repeat("\n", 12))}))
+	expect(t, preview(t, checker, archcheck.Overlay{entry.File: goFile("app", strings.Repeat("\n", 13))}), entry.File+":11 max-file-lines")
+}
+
+// BenchmarkPreview edits one file among 3,000 in 30 modules.
+func BenchmarkPreview(b *testing.B) {
+	files := archcheck.Overlay{"go.mod": []byte("module x.com/big\n")}
+	policy := "version: 1\nglobal: {maxFileLines: 400, maxPublicMethods: 12}\nmodules:\n"
+	for m := range 30 {
+		policy += fmt.Sprintf("  - {id: m%d, roots: [m%[1]d], managed: true}\n", m)
+		for f := range 100 {
+			files[fmt.Sprintf("m%d/p%d/f%d.go", m, f%10, f)] = goFile("p", fmt.Sprintf(`import _ "x.com/big/m%d/p1"`, (m+f%5)%30))
+		}
+	}
+	files[archcheck.PolicyFile] = []byte(policy)
+	_, checker := open(b, files)
+	check(b, checker)
+	for b.Loop() {
+		preview(b, checker, archcheck.Overlay{"m0/p0/f0.go": goFile("p", `import _ "x.com/big/m9/p1"`)})
+	}
+}
