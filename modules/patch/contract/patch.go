@@ -2,9 +2,16 @@
 package patch
 
 import (
+	"fmt"
 	"io/fs"
 
 	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// Past these sizes in bytes, planning gives a *Refusal.
+const (
+	MaxPatchSize = 16 << 20 // a patch, or the old and new text of an Edit
+	MaxFileSize  = 64 << 20 // a file, before and after
 )
 
 // Engine plans edits in memory and writes plans.
@@ -12,6 +19,8 @@ type Engine interface {
 	// Plan works out what a patch in the apply_patch format would do, and writes nothing.
 	// A patch that is malformed or does not fit the files gives a *Refusal.
 	Plan(site Site, patch string) (Plan, error)
+	// PlanEdit is Plan for one replacement of text.
+	PlanEdit(site Site, edit Edit) (Plan, error)
 	// Apply changes every file of the plan, or none. It gives a *Refusal if a file no longer holds
 	// what the plan found there.
 	Apply(plan Plan) error
@@ -26,6 +35,15 @@ type Site struct {
 	// Guard, if set, sees each Change.Path before the file is read, so that a refusal cannot quote a
 	// file that the caller may not read. Its error ends the planning and is returned.
 	Guard func(path string) error
+}
+
+// Edit replaces text in one file.
+type Edit struct {
+	Path string
+	// Old may be part of a line. If it is empty, the edit creates a file that does not exist yet.
+	Old, New string
+	// All replaces Old wherever it stands. Otherwise it must stand in exactly one place.
+	All bool
 }
 
 // Plan is the net effect of a patch: each path stands in it at most once.
@@ -52,7 +70,13 @@ type File struct {
 	Mode fs.FileMode
 }
 
+// IsLink reports whether there is a file and it is a symbolic link.
+func (f *File) IsLink() bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
+
 // Refusal is an edit that cannot be made as written. Its text says how to mend the edit.
 type Refusal struct{ Reason string }
 
 func (r *Refusal) Error() string { return r.Reason }
+
+// Refuse returns a *Refusal whose reason is formatted as by fmt.Sprintf.
+func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
