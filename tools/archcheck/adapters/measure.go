@@ -109,7 +109,7 @@ func (d *disk) countPackage(surface *domain.Surface, names []string, pkg *loaded
 		surface.Members = append(surface.Members, domain.Member{Name: name, File: position.Filename, Line: position.Line})
 	})
 	if !complete && missing != "" {
-		return fmt.Errorf("package %s is not available, and archcheck never downloads; check the import, or run \"go mod download\"", missing)
+		return fmt.Errorf("package %s is not available, and archcheck never downloads; check the import, or run \"go mod download\" in %s", missing, path.Dir(names[0]))
 	}
 	surface.Partial = surface.Partial || !complete
 	return nil

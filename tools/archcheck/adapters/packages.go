@@ -116,13 +116,22 @@ func (b build) load(ctx context.Context, folders []string, v *view) ([]*packages
 	return roots, nil
 }
 
-// parseDeclarations drops the bodies of functions, which are most of the type checker's work.
+// parseDeclarations drops the bodies of functions and tables, which shape no type and are most of the type checker's work.
 func parseDeclarations(fset *token.FileSet, name string, src []byte) (*ast.File, error) {
 	file, err := parser.ParseFile(fset, name, src, parser.AllErrors|parser.SkipObjectResolution)
-	for _, decl := range file.Decls {
-		if function, ok := decl.(*ast.FuncDecl); ok {
-			function.Body = nil
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			node.Body = nil
+			return false
+		case *ast.FuncLit:
+			node.Body.List = nil
+		case *ast.CompositeLit:
+			if array, ok := node.Type.(*ast.ArrayType); !ok || array.Len == nil {
+				node.Elts = nil
+			}
 		}
-	}
+		return true
+	})
 	return file, err
 }

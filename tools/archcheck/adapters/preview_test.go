@@ -71,6 +71,17 @@ func TestPreviewComparesWithTheDisk(t *testing.T) {
 	}), "orders/domain/old.go:3 layer-direction")
 }
 
+func TestABrokenGoModCanBeMended(t *testing.T) {
+	files := fixture(t, "testdata/gate.txtar")
+	mended := files["go.mod"]
+	files["go.mod"] = []byte("module x.com/shop\nrequire (\n")
+	_, checker := open(t, files)
+	if _, err := checker.Check(t.Context()); err == nil || !strings.HasPrefix(err.Error(), "go.mod:") {
+		t.Errorf("Check gave %v; want the place in go.mod", err)
+	}
+	expect(t, preview(t, checker, archcheck.Overlay{"go.mod": mended}))
+}
+
 func TestPreviewAllowsWhatTheBaselineCovers(t *testing.T) {
 	files := fixture(t, "testdata/gate.txtar")
 	_, checker := open(t, files)

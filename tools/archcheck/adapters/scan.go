@@ -116,10 +116,7 @@ func (s *scan) readGoMod(folder, dir, below string) (*domain.GoMod, error) {
 	if err != nil {
 		return nil, err
 	}
-	goMod, err := domain.ParseGoMod(dir, below, data)
-	if err != nil {
-		return nil, err
-	}
+	goMod := domain.ParseGoMod(dir, below, data)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.goMods[dir] = goMod

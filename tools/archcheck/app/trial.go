@@ -17,17 +17,14 @@ type trial struct {
 
 // try runs those rules with the overlay in place, and leaves the tree as it was.
 func (c *checker) try(ctx context.Context, overlay archcheck.Overlay) (trial, error) {
-	tree, goMods, rerouted := c.tree, domain.GoMods{}, false
+	tree, goMods := c.tree, domain.GoMods{}
 	var present, touched []*domain.File
 	for name, content := range overlay {
 		dir := path.Dir(name)
 		if path.Base(name) == "go.mod" {
-			rerouted = true
-			// One that does not parse changes nothing here, so that it can be mended. Check reports it.
-			if content == nil {
-				goMods[dir] = nil
-			} else if mod, err := domain.ParseGoMod(dir, ".", content); err == nil {
-				goMods[dir] = mod
+			goMods[dir] = nil
+			if content != nil {
+				goMods[dir] = domain.ParseGoMod(dir, ".", content)
 			}
 			continue
 		}
@@ -39,9 +36,9 @@ func (c *checker) try(ctx context.Context, overlay archcheck.Overlay) (trial, er
 			present = append(present, f)
 		}
 	}
-	if rerouted {
+	if len(goMods) > 0 {
 		tree = tree.WithGoMods(goMods)
-		present = tree.Files()
+		present = tree.Files() // any import may lead elsewhere now
 	}
 	surfaces, err := c.disk.Measure(ctx, tree.Contracts(touched), overlay)
 	if err != nil {

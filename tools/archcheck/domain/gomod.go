@@ -14,12 +14,19 @@ type GoMod struct {
 	Path     string // the import path of Dir
 	requires []string
 	ignores  []string
+	fault    error // why the file does not parse; only Path is known then
 }
 
 // ParseGoMod reads the go.mod of dir. For a go.mod above the root, dir is "." and below is the way
-// from that file's folder down to the root; otherwise below is ".".
-func ParseGoMod(dir, below string, data []byte) (*GoMod, error) {
-	file, err := modfile.ParseLax("go.mod", plainText(data), func(_, version string) (string, error) {
+// from that file's folder down to the root; otherwise below is ".". A file that does not parse
+// fails Tree.Fit and not the scan, so that the edit that mends it can still be previewed.
+func ParseGoMod(dir, below string, data []byte) *GoMod {
+	text := plainText(data)
+	mod := &GoMod{Dir: dir}
+	if name := modfile.ModulePath(text); name != "" {
+		mod.Path = path.Join(name, below)
+	}
+	file, err := modfile.ParseLax("go.mod", text, func(_, version string) (string, error) {
 		return version, nil
 	})
 	if err != nil {
@@ -28,9 +35,9 @@ func ParseGoMod(dir, below string, data []byte) (*GoMod, error) {
 		if errors.As(err, &faults) {
 			line, err = faults[0].Pos.Line, faults[0].Err
 		}
-		return nil, invalid(path.Join(dir, strings.Repeat("../", depth(below)), "go.mod"), line, "%v; mend the file, or list its folder in global.exclude", err)
+		mod.fault = invalid(path.Join(dir, strings.Repeat("../", depth(below)), "go.mod"), line, "%v; mend the file, or list its folder in global.exclude", err)
+		return mod
 	}
-	mod := &GoMod{Dir: dir}
 	if file.Module != nil {
 		mod.Path = path.Join(file.Module.Mod.Path, below)
 	}
@@ -45,7 +52,7 @@ func ParseGoMod(dir, below string, data []byte) (*GoMod, error) {
 			mod.ignores = append(mod.ignores, "./"+rest+"/")
 		}
 	}
-	return mod, nil
+	return mod
 }
 
 // Ignores reports whether an ignore directive covers dir. A nil GoMod ignores nothing.

@@ -161,6 +161,11 @@ func (t *Tree) Fit() error {
 	if len(t.goMods) == 0 {
 		return p.fault("modules", "there is no go.mod, so imports cannot be traced to folders; run \"go mod init\"")
 	}
+	for _, dir := range slices.Sorted(maps.Keys(t.goMods)) {
+		if err := t.goMods[dir].fault; err != nil {
+			return err
+		}
+	}
 	packages, folders := map[string]bool{}, map[string]bool{}
 	for _, f := range t.files {
 		packages[f.Place.Dir] = true
