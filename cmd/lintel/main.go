@@ -1,0 +1,60 @@
+// Command lintel is a terminal coding agent that keeps a codebase's architecture intact.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
+)
+
+// exit ends the program with a code, after the command has printed all that there is to say.
+type exit int
+
+const (
+	exitFailed     exit = 1
+	exitUsage      exit = 2
+	exitViolations exit = 3
+)
+
+func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+func main() {
+	sandboxes.Reenter()
+
+	parsed := false
+	root := rootCommand()
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	err := root.Execute()
+	if err == nil {
+		return
+	}
+	code, said := errors.AsType[exit](err)
+	if !said {
+		fmt.Fprintln(os.Stderr, "lintel:", err)
+		code = exitFailed
+		if refusal, ok := errors.AsType[*protocol.Error](err); !parsed || ok && refusal.Code == protocol.CodeInvalid {
+			code = exitUsage
+		}
+	}
+	os.Exit(int(code))
+}
+
+func rootCommand() *cobra.Command {
+	var opts options
+	root := &cobra.Command{
+		Use:           "lintel",
+		Short:         "A coding agent that keeps a codebase's architecture intact",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringArrayVarP(&opts.overrides, "config", "c", nil, "override a setting, as `key=value`")
+	flags.StringVarP(&opts.dir, "cd", "C", "", "work in this `folder`")
+	root.AddCommand(execCommand(&opts), trustCommand(&opts))
+	return root
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	configs "github.com/lintel/lintel/modules/config/adapters"
+	config "github.com/lintel/lintel/modules/config/contract"
+	model "github.com/lintel/lintel/modules/model/contract"
+)
+
+// options are the flags that every command takes.
+type options struct {
+	dir       string
+	overrides []string
+}
+
+type modelSettings = model.Settings
+
+// settings is config.yaml: the settings of each module, side by side.
+type settings struct {
+	modelSettings
+	Mode protocol.Mode `json:"mode,omitempty"`
+}
+
+// site is a working folder, with the state folder and the settings that go with it.
+type site struct {
+	home, dir string
+	loader    config.Loader
+}
+
+// site resolves a working folder; an empty dir means the one that the flags name.
+func (o *options) site(dir string) (site, error) {
+	home, err := stateFolder()
+	if err != nil {
+		return site{}, err
+	}
+	if dir == "" {
+		dir = o.dir
+	}
+	resolved, err := realFolder(dir)
+	if err != nil {
+		return site{}, protocol.Errorf(protocol.CodeInvalid, "open the working folder: %v", err)
+	}
+	return site{home, resolved, configs.New(config.Sources{Home: home, Dir: resolved, Environ: os.Environ(), Overrides: o.overrides})}, nil
+}
+
+func (s site) settings() (settings, error) {
+	loaded := settings{Mode: protocol.ModeAuto}
+	err := s.loader.Load(&loaded)
+	return loaded, err
+}
+
+func stateFolder() (string, error) {
+	home := os.Getenv("LINTEL_HOME")
+	if home == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", protocol.Errorf(protocol.CodeInvalid, "set LINTEL_HOME: %v", err)
+		}
+		home = filepath.Join(user, ".lintel")
+	}
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return "", fmt.Errorf("create the state folder: %w", err)
+	}
+	return realFolder(home)
+}
+
+func realFolder(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", dir)
+	}
+	return filepath.EvalSymlinks(dir)
+}
