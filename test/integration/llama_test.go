@@ -21,6 +21,7 @@ const llamaCommand = "echo $((6 * 7)) | tee answer.txt"
 func TestLlama(t *testing.T) {
 	llama := startLlama(t)
 	t.Run("a call and its follow-up", func(t *testing.T) { llamaCall(t, startRecorder(t, llama, llamaCommand)) })
+	t.Run("a turn of lintel exec", func(t *testing.T) { llamaTurn(t, startRecorder(t, llama, llamaCommand)) })
 
 	t.Run("an overflow", func(t *testing.T) {
 		long := &protocol.Message{Role: protocol.RoleUser, Text: strings.Repeat("word ", 5000)}
