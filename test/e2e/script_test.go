@@ -102,7 +102,9 @@ func (s step) reply() scripted.Reply {
 }
 
 func startModel(ts *testscript.TestScript, _ bool, args []string) {
-	text, err := yaml.YAMLToJSON([]byte(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), args[0]))))
+	var script any
+	ts.Check(yaml.Unmarshal([]byte(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), args[0]))), &script))
+	text, err := json.Marshal(script)
 	ts.Check(err)
 	var steps []step
 	ts.Check(json.Unmarshal(text, &steps))

@@ -21,6 +21,8 @@ type tree struct {
 	before *archcheck.Report
 	// current says that the checker knows the tree as it is on the disk.
 	current bool
+	// changed says that an edit has landed or a command may have run.
+	changed bool
 }
 
 func newTree(disk Disk, open archcheck.Open, root string) *tree {
@@ -61,7 +63,7 @@ func (t *tree) watch(ctx context.Context) error {
 	if t.before == nil {
 		_, _ = t.scan(ctx) // a command is not held up by a check that fails; settle reports it
 	}
-	t.current = false
+	t.current, t.changed = false, true
 	if t.held {
 		return nil
 	}
@@ -75,6 +77,7 @@ func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
 		_, err = t.scan(ctx)
 	}
 	ruling := tools.Ruling{Done: func() {
+		t.changed = true
 		if t.current {
 			t.checker.Wrote(overlay)
 		}
@@ -127,7 +130,7 @@ func (t *tree) overlay(changes []patch.Change) (overlay archcheck.Overlay, next 
 
 // settle returns the violations that the turn has added, and prunes what it has mended.
 func (t *tree) settle(ctx context.Context, patches patch.Engine, mayPrune bool) (added []protocol.Violation, pruned int, err error) {
-	if t.before == nil {
+	if !t.changed {
 		return nil, 0, nil
 	}
 	after, err := t.scan(ctx)

@@ -1,0 +1,19 @@
+# List the recipes.
+default:
+    @just --list
+
+# Build the programs into bin/.
+build:
+    CGO_ENABLED=0 go build -o bin/ ./cmd/...
+
+# Run the tests that need only Go and git.
+test:
+    go test ./...
+
+# Check the architecture.
+arch:
+    go run ./cmd/archcheck
+
+# Run all that CI runs.
+ci:
+    .ci/run
