@@ -25,6 +25,7 @@ providers:
   llama:
     base_url: %s/v1
     api_key: ${LLAMA_KEY}
+    extra_body: { temperature: 0, max_tokens: 200 }
 `, proxy.URL)
 	if err := os.WriteFile(filepath.Join(home, "config.yaml"), []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
@@ -59,5 +60,9 @@ providers:
 	if want := []string{"item.completed command_execution completed", "item.completed agent_message", "turn.completed"}; !slices.Equal(finished, want) {
 		t.Errorf("got %q, want %q, in:\n%s", finished, want, stdout)
 	}
-	checkLlamaWire(t, proxy.stop())
+	exchanges := proxy.stop()
+	checkLlamaWire(t, exchanges)
+	if !bytes.Contains(exchanges[0].request, []byte(`"max_tokens":200`)) {
+		t.Errorf("extra_body is not in %s", exchanges[0].request)
+	}
 }

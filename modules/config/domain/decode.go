@@ -30,6 +30,10 @@ func (d decoder) decode(value Value, target reflect.Value) error {
 		return nil
 	}
 	switch target.Kind() {
+	case reflect.Interface:
+		untyped, err := d.untyped(value)
+		target.Set(reflect.ValueOf(&untyped).Elem())
+		return err
 	case reflect.Pointer:
 		fresh := reflect.New(target.Type().Elem())
 		if !target.IsNil() {
@@ -95,7 +99,7 @@ func (d decoder) intoMap(value Value, target reflect.Value) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(value.entries)) {
 		entry := value.entries[name]
-		if entry.kind == null {
+		if entry.kind == null && t.Elem().Kind() != reflect.Interface {
 			if isCollection(typeAt(t.Elem(), nil)) {
 				continue
 			}

@@ -22,7 +22,7 @@ func ParseOverride(n int, pair string, t reflect.Type) (Value, error) {
 	value := Value{kind: scalar, place: place, text: text}
 	text = strings.TrimSpace(text)
 	target := typeAt(t, path)
-	collection := target != nil && isCollection(target) && (enclosed(text, "[", "]") || enclosed(text, "{", "}"))
+	collection := target != nil && (isCollection(target) || target.Kind() == reflect.Interface) && (enclosed(text, "[", "]") || enclosed(text, "{", "}"))
 	if collection || enclosed(text, `"`, `"`) || enclosed(text, "'", "'") {
 		if value, err = parseYAML(tablesToYAML(text), func(int) string { return place }); err != nil {
 			return Value{}, err

@@ -26,6 +26,7 @@ type Value struct {
 	place   string
 	text    string
 	final   bool // the text is not searched for ${VAR}
+	quoted  bool // the text is a string even in a field without a type
 	items   []Value
 	entries map[string]Value
 }

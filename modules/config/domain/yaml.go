@@ -118,9 +118,10 @@ func (d *document) value(node ast.Node) (Value, error) {
 	case *ast.NullNode:
 		return Value{place: place}, nil
 	case *ast.LiteralNode:
-		return Value{kind: scalar, place: place, text: node.Value.Value}, nil
+		return Value{kind: scalar, place: place, text: node.Value.Value, quoted: true}, nil
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		return Value{kind: scalar, place: place, text: node.GetToken().Value}, nil
+		quoted := node.GetToken().Indicator == token.QuotedScalarIndicator
+		return Value{kind: scalar, place: place, text: node.GetToken().Value, quoted: quoted}, nil
 	case *ast.MappingNode:
 		return d.mapping(node)
 	case *ast.MappingKeyNode:
