@@ -76,17 +76,17 @@ func sibling(path string) string {
 }
 
 // stage writes a replacement beside its file. It leaves to be written in place a file that a rename
-// would part from its hard links or its owner, or whose folder is not writable.
+// would part from its hard links, owner or attributes, or whose folder is not writable.
 func (t *transaction) stage(j *job) error {
 	if j.Before == nil || j.After == nil {
 		return nil
 	}
-	var old fs.FileInfo
+	var old *job
 	if !j.Before.IsLink() && !j.After.IsLink() {
 		if _, linked := identify(j.Path, j.info); linked || bytes.Equal(j.Before.Data, j.After.Data) {
 			return nil
 		}
-		old = j.info
+		old = j
 	}
 	staged := sibling(j.Path)
 	t.leftovers = append(t.leftovers, staged)
@@ -99,8 +99,8 @@ func (t *transaction) stage(j *job) error {
 	return err
 }
 
-// create makes a file where none is, with the owner of old if that is given.
-func (t *transaction) create(path string, file *patch.File, old fs.FileInfo) error {
+// create makes a file where none is, with the owner and attributes of old if that is given.
+func (t *transaction) create(path string, file *patch.File, old *job) error {
 	remove := func() error {
 		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -120,7 +120,7 @@ func (t *transaction) create(path string, file *patch.File, old fs.FileInfo) err
 	}
 	err = t.write(func() error {
 		if old != nil {
-			if err := inherit(f, old); err != nil {
+			if err := errors.Join(inherit(f, old.info), copyAttributes(f, old.Path)); err != nil {
 				return err
 			}
 		}

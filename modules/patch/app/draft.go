@@ -24,6 +24,8 @@ type Disk interface {
 const (
 	maxLinks = 40
 	maxPath  = 4096
+	// maxRework bounds the bytes read again because several sections update one file.
+	maxRework = 256 << 20
 )
 
 // draft is the disk with the changes so far laid over it.
@@ -33,6 +35,7 @@ type draft struct {
 	entries map[string]*entry
 	order   []*entry
 	folders map[string]bool // those that new files need
+	rework  int
 }
 
 type entry struct {

@@ -118,6 +118,11 @@ func (d *draft) rewrite(name string, edit func([]byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
+	if e.After != e.Before {
+		if d.rework += len(e.After.Data); d.rework > maxRework {
+			return patch.Refuse("too many sections update it; put its hunks in one section")
+		}
+	}
 	data, err := edit(e.After.Data)
 	e.After = &patch.File{Data: data, Mode: e.After.Mode}
 	return err

@@ -10,6 +10,12 @@ import (
 // rung is the indentation of a matched line as the hunk has it and as the file has it.
 type rung struct{ sent, real string }
 
+// unaligned drops the spaces that follow the file's tabs, from both sides if the hunk has them too.
+func (g rung) unaligned() rung {
+	tabs := strings.TrimRight(g.real, " ")
+	return rung{strings.TrimSuffix(g.sent, g.real[len(tabs):]), tabs}
+}
+
 // tabWidth is a prime beyond any alignment, so that a width tells tabs from spaces.
 const tabWidth = 1009
 
@@ -22,6 +28,9 @@ func (r *rewrite) reindent(lines []line, at int) ([]line, error) {
 	for i, l := range lines {
 		if l.op == added {
 			continue
+		}
+		if r.measured += len(r.text.line(at)); r.measured > 4*patch.MaxFileSize {
+			return nil, patch.Refuse("too many hunks share very long lines; merge them")
 		}
 		if strings.TrimSpace(l.text) != "" {
 			matched[i] = &rung{indentOf(l.text), indentOf(string(r.text.line(at)))}
@@ -56,7 +65,7 @@ func (r *rewrite) reindent(lines []line, at int) ([]line, error) {
 			if len(replaced) > 1 {
 				replaced = replaced[1:]
 			}
-			if r.growth += len(indent); r.growth > patch.MaxFileSize {
+			if r.measured += len(indent); r.measured > 4*patch.MaxFileSize {
 				return nil, tooLarge()
 			}
 			if !ok {
@@ -98,13 +107,22 @@ type ladder struct {
 
 func (r *rewrite) ladder(rungs []rung, lines []line) ladder {
 	d := ladder{rungs: rungs, tabs: strings.Contains(rungs[len(rungs)-1].sent, "\t")}
-	deepest := slices.MaxFunc(rungs, func(a, b rung) int { return width(a.real) - width(b.real) })
 	char := " "
+	deepest := slices.MaxFunc(rungs, func(a, b rung) int { return width(a.real) - width(b.real) })
 	if strings.Contains(deepest.real, "\t") || deepest.real == "" && r.fileStep() == "\t" {
-		char = "\t"
+		char, deepest = "\t", deepest.unaligned()
 	}
-	// Two matched lines of different depth show the scale. Lines with alignment would distort it.
-	pure := slices.DeleteFunc(slices.Clone(rungs), func(g rung) bool { return strings.Trim(g.real, char) != "" })
+	// Two matched lines of different depth show the scale.
+	var pure []rung
+	for _, g := range rungs {
+		if char == "\t" {
+			g = g.unaligned()
+		}
+		if strings.Trim(g.real, char) == "" {
+			pure = append(pure, g)
+		}
+	}
+	pure = slices.Compact(pure)
 	if n := len(pure); n > 1 {
 		sent, real := width(pure[n-1].sent)-width(pure[n-2].sent), len(pure[n-1].real)-len(pure[n-2].real)
 		if sent > 0 && real > 0 {
@@ -131,8 +149,9 @@ func (r *rewrite) ladder(rungs []rung, lines []line) ladder {
 		}
 	case char == "\t":
 		d.unit = char
-		if tabs := strings.Count(deepest.real, "\t"); tabs > 0 && sent%tabs == 0 && slices.Contains([]int{2, 4}, sent/tabs) && d.step == 2*sent/tabs && sent%d.step != 0 {
-			d.step = sent / tabs
+		// The smallest step that the hunk shows may be several tabs, or mere alignment.
+		if tabs := strings.Count(deepest.real, "\t"); tabs > 0 && sent == 4*tabs || d.step%4 == 0 && (tabs == 0 || sent != 8*tabs) {
+			d.step = 4
 		}
 		d.step = max(d.step, 2)
 	case sent == 0 || d.step*len(deepest.real) != sent*len(d.unit):
@@ -153,16 +172,27 @@ func (d ladder) climb(sent string) (string, bool) {
 	if base.sent != "" && !d.tabs && d.unit == "\t" && strings.HasPrefix(sent, "\t") {
 		return sent, true // already in the file's style
 	}
+	if strings.HasPrefix(d.unit, "\t") {
+		// Where the file itself indents with spaces among tabs, nothing tells which the hunk means.
+		if strings.Count(base.real, " ") >= d.step || strings.Contains(base.real, " \t") {
+			return "", false
+		}
+		if base.sent != sent {
+			base = base.unaligned()
+		}
+	}
+	// A scale that was learnt from spaces says nothing of tabs, nor the reverse.
+	if d.step < tabWidth && strings.Count(sent, "\t") != strings.Count(base.sent, "\t") ||
+		strings.HasPrefix(sent, "  ") && strings.HasPrefix(base.sent, "\t") {
+		return "", false
+	}
 	steps, rest := (w-width(base.sent))/d.step, (w-width(base.sent))%d.step
 	if rest < 0 {
 		steps, rest = steps-1, rest+d.step
 	}
 	size := steps * len(d.unit)
-	if strings.HasPrefix(d.unit, "\t") && steps != 0 {
-		base.real = strings.TrimRight(base.real, " ")
-	}
 	switch {
-	case size > patch.MaxPatchSize || -size > len(base.real):
+	case size > patch.MaxPatchSize || rest > tabWidth/2 || -size > len(base.real):
 		return "", false
 	case steps < 0:
 		return base.real[:len(base.real)+size] + strings.Repeat(" ", rest), true

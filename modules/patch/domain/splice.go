@@ -40,7 +40,8 @@ type rewrite struct {
 	splices []splice
 	open    bool    // the result has no final line ending
 	habit   *string // see fileStep
-	growth  int
+	// growth bounds the bytes added, and measured those read and written to work out indentation.
+	growth, measured int
 }
 
 // splice puts lines, which have their endings, in the place of a region.
