@@ -87,9 +87,10 @@ func declarations(source []byte) [][]byte {
 		case '`':
 			i = skip(i+1, "`")
 		case '/':
-			if source[i+1] == '/' {
+			switch source[i+1] {
+			case '/':
 				i = skip(i, "\n")
-			} else if source[i+1] == '*' {
+			case '*':
 				i = skip(i+2, "*/")
 			}
 		default:
