@@ -8,7 +8,7 @@ modules:
   - id: agent
     roots: [modules/agent]
     managed: true
-    requires: [protocol, model, tools, prompt, storage]
+    requires: [protocol, model, tools, compact, prompt, storage, checkpoint, patch]
     publicEntrypoints: [modules/agent/contract]
     layers: &layers { domain: domain, app: app, adapters: adapters }
     layerOrder: &order [domain, app, adapters]
@@ -34,6 +34,22 @@ modules:
     managed: true
     requires: [protocol]
     publicEntrypoints: [modules/patch/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: compact
+    roots: [modules/compact]
+    managed: true
+    requires: [protocol, model]
+    publicEntrypoints: [modules/compact/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: checkpoint
+    roots: [modules/checkpoint]
+    managed: true
+    requires: [protocol, patch]
+    publicEntrypoints: [modules/checkpoint/contract]
     layers: *layers
     layerOrder: *order
 
@@ -64,7 +80,7 @@ modules:
   - id: governance
     roots: [modules/governance]
     managed: true
-    requires: [protocol, archcheck, tools, patch]
+    requires: [protocol, archcheck, tools, patch, prompt]
     publicEntrypoints: [modules/governance/contract]
     layers: *layers
     layerOrder: *order
@@ -72,7 +88,7 @@ modules:
   - id: prompt
     roots: [modules/prompt]
     managed: true
-    requires: [protocol]
+    requires: [protocol, tools]
     publicEntrypoints: [modules/prompt/contract]
     layers: *layers
     layerOrder: *order

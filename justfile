@@ -17,3 +17,7 @@ arch:
 # Run all that CI runs.
 ci:
     .ci/run
+
+# Time the programs beside their peers.
+bench pattern=".":
+    test/bench/run '{{pattern}}'

@@ -56,5 +56,10 @@ func rootCommand() *cobra.Command {
 	flags.StringArrayVarP(&opts.overrides, "config", "c", nil, "override a setting, as `key=value`")
 	flags.StringVarP(&opts.dir, "cd", "C", "", "work in this `folder`")
 	root.AddCommand(execCommand(&opts), trustCommand(&opts))
+	for _, command := range commands {
+		root.AddCommand(command(&opts))
+	}
 	return root
 }
+
+var commands []func(*options) *cobra.Command

@@ -44,7 +44,7 @@ func newSession(t *testing.T, mode protocol.Mode, replies ...scripted.Reply) *se
 		must(t, model.Close())
 	})
 	s := &session{t: t, dir: at.dir, model: model, client: engine.Connect()}
-	s.thread = call(s, protocol.ThreadStart, protocol.ThreadStartParams{Mode: mode}).Thread
+	s.thread = call(s, protocol.ThreadStart, protocol.ThreadStartParams{Opening: protocol.Opening{Setup: protocol.Setup{Mode: mode}}}).Thread
 	return s
 }
 

@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	configs "github.com/lintel/lintel/modules/config/adapters"
 	config "github.com/lintel/lintel/modules/config/contract"
 	model "github.com/lintel/lintel/modules/model/contract"
+	permission "github.com/lintel/lintel/modules/permission/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
 // options are the flags that every command takes.
@@ -17,12 +20,19 @@ type options struct {
 	overrides []string
 }
 
-type modelSettings = model.Settings
+type (
+	modelSettings      = model.Settings
+	permissionSettings = permission.Settings
+	sandboxSettings    = sandbox.Settings
+	checkpointSettings = checkpoint.Settings
+)
 
 // settings is config.yaml: the settings of each module, side by side.
 type settings struct {
 	modelSettings
-	Mode protocol.Mode `json:"mode,omitempty"`
+	permissionSettings
+	sandboxSettings
+	checkpointSettings
 }
 
 // site is a working folder, with the state folder and the settings that go with it.
@@ -48,7 +58,7 @@ func (o *options) site(dir string) (site, error) {
 }
 
 func (s site) settings() (settings, error) {
-	loaded := settings{Mode: protocol.ModeAuto}
+	loaded := settings{permissionSettings: permission.Settings{Mode: protocol.ModeAuto}}
 	err := s.loader.Load(&loaded)
 	return loaded, err
 }

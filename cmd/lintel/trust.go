@@ -42,7 +42,7 @@ func trustCommand(opts *options) *cobra.Command {
 					}
 				}
 			}
-			check := at.gate().Settle(cmd.Context(), tools.Turn{Cwd: at.dir, Ask: ask})
+			check := at.gate(func() bool { return false }).Settle(cmd.Context(), tools.Turn{Setup: protocol.Setup{Cwd: at.dir}, Ask: ask})
 			if check.Unchecked != "" {
 				return errors.New(check.Unchecked)
 			}

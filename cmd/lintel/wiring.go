@@ -1,30 +1,28 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
+	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	engine "github.com/lintel/lintel/modules/agent/app"
 	agent "github.com/lintel/lintel/modules/agent/contract"
-	policies "github.com/lintel/lintel/modules/governance/adapters"
-	gates "github.com/lintel/lintel/modules/governance/app"
-	governance "github.com/lintel/lintel/modules/governance/contract"
-	models "github.com/lintel/lintel/modules/model/adapters"
-	patches "github.com/lintel/lintel/modules/patch/adapters"
-	permissions "github.com/lintel/lintel/modules/permission/domain"
-	prompts "github.com/lintel/lintel/modules/prompt/domain"
-	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
-	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
-	stores "github.com/lintel/lintel/modules/storage/adapters"
-	builtin "github.com/lintel/lintel/modules/tools/adapters"
-	toolbox "github.com/lintel/lintel/modules/tools/app"
-	checker "github.com/lintel/lintel/tools/archcheck/adapters"
+	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
+// rig is what the parts of one thread are made from.
+type rig struct {
+	site
+	set    settings
+	thread protocol.Thread
+	// host reaches the thread's clients, also between turns.
+	host tools.Turn
+	// current gives the thread's setup as it is now.
+	current func() protocol.Setup
+}
+
 func (o *options) engine(at site) agent.Engine {
-	return engine.New(stores.Store{Home: at.home}, o.equip)
+	return engine.New(at.store(), o.equip)
 }
 
 // equip is an agent.Equip.
@@ -37,25 +35,24 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread) (agent.Kit
 	if err != nil {
 		return agent.Kit{}, err
 	}
-	llm, err := models.New(set.modelSettings)(ctx, thread.Model)
+	llm, err := at.models(set)(ctx, thread.Model)
 	if err != nil {
 		return agent.Kit{}, err
 	}
-	thread.Cwd, thread.Model, thread.Mode = at.dir, llm.Info().Name, cmp.Or(thread.Mode, set.Mode)
+	thread.Setup = protocol.Amend(protocol.Setup{Mode: set.Mode, Sandbox: set.permissionSettings.Sandbox, ApprovalPolicy: set.ApprovalPolicy}, thread.Setup)
+	thread.Cwd, thread.Model = at.dir, llm.Info().Name
+	r := rig{site: at, set: set, thread: *thread, current: func() protocol.Setup { return thread.Setup }}
+	r.host = tools.Turn{ThreadID: thread.ID, Setup: thread.Setup, Emit: func(protocol.EventBody) {}, Ask: func(context.Context, protocol.Approval) protocol.Answer {
+		return protocol.Answer{Decision: protocol.Decline}
+	}}
 
-	scope := sandbox.Scope{ThreadID: thread.ID, Workspace: at.dir, Home: at.home}
-	for _, provider := range set.Providers {
-		scope.Secrets = append(scope.Secrets, provider.APIKey)
+	judge, err := r.judge()
+	if err != nil {
+		return agent.Kit{}, err
 	}
-	box, gate := sandboxes.Open(scope), at.gate()
-	tools, err := toolbox.New(permissions.Decide, gate.Judge,
-		builtin.ExecCommand(box),
-		builtin.ApplyPatch(patches.New(), box),
-		builtin.ReadFile(box),
-	)
-	return agent.Kit{Model: llm, Prompt: prompts.Compose, Tools: tools, Settle: gate.Settle, Close: box.Close}, err
-}
-
-func (s site) gate() governance.Gate {
-	return gates.New(policies.Disk{Home: s.home}, checker.Cached(filepath.Join(s.home, "archcheck")), patches.New())
+	box := r.box(r.permit(judge))
+	gate := at.gate(func() bool { return len(box.Jobs()) > 0 })
+	compose, promptTools := r.prompt()
+	toolbox, err := r.toolbox(llm.Info(), judge, box, gate.Judge, slices.Concat(promptTools, r.governanceTools()))
+	return agent.Kit{Model: llm, Prompt: compose, Tools: toolbox, Settle: gate.Settle, Close: box.Close}, err
 }

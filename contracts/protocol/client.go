@@ -5,7 +5,9 @@ package protocol
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"reflect"
 )
 
 // Client is a connection to the engine. Front ends use it in the same way in-process and over a socket.
@@ -20,6 +22,39 @@ type Client interface {
 
 // Op names an operation that takes P and gives R.
 type Op[P, R any] struct{ Method string }
+
+// Signature holds the types of an operation.
+type Signature struct{ Params, Result reflect.Type }
+
+// Operations is the table of every operation, by method.
+var Operations = map[string]Signature{}
+
+func op[P, R any](method string) Op[P, R] {
+	Operations[method] = Signature{reflect.TypeFor[P](), reflect.TypeFor[R]()}
+	return Op[P, R]{method}
+}
+
+// Handler performs one operation. Make it with Handle.
+type Handler struct {
+	Method  string
+	Perform func(ctx context.Context, params, result any) error
+}
+
+// Handle makes perform the handler of op.
+func Handle[P, R any](op Op[P, R], perform func(context.Context, P) (R, error)) Handler {
+	return Handler{op.Method, func(ctx context.Context, params, result any) (err error) {
+		in, okIn := params.(P)
+		out, okOut := result.(*R)
+		if !okIn || !okOut {
+			return Errorf(CodeInvalid, "%s takes %T and gives %T", op.Method, in, out)
+		}
+		*out, err = perform(ctx, in)
+		return err
+	}}
+}
+
+// JSON is any JSON value.
+type JSON = json.RawMessage
 
 // Call performs op and waits for its result. A refusal is an *Error.
 func Call[P, R any](ctx context.Context, c Client, op Op[P, R], params P) (R, error) {

@@ -15,6 +15,12 @@ type EventBody any
 
 // EventTypes maps each event's method to its body.
 var EventTypes = map[string]EventBody{
+	"thread/changed":                    ThreadChanged{},
+	"thread/notice":                     Notice{},
+	"job/changed":                       JobsChanged{},
+	"turn/plan/updated":                 PlanUpdated{},
+	"turn/diff/updated":                 DiffUpdated{},
+	"item/judged":                       Judged{},
 	"turn/started":                      TurnStarted{},
 	"turn/phase/changed":                PhaseChanged{},
 	"turn/completed":                    TurnCompleted{},
@@ -28,6 +34,35 @@ var EventTypes = map[string]EventBody{
 	"thread/tokenUsage/updated":         UsageUpdated{},
 	"error":                             Retrying{},
 	"warning":                           Warning{},
+}
+
+// ThreadChanged carries a thread whose name or setup has changed, or whose conversation went back.
+// When a tool emits it, only the Setup counts, as a change to make.
+type ThreadChanged struct {
+	Thread Thread `json:"thread"`
+}
+
+// Notice is news for the model, such as the end of a background command. It gets it at its next step.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+// PlanUpdated carries the model's whole plan.
+type PlanUpdated struct {
+	Explanation string     `json:"explanation,omitempty"`
+	Plan        []PlanStep `json:"plan"`
+}
+
+// PlanStep is one line of a plan.
+type PlanStep struct {
+	Step string `json:"step"`
+	// Status is pending, inProgress or completed.
+	Status string `json:"status"`
+}
+
+// DiffUpdated carries all that a turn has changed, as one unified diff.
+type DiffUpdated struct {
+	Diff string `json:"diff"`
 }
 
 // TurnStarted opens a turn.
@@ -86,9 +121,11 @@ type UsageUpdated struct {
 
 // TokenUsage is what a thread has used, and how full its context is.
 type TokenUsage struct {
-	Total              Usage `json:"total"`
-	Last               Usage `json:"last"`
-	ModelContextWindow int   `json:"modelContextWindow,omitempty"`
+	Total Usage `json:"total"`
+	Last  Usage `json:"last"`
+	// ContextTokens is how much of the window the history fills.
+	ContextTokens      int `json:"contextTokens,omitempty"`
+	ModelContextWindow int `json:"modelContextWindow,omitempty"`
 }
 
 // Retrying says that a request to the model failed and will be sent again after a wait.

@@ -8,7 +8,10 @@ type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text,omitempty"`
 
-	// Topic names a RoleNotice that holds until a later one on the same topic replaces it.
+	// Images belong to RoleUser and RoleTool.
+	Images []Image `json:"images,omitempty"`
+	// Topic marks a notice or a tool's result whose Text holds, through every compaction, until a later
+	// message on the same topic replaces it.
 	Topic string `json:"topic,omitempty"`
 
 	// Reasoning, Calls and Native belong to RoleAssistant.
@@ -19,6 +22,14 @@ type Message struct {
 	// CallID and Failed belong to RoleTool.
 	CallID string `json:"callId,omitempty"`
 	Failed bool   `json:"failed,omitempty"`
+	// Paths are the absolute paths of the files that the call read or changed.
+	Paths []string `json:"paths,omitempty"`
+}
+
+// Image is a picture as the user or a tool gave it. Wires scale it to what their provider takes.
+type Image struct {
+	MediaType string `json:"mediaType"`
+	Data      []byte `json:"data"`
 }
 
 // Role says who a Message is from.
@@ -54,4 +65,7 @@ type ToolSpec struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"schema"`
+	// Grammar, in Lark, offers the tool as free text on wires that allow it. Its calls still arrive
+	// with Arguments of the form {"input": text}.
+	Grammar string `json:"grammar,omitempty"`
 }

@@ -19,6 +19,8 @@ var ItemTypes = map[string]ItemBody{
 	"commandExecution":  CommandExecution{},
 	"fileChange":        FileChange{},
 	"dynamicToolCall":   ToolUse{},
+	"webSearch":         WebSearch{},
+	"contextCompaction": ContextCompaction{},
 	"architectureCheck": ArchitectureCheck{},
 }
 
@@ -66,6 +68,8 @@ type CommandExecution struct {
 	AggregatedOutput string `json:"aggregatedOutput,omitempty"`
 	ExitCode         *int   `json:"exitCode,omitempty"`
 	DurationMs       int64  `json:"durationMs,omitempty"`
+	// JobID is set if the command, or something that it started, goes on in the background.
+	JobID int `json:"jobId,omitempty"`
 	Outcome
 }
 
@@ -92,7 +96,24 @@ type ChangeKind struct {
 type ToolUse struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
+	// Summary is the call's result in one line, for a person.
+	Summary string `json:"summary,omitempty"`
 	Outcome
+}
+
+// WebSearch is a search that the provider ran for the model.
+type WebSearch struct {
+	Query string `json:"query"`
+}
+
+// ContextCompaction is a rewrite that made the history smaller.
+type ContextCompaction struct {
+	// Kind is micro where only old tool output was dropped, and otherwise summary.
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
+	// TokensBefore and TokensAfter are estimates.
+	TokensBefore int `json:"tokensBefore"`
+	TokensAfter  int `json:"tokensAfter,omitempty"`
 }
 
 type itemHead struct {

@@ -1,42 +1,187 @@
 package protocol
 
-// The operations.
+// Operations on threads. One whose parameters name a thread that is not open says so if it needs it open.
 var (
-	ThreadStart    = Op[ThreadStartParams, ThreadResult]{"thread/start"}
-	TurnStart      = Op[TurnStartParams, TurnResult]{"turn/start"}
-	TurnInterrupt  = Op[TurnInterruptParams, Empty]{"turn/interrupt"}
-	ApprovalAnswer = Op[ApprovalAnswerParams, Empty]{"approval/answer"}
+	ThreadStart     = op[ThreadStartParams, ThreadResult]("thread/start")
+	ThreadResume    = op[ThreadResumeParams, ThreadResult]("thread/resume")
+	ThreadFork      = op[ThreadForkParams, ThreadResult]("thread/fork")
+	ThreadList      = op[ThreadListParams, Page[Thread]]("thread/list")
+	ThreadRead      = op[ThreadReadParams, ThreadResult]("thread/read")
+	ThreadTurnsList = op[ThreadTurnsListParams, Page[Turn]]("thread/turns/list")
+	ThreadNameSet   = op[ThreadNameSetParams, Empty]("thread/name/set")
+	ThreadSetupSet  = op[ThreadSetupSetParams, ThreadResult]("thread/setup/set")
+	ThreadArchive   = op[ThreadRef, Empty]("thread/archive")
+	ThreadUnarchive = op[ThreadRef, ThreadResult]("thread/unarchive")
+	ThreadDelete    = op[ThreadRef, Empty]("thread/delete")
+	ThreadLeave     = op[ThreadRef, Empty]("thread/leave")
+	ThreadRevert    = op[ThreadRevertParams, ThreadResult]("thread/revert")
+	ThreadUndo      = op[UndoParams, Undo]("thread/undo")
+	ThreadDiff      = op[ThreadRef, Page[FileUpdate]]("thread/diff")
+	ThreadContext   = op[ThreadRef, Context]("thread/context")
+	ThreadCompact   = op[ThreadCompactParams, TurnResult]("thread/compact/start")
+	ThreadShell     = op[ThreadShellParams, TurnResult]("thread/shell")
+)
+
+// Operations on turns.
+var (
+	TurnStart      = op[TurnStartParams, TurnResult]("turn/start")
+	TurnSteer      = op[TurnSteerParams, TurnSteerResult]("turn/steer")
+	TurnInterrupt  = op[TurnInterruptParams, Empty]("turn/interrupt")
+	ApprovalAnswer = op[ApprovalAnswerParams, Empty]("approval/answer")
 )
 
 // Empty is the result of an operation that has nothing to return.
 type Empty struct{}
 
-// ThreadStartParams opens a new thread. What is left out comes from the settings.
-type ThreadStartParams struct {
-	Cwd   string `json:"cwd,omitempty"`
-	Model string `json:"model,omitempty"`
-	Mode  Mode   `json:"mode,omitempty"`
-	// Unattended says that this client cannot ask a person, so every question is answered with no.
-	Unattended bool `json:"unattended,omitempty"`
+// Page is a list, or a part of one.
+type Page[T any] struct {
+	Data []T `json:"data"`
+	// NextCursor asks for the next part. It is empty on the last one.
+	NextCursor string `json:"nextCursor,omitempty"`
 }
 
-// ThreadResult carries the thread that an operation opened or changed.
+// ThreadRef names a thread.
+type ThreadRef struct {
+	ThreadID string `json:"threadId"`
+}
+
+// Place names a working folder. If it is empty, it is the engine's own.
+type Place struct {
+	Cwd string `json:"cwd,omitempty"`
+}
+
+// Opening is what the operations that open a thread share. What is left out stays as the thread
+// had it, or comes from the settings.
+type Opening struct {
+	Setup
+	// AddDirs are folders that the agent may write besides the working folder.
+	AddDirs []string `json:"addDirs,omitempty"`
+	// Unattended says that this client cannot ask a person, so every question is answered with no.
+	Unattended bool `json:"unattended,omitempty"`
+	// ExcludeTurns leaves the earlier turns out of the result.
+	ExcludeTurns bool `json:"excludeTurns,omitempty"`
+}
+
+// ThreadStartParams opens a new thread.
+type ThreadStartParams struct {
+	Opening
+	// Ephemeral keeps the thread off the disk.
+	Ephemeral bool `json:"ephemeral,omitempty"`
+}
+
+// ThreadResumeParams opens a stored thread, or joins one that is open. If another process has it open,
+// the answer is CodeConflict.
+type ThreadResumeParams struct {
+	ThreadID string `json:"threadId"`
+	Opening
+}
+
+// ThreadForkParams opens a new thread that starts as a copy of another.
+type ThreadForkParams struct {
+	ThreadID string `json:"threadId"`
+	// LastTurnID is the last turn that is copied; by default, the newest.
+	LastTurnID string `json:"lastTurnId,omitempty"`
+	Opening
+}
+
+// ThreadResult carries the thread that an operation opened, read or changed.
 type ThreadResult struct {
 	Thread Thread `json:"thread"`
 }
 
-// TurnStartParams gives an idle thread something to do.
+// ThreadListParams asks for stored threads, the most recently used first.
+type ThreadListParams struct {
+	// Cwd keeps only the threads of this folder.
+	Cwd string `json:"cwd,omitempty"`
+	// SearchTerm keeps only the threads whose name or text holds all of its words.
+	SearchTerm string `json:"searchTerm,omitempty"`
+	// Archived lists the archived threads in place of the others.
+	Archived bool   `json:"archived,omitempty"`
+	Cursor   string `json:"cursor,omitempty"`
+	Limit    int    `json:"limit,omitempty"`
+}
+
+// ThreadReadParams reads a thread without opening it.
+type ThreadReadParams struct {
+	ThreadID     string `json:"threadId"`
+	IncludeTurns bool   `json:"includeTurns,omitempty"`
+}
+
+// ThreadTurnsListParams asks for a thread's turns with their items.
+type ThreadTurnsListParams struct {
+	ThreadID string `json:"threadId"`
+	// SortDirection is asc, or desc (the default) for the newest first.
+	SortDirection string `json:"sortDirection,omitempty"`
+	Cursor        string `json:"cursor,omitempty"`
+	Limit         int    `json:"limit,omitempty"`
+}
+
+// ThreadNameSetParams names a thread.
+type ThreadNameSetParams struct {
+	ThreadID string `json:"threadId"`
+	Name     string `json:"name"`
+}
+
+// ThreadSetupSetParams changes the given parts of an open thread's setup. A running turn takes the new
+// mode at its next step, and the rest holds from the next turn.
+type ThreadSetupSetParams struct {
+	ThreadID string `json:"threadId"`
+	Setup
+}
+
+// ThreadRevertParams takes an idle thread's conversation back to before a turn. Files stay as they are.
+type ThreadRevertParams struct {
+	ThreadID     string `json:"threadId"`
+	BeforeTurnID string `json:"beforeTurnId"`
+}
+
+// ThreadCompactParams starts a turn that only summarises the history.
+type ThreadCompactParams struct {
+	ThreadID string `json:"threadId"`
+	// Focus says what the summary should keep.
+	Focus string `json:"focus,omitempty"`
+}
+
+// ThreadShellParams starts a turn that only runs the user's own command, unconfined. The model sees it
+// and its output in the next turn.
+type ThreadShellParams struct {
+	ThreadID string `json:"threadId"`
+	Command  string `json:"command"`
+}
+
+// TurnStartParams gives a thread something to do. Its Setup holds for this turn alone.
 type TurnStartParams struct {
 	ThreadID string  `json:"threadId"`
 	Input    []Input `json:"input"`
+	Setup
+	// OutputSchema is a JSON Schema that the last message must fit.
+	OutputSchema JSON `json:"outputSchema,omitempty"`
+	// Queue lets the turn wait for those before it. Without it, a busy thread gives CodeConflict.
+	Queue bool `json:"queue,omitempty"`
+	// TraceID follows the submission through all that it causes. By default it is new.
+	TraceID string `json:"traceId,omitempty"`
 }
 
-// TurnResult carries the turn that an operation started.
+// TurnResult carries the turn that an operation started or queued.
 type TurnResult struct {
 	Turn Turn `json:"turn"`
 }
 
-// TurnInterruptParams ends a running turn.
+// TurnSteerParams adds input to the running turn, for the model's next step.
+type TurnSteerParams struct {
+	ThreadID string  `json:"threadId"`
+	Input    []Input `json:"input"`
+	// ExpectedTurnID gives CodeConflict if that turn no longer takes input.
+	ExpectedTurnID string `json:"expectedTurnId,omitempty"`
+}
+
+// TurnSteerResult names the turn that took the input.
+type TurnSteerResult struct {
+	TurnID string `json:"turnId"`
+}
+
+// TurnInterruptParams ends a running turn, or takes a queued one out of the queue. Ending the running
+// turn empties the queue.
 type TurnInterruptParams struct {
 	ThreadID string `json:"threadId"`
 	TurnID   string `json:"turnId"`

@@ -1,23 +1,67 @@
 package protocol
 
+import "cmp"
+
 // Thread is one conversation about one workspace.
 type Thread struct {
-	ID        string `json:"id"` // a UUIDv7
-	Cwd       string `json:"cwd"`
-	Model     string `json:"model"` // provider/model
-	Mode      Mode   `json:"mode"`
-	Path      string `json:"path,omitempty"` // the thread's log
-	CreatedAt int64  `json:"createdAt"`      // Unix seconds
+	ID string `json:"id"` // a UUIDv7
+	Setup
+	AddDirs []string `json:"addDirs,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	// Preview is the start of the user's first message.
+	Preview        string `json:"preview"`
+	ForkedFromID   string `json:"forkedFromId,omitempty"`
+	ParentThreadID string `json:"parentThreadId,omitempty"`
+	Archived       bool   `json:"archived,omitempty"`
+	Ephemeral      bool   `json:"ephemeral"`
+	Path           string `json:"path,omitempty"` // the thread's log
+	CreatedAt      int64  `json:"createdAt"`      // Unix seconds
+	UpdatedAt      int64  `json:"updatedAt"`
+	// TokenUsage is as of the last reply.
+	TokenUsage TokenUsage `json:"tokenUsage,omitzero"`
+	// Phase is empty for a thread that is not open.
+	Phase Phase `json:"phase,omitempty"`
+	// Turns is filled only where an operation says so.
+	Turns []Turn `json:"turns,omitempty"`
+}
+
+// Setup is what a turn works with. In parameters, an empty field leaves that part as it is.
+type Setup struct {
+	Cwd   string `json:"cwd,omitempty"`
+	Model string `json:"model,omitempty"` // provider/model
+	// Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max.
+	Effort string `json:"effort,omitempty"`
+	Mode   Mode   `json:"mode,omitempty"`
+	// Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them.
+	Sandbox        SandboxMode    `json:"sandbox,omitempty"`
+	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
+}
+
+// Amend returns s with the parts that change sets.
+func Amend(s, change Setup) Setup {
+	if change.Mode != "" {
+		s.Mode, s.Sandbox, s.ApprovalPolicy = change.Mode, "", ""
+	}
+	s.Cwd, s.Model, s.Effort = cmp.Or(change.Cwd, s.Cwd), cmp.Or(change.Model, s.Model), cmp.Or(change.Effort, s.Effort)
+	s.Sandbox, s.ApprovalPolicy = cmp.Or(change.Sandbox, s.Sandbox), cmp.Or(change.ApprovalPolicy, s.ApprovalPolicy)
+	return s
 }
 
 // Turn is the work that follows from one input, up to the model's last message.
 type Turn struct {
-	ID     string     `json:"id"`
-	Status TurnStatus `json:"status"`
-	Error  *Error     `json:"error,omitempty"`
-	Usage  Usage      `json:"usage"`
+	ID         string     `json:"id"`
+	TraceID    string     `json:"traceId,omitempty"`
+	Status     TurnStatus `json:"status"`
+	Error      *Error     `json:"error,omitempty"`
+	StartedAt  int64      `json:"startedAt,omitempty"` // Unix seconds
+	DurationMs int64      `json:"durationMs,omitempty"`
+	Usage      Usage      `json:"usage"`
+	// Files are those that the turn changed, by tools or commands, without their diffs.
+	Files []FileUpdate `json:"files,omitempty"`
 	// Architecture is what the gate still objects to at the end of the turn.
 	Architecture *ArchitectureCheck `json:"architecture,omitempty"`
+	// Items is filled only where turns are read back.
+	Items []Item `json:"items,omitempty"`
 }
 
 // TurnStatus says whether a turn runs, or how it ended.
@@ -52,6 +96,8 @@ const (
 type Input struct {
 	Type InputType `json:"type"`
 	Text string    `json:"text,omitempty"`
+	Path string    `json:"path,omitempty"`
+	URL  string    `json:"url,omitempty"`
 }
 
 // InputType says which field of an Input is set.
@@ -59,7 +105,9 @@ type InputType string
 
 // The types of Input.
 const (
-	InputText InputType = "text"
+	InputText       InputType = "text"
+	InputLocalImage InputType = "localImage" // Path
+	InputImage      InputType = "image"      // URL, which must be a data: URL
 )
 
 // Usage counts tokens. InputTokens includes the cached and the cache-write tokens, and
@@ -71,6 +119,8 @@ type Usage struct {
 	OutputTokens          int `json:"outputTokens"`
 	ReasoningOutputTokens int `json:"reasoningOutputTokens"`
 	TotalTokens           int `json:"totalTokens"`
+	// Cost is in US dollars, and 0 where the price is not known.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 // Add returns the sum of u and v.
@@ -81,5 +131,6 @@ func (u Usage) Add(v Usage) Usage {
 	u.OutputTokens += v.OutputTokens
 	u.ReasoningOutputTokens += v.ReasoningOutputTokens
 	u.TotalTokens += v.TotalTokens
+	u.Cost += v.Cost
 	return u
 }

@@ -60,7 +60,7 @@ var build = sync.OnceValue(func() error {
 		return err
 	}
 	cmd := exec.Command("go", "build", "-o", scratch+string(filepath.Separator), "./cmd/...")
-	cmd.Dir = root
+	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the programs: %w\n%s", err, out)
 	}

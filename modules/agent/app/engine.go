@@ -53,21 +53,21 @@ func (e *engine) thread(id string) (*thread, error) {
 
 func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams) (*thread, error) {
 	now := time.Now()
-	info := protocol.Thread{ID: newID(), Cwd: params.Cwd, Model: params.Model, Mode: params.Mode, CreatedAt: now.Unix()}
+	info := protocol.Thread{ID: newID(), Setup: params.Setup, CreatedAt: now.Unix()}
 	kit, err := e.equip(ctx, &info)
 	if err != nil {
 		return nil, err
 	}
 	header := storage.Header{
 		Thread: info,
-		System: domain.System(kit.Prompt(prompt.Situation{Cwd: info.Cwd, Mode: info.Mode, Now: now})),
+		System: domain.System(kit.Prompt(prompt.Situation{Setup: info.Setup, Now: now})),
 		Tools:  kit.Tools.Specs(),
 	}
-	log, err := e.store.Create(header)
+	log, state, err := e.store.Create(header)
 	if err != nil {
 		return nil, errors.Join(err, kit.Close())
 	}
-	header.Thread.Path = log.Path()
+	header = state.Header
 
 	t := newThread(header, kit, log)
 	e.mu.Lock()

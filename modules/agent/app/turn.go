@@ -11,6 +11,7 @@ import (
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	"github.com/lintel/lintel/modules/agent/domain"
 	model "github.com/lintel/lintel/modules/model/contract"
+	patch "github.com/lintel/lintel/modules/patch/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -40,7 +41,7 @@ func newTurn(t *thread, cancel context.CancelCauseFunc) *turn {
 	out := &events{threadID: info.ID, turnID: id, log: t.journal.log, audience: t.audience, fail: cancel, phase: protocol.PhaseIdle}
 	return &turn{
 		id: id, header: t.header, kit: t.kit, journal: t.journal, events: out, cancel: cancel, done: make(chan struct{}),
-		scope:  tools.Turn{ID: id, Cwd: info.Cwd, Mode: info.Mode, Emit: out.emit, Ask: out.ask},
+		scope:  tools.Turn{ID: id, ThreadID: info.ID, Setup: info.Setup, Emit: out.emit, Ask: out.ask, Changing: func(context.Context, patch.Plan) func() { return func() {} }},
 		result: protocol.Turn{ID: id, Status: protocol.TurnInProgress},
 	}
 }
@@ -115,7 +116,7 @@ func (t *turn) dispatch(ctx context.Context, calls []protocol.ToolCall) {
 }
 
 func (t *turn) notify() {
-	sections := t.kit.Prompt(prompt.Situation{Cwd: t.scope.Cwd, Mode: t.scope.Mode, Now: time.Now()})
+	sections := t.kit.Prompt(prompt.Situation{Setup: t.scope.Setup, Now: time.Now()})
 	for _, notice := range domain.Notices(t.journal.history, sections) {
 		t.add(notice)
 	}

@@ -165,7 +165,7 @@ func (g *gate) reconcile(ctx context.Context, turn tools.Turn, t *tree) ([]strin
 		plan := t.rulesPlan(found)
 		content := t.root + string(found.Policy) + string(found.Baseline)
 		question := protocol.Approval{Reason: "Without approval, " + reason + ". Keep this change?", Changes: g.patches.Describe(plan)}
-		if g.asked[content] || turn.Ask(ctx, question).Decision != protocol.Accept {
+		if g.asked[content] || !turn.Ask(ctx, question).Decision.Yes() {
 			g.asked[content] = true
 			var files []string
 			for _, change := range plan.Changes {

@@ -41,7 +41,7 @@ func New(settings model.Settings) model.Open {
 
 // choice is one model and a copy of its provider's settings.
 type choice struct {
-	model.Info
+	protocol.Model
 	model.Provider
 	id  string // the provider's own name for the model
 	key string // where the provider stands in the settings
@@ -64,7 +64,7 @@ func resolve(settings model.Settings, name string) (choice, error) {
 		return choice{}, invalid("model %q: the settings have no provider %q. %s", name, providerName, advice)
 	}
 	provider.APIKey = strings.TrimSpace(provider.APIKey)
-	return choice{model.Info{Name: name, ContextWindow: settings.ContextWindow}, provider, id, "providers." + providerName}, nil
+	return choice{protocol.Model{Name: name, ContextWindow: settings.ContextWindow}, provider, id, "providers." + providerName}, nil
 }
 
 func open(c choice) (model.Model, error) {
@@ -90,7 +90,7 @@ func open(c choice) (model.Model, error) {
 		}
 	}
 	return &app.Retrier{
-		Model:     c.Info,
+		Model:     c.Model,
 		Attempt:   newEndpoint(base, c.APIKey, format).attempt,
 		Idle:      cmp.Or(time.Duration(c.IdleTimeoutMs)*time.Millisecond, defaultIdle),
 		KeySource: c.key + ".api_key",

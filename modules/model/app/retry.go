@@ -25,7 +25,8 @@ type Attempt func(ctx context.Context, req model.Request, observe func(model.Pro
 
 // Retrier is a model.Model that repeats an Attempt after passing faults.
 type Retrier struct {
-	Model   model.Info
+	later
+	Model   protocol.Model
 	Attempt Attempt
 	Idle    time.Duration
 	// KeySource names the setting that the key comes from.
@@ -35,7 +36,7 @@ type Retrier struct {
 }
 
 // Info implements model.Model.
-func (r *Retrier) Info() model.Info { return r.Model }
+func (r *Retrier) Info() protocol.Model { return r.Model }
 
 // Stream implements model.Model.
 func (r *Retrier) Stream(ctx context.Context, req model.Request, observe func(model.Progress)) (model.Reply, error) {
@@ -110,3 +111,12 @@ type overflow struct{ cause *protocol.Error }
 
 func (o overflow) Error() string   { return o.cause.Message }
 func (o overflow) Unwrap() []error { return []error{o.cause, model.ErrOverflow} }
+
+type later struct{}
+
+func (later) Warm(model.Request) {}
+func (later) Compact(context.Context, model.Request) (model.Reply, error) {
+	return model.Reply{}, errors.ErrUnsupported
+}
+func (later) Encode(model.Request) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (later) Close() error                         { return nil }

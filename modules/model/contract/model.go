@@ -13,8 +13,12 @@ type Settings struct {
 	// Model is provider/model.
 	Model string `json:"model,omitempty"`
 	// ContextWindow is the model's window in tokens, where it is not known otherwise.
-	ContextWindow int                 `json:"model_context_window,omitempty"`
-	Providers     map[string]Provider `json:"providers,omitempty"`
+	ContextWindow int `json:"model_context_window,omitempty"`
+	// Effort is the default of protocol.Setup's.
+	Effort string `json:"model_reasoning_effort,omitempty"`
+	// MaxCost ends a thread's turns once it has cost this many US dollars. 0 is no limit.
+	MaxCost   float64             `json:"max_cost,omitempty"`
+	Providers map[string]Provider `json:"providers,omitempty"`
 }
 
 // Provider is one service that runs models.
@@ -38,17 +42,19 @@ var ErrOverflow = errors.New("the conversation does not fit the model's context 
 
 // Model answers one thread's requests, one at a time.
 type Model interface {
-	Info() Info
+	Info() protocol.Model
 	// Stream sends the request, retries passing faults within a bound, and returns the whole reply.
 	// It calls observe on the calling goroutine as the reply arrives. An interrupt gives ctx's error;
 	// any other error holds a *protocol.Error, whose message is one line and has no key in it.
 	Stream(ctx context.Context, req Request, observe func(Progress)) (Reply, error)
-}
-
-// Info is what is known of a model.
-type Info struct {
-	Name          string // provider/model
-	ContextWindow int
+	// Warm gets a connection ready for a request that starts like req. It returns at once.
+	Warm(req Request)
+	// Compact has the provider shrink the history by its own means, or gives errors.ErrUnsupported.
+	// The reply's message stands for the whole history, and only its Native is set.
+	Compact(ctx context.Context, req Request) (Reply, error)
+	// Encode gives the body of the HTTP request that Stream would send, and sends nothing.
+	Encode(req Request) ([]byte, error)
+	Close() error
 }
 
 // Request is all that the model sees in one step.
@@ -57,6 +63,14 @@ type Request struct {
 	System   string
 	Tools    []protocol.ToolSpec
 	History  []*protocol.Message
+	// Effort is protocol.Setup's, or empty for the provider's default.
+	Effort string
+	// OutputSchema is a JSON Schema that a reply without calls should fit.
+	OutputSchema protocol.JSON
+	// NoCalls asks for text alone, and keeps the cached prefix.
+	NoCalls bool
+	// MaxOutput bounds the reply's tokens if it is not 0.
+	MaxOutput int
 }
 
 // Progress is one piece of a reply that is still arriving. At most one field is set: with none, a
@@ -64,6 +78,8 @@ type Request struct {
 type Progress struct {
 	Text      string
 	Reasoning string
+	// Search is the query of a web search that the provider has run.
+	Search string
 	// Retry says that all progress so far is void and that another attempt follows.
 	Retry *protocol.Retrying
 }

@@ -6,8 +6,12 @@ import (
 	permission "github.com/lintel/lintel/modules/permission/contract"
 )
 
-// Decide is a permission.Decide.
-func Decide(mode protocol.Mode, action permission.Action) permission.Decision {
+// Modes is a permission.Judge.
+type Modes struct{ permission.Judge }
+
+// Decide implements permission.Judge.
+func (Modes) Decide(setup protocol.Setup, action permission.Action) permission.Decision {
+	mode := setup.Mode
 	level := protocol.SandboxWorkspaceWrite
 	switch {
 	case mode == protocol.ModeYolo || action.Beyond != "":
@@ -23,11 +27,11 @@ func verdict(mode protocol.Mode, action permission.Action) (permission.Verdict, 
 	switch {
 	case mode == protocol.ModeYolo:
 		return permission.Allow, "yolo mode allows everything"
-	case mode == protocol.ModePlan && (action.Writes || action.Beyond != ""):
+	case mode == protocol.ModePlan && (len(action.Writes) > 0 || action.Beyond != ""):
 		return permission.Deny, "plan mode changes nothing"
 	case action.Beyond != "":
 		return permission.Ask, action.Beyond
-	case mode == protocol.ModeBuild && (action.Writes || action.Command != ""):
+	case mode == protocol.ModeBuild && (len(action.Writes) > 0 || action.Command != ""):
 		return permission.Ask, "build mode asks before any change"
 	case mode == protocol.ModeEdit && action.Command != "":
 		return permission.Ask, "edit mode asks before a command"

@@ -7,14 +7,21 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// Compose gives every section that holds in a situation, in the order in which they are told.
+// Compose gives the sections that a situation calls for, in the order in which they are told. It is
+// called when a thread opens, when the user speaks, when the setup changes and after calls that touched
+// files, so it is cheap. A section that it gave before and leaves out now stays in force.
 type Compose func(Situation) []Section
 
 // Situation is where a thread stands before a request.
 type Situation struct {
-	Cwd  string
-	Mode protocol.Mode
-	Now  time.Time
+	protocol.Setup
+	Now time.Time
+	// ContextWindow is the model's, in tokens. Budgets shrink with a small one.
+	ContextWindow int
+	// Input is what the user has just said, in which $name calls up a skill.
+	Input string
+	// Paths are the files that the last calls read or changed.
+	Paths []string
 }
 
 // Section is one subject of the prompt.
@@ -24,4 +31,6 @@ type Section struct {
 	// Stable sections make up the system prompt, which is fixed when the thread starts. Any other is
 	// appended to the history as a notice whenever its text changes, so that the prefix only grows.
 	Stable bool
+	// Warning is shown to the user when the section is told: what was left out of it, and why.
+	Warning string
 }

@@ -17,6 +17,7 @@ import (
 var errClosed = errors.New("the sandbox is closed")
 
 type box struct {
+	sandbox.Box
 	scope    sandbox.Scope
 	layout   func() *layout
 	holder   holder
@@ -128,3 +129,7 @@ func (b *box) Close() error {
 	b.keepers.Wait()
 	return b.holder.close()
 }
+
+func (b *box) Redact(text string) string { return text }
+
+func (b *box) Jobs() []protocol.Job { return nil }

@@ -31,6 +31,7 @@ func (ends *keeperEnds) close() {
 
 // process is the agent's side of a keeper.
 type process struct {
+	io.Writer
 	orders, reports *os.File
 	output          *relay
 

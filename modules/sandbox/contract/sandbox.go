@@ -4,18 +4,29 @@ package sandbox
 import (
 	"context"
 	"io"
+	"net/http"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
+
+// Settings are the user's choices.
+type Settings struct{}
 
 // Scope is what one thread may touch. Its paths are absolute, with links resolved.
 type Scope struct {
 	ThreadID  string
 	Workspace string
-	// Home is Lintel's own state folder, which commands and tools can neither read nor write.
+	// AddDirs are writable like the workspace.
+	AddDirs []string
+	// Home is Lintel's own state folder, which commands and tools can neither read nor write, but for its
+	// folders skills, plugins, memory and output, which they can read.
 	Home string
 	// Secrets are values, such as provider keys, that stay out of a command's environment.
-	Secrets []string
+	Secrets  []string
+	Settings Settings
+	// Permit is asked before each connection out of the box. Its error is the reason for a refusal.
+	// Without it, there is none.
+	Permit func(ctx context.Context, host string, port int) error
 }
 
 // Open gives a thread its box. It starts nothing: the cost comes with the first command.
@@ -31,6 +42,17 @@ type Box interface {
 	// Reach says how far a confined command gets at a path, so that file tools obey the same limits.
 	// The path is absolute, with links resolved.
 	Reach(path string) Access
+	// Redact replaces the values that are known to be secret.
+	Redact(text string) string
+	// Jobs lists the commands of which some process still runs.
+	Jobs() []protocol.Job
+	// Stop ends a job with all its processes.
+	Stop(id int) error
+	// Forward makes a port of the box reachable at an address on the host's 127.0.0.1, until Close.
+	Forward(port int) (address string, err error)
+	// Transport makes Lintel's own requests for a tool under the box's network rules: each connection
+	// is permitted, checked after resolving, and put on record with the reason why.
+	Transport(why string) http.RoundTripper
 	// Close ends every process and removes the thread's temporary files.
 	Close() error
 }
@@ -45,12 +67,18 @@ const (
 	Writable
 )
 
-// Command is a program to run. It has no standard input and no terminal.
+// Command is a program to run.
 type Command struct {
-	Argv  []string
-	Dir   string
-	Level protocol.SandboxMode
+	// Job is how Jobs lists it. The caller picks an ID that is new in this box.
+	Job protocol.Job
+	// TTY runs it on a terminal of its own, which Process.Write types into. Otherwise it has no terminal,
+	// and its standard input is empty unless Stdin makes it a pipe from Process.Write.
+	TTY, Stdin bool
+	Argv       []string
+	Dir        string
+	Level      protocol.SandboxMode
 	// Output gets standard output and standard error, in the order written, until Wait returns.
+	// The box ends it with its own notes: what it denied and how to ask, and what it saw changed.
 	Output io.Writer
 }
 
@@ -58,4 +86,6 @@ type Command struct {
 type Process interface {
 	// Wait returns when the program itself has exited, with its exit code, or 128 plus its signal.
 	Wait() (int, error)
+	// Write sends input. It does not block for long on a program that reads none.
+	Write(input []byte) (int, error)
 }

@@ -25,8 +25,9 @@ func ApplyPatch(engine patch.Engine, box sandbox.Box) tools.Tool {
 		if err != nil {
 			return tools.Action{Item: protocol.FileChange{Changes: []protocol.FileUpdate{}}}, err
 		}
-		effect := permission.Action{Writes: true}
+		var effect permission.Action
 		for _, change := range plan.Changes {
+			effect.Writes = append(effect.Writes, change.Path)
 			if box.Reach(change.Path) != sandbox.Writable {
 				effect.Beyond = change.Path + " is outside what the agent may write"
 			}

@@ -17,7 +17,7 @@ import (
 )
 
 type box struct {
-	decide permission.Decide
+	judge  permission.Judge
 	gate   tools.Gate
 	specs  []protocol.ToolSpec
 	byName map[string]entry
@@ -29,8 +29,8 @@ type entry struct {
 }
 
 // New puts tools behind the gates. Two tools of one name are an error.
-func New(decide permission.Decide, gate tools.Gate, all ...tools.Tool) (tools.Box, error) {
-	b := &box{decide: decide, gate: gate, byName: map[string]entry{}}
+func New(judge permission.Judge, gate tools.Gate, all ...tools.Tool) (tools.Box, error) {
+	b := &box{judge: judge, gate: gate, byName: map[string]entry{}}
 	for _, tool := range all {
 		if _, taken := b.byName[tool.Name]; taken {
 			return nil, fmt.Errorf("two tools are named %s", tool.Name)

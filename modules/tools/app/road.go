@@ -41,7 +41,7 @@ func (b *box) call(ctx context.Context, turn tools.Turn, call protocol.ToolCall)
 // pass takes a prepared action through the gates and runs it. The architecture gate speaks before a
 // person is asked, so that nobody approves an edit that is then refused.
 func (b *box) pass(ctx context.Context, turn tools.Turn, id string, action tools.Action) (tools.Result, protocol.Outcome) {
-	decision := b.decide(turn.Mode, action.Effect)
+	decision := b.judge.Decide(turn.Setup, action.Effect)
 	if decision.Verdict == permission.Deny {
 		return declined(decision.Reason, nil)
 	}

@@ -21,14 +21,21 @@ type Box interface {
 }
 
 // Turn is what a call may know of the turn that it is part of, and its way up to the user.
+// What outlives a turn, such as a background command, uses the thread's own Turn, which has no ID.
 type Turn struct {
-	ID   string
-	Cwd  string
-	Mode protocol.Mode
+	ID, ThreadID, TraceID string
+	protocol.Setup
 	// Emit publishes an event. It is safe for concurrent use.
 	Emit func(protocol.EventBody)
 	// Ask waits for a person. Where nobody can be asked, it declines and says so.
 	Ask func(context.Context, protocol.Approval) protocol.Answer
+	// Changing is called just before an action that may change files: with its plan, or with an empty one
+	// for a command that is not known to only read. It waits for the turn's checkpoint. Call done once
+	// the action has returned.
+	Changing func(ctx context.Context, plan patch.Plan) (done func())
+	// User says that the call is the user's own, typed as a command: no permission is needed, and it is
+	// not confined.
+	User bool
 }
 
 // Tool is one thing that the model can call. Make it with Define.
