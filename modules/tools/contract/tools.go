@@ -1,11 +1,12 @@
 // Package tools is what a tool is, and the one road that every call takes:
-// validate, permission, architecture gate, run.
+// validate, permission, architecture gate, question, run.
 package tools
 
 import (
 	"context"
 	"encoding/json"
 	"iter"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -14,7 +15,7 @@ import (
 
 // Box holds one thread's tools.
 type Box interface {
-	// Specs lists the tools for the model, always in the same order.
+	// Specs lists the direct tools for the model, always in the same order.
 	Specs() []protocol.ToolSpec
 	// Run yields exactly one result for each call, in the calls' order, also after ctx has ended.
 	Run(ctx context.Context, turn Turn, calls []protocol.ToolCall) iter.Seq[*protocol.Message]
@@ -38,12 +39,61 @@ type Turn struct {
 	User bool
 }
 
-// Tool is one thing that the model can call. Make it with Define.
+// Tool is one thing that the model can call. Make it with Define, then set its traits.
 type Tool struct {
 	protocol.ToolSpec
+	Traits
 	// Prepare works out what a call would do, and does none of it. Its arguments are valid under the
 	// schema. Its error goes to the model, so it says how to recover.
 	Prepare func(ctx context.Context, turn Turn, arguments json.RawMessage) (Action, error)
+}
+
+// Traits are what a tool declares of all its calls. The zero Traits are the cautious ones.
+type Traits struct {
+	Exposure Exposure
+	// ReadOnly says that it changes nothing, so it waits for no checkpoint and skips the architecture gate.
+	ReadOnly bool
+	// Destructive says that what it does cannot be undone: it runs alone, and a yes holds for one call.
+	Destructive bool
+	// Parallel says that it may be prepared and run beside its neighbours in a batch.
+	Parallel bool
+	Scope    Scope
+	// Timeout ends the context of Action.Run. Without one, only an interrupt does.
+	Timeout time.Duration
+	// MaxOutput lowers the box's limit on the bytes of Result.Text.
+	MaxOutput int
+}
+
+// Exposure is how the model gets at a tool.
+type Exposure int
+
+// The kinds of Exposure.
+const (
+	Direct   Exposure = iota // in every request
+	Deferred                 // found by tool_search
+	CodeOnly                 // found and called only through Grant.Call
+	Hidden                   // never listed or found, but a call by its name works
+)
+
+// Scope is how far a tool's effects go.
+type Scope int
+
+// The scopes. Only a change in the Workspace waits for the turn's checkpoint.
+const (
+	Workspace Scope = iota // files and processes of this machine
+	Thread                 // the conversation alone
+	Network                // other machines
+)
+
+// Source holds tools that are not known when a thread starts. None of them is Direct: that counts as
+// Deferred. A name that another tool has already is left out.
+type Source struct {
+	// Hint says in a few words what a search can find here. It is fixed for the thread.
+	Hint string
+	// Prefix starts the name of each of its tools, so that a call waits for no other source.
+	Prefix string
+	// List is called for each search and each call that needs it, and may wait.
+	List func(ctx context.Context) ([]Tool, error)
 }
 
 // Action is a prepared call: what the gates judge, and what runs if they agree.
@@ -60,12 +110,27 @@ type Action struct {
 type Grant struct {
 	ItemID  string
 	Sandbox protocol.SandboxMode
+	// Limit is the most bytes of Result.Text that the model gets. The middle of a longer text is left out.
+	Limit int
+	// Call takes a nested call along the whole road, and shows it as an item of its own. It is safe for
+	// concurrent use: calls that may not run side by side take turns. It works after Run has returned too.
+	Call func(ctx context.Context, turn Turn, call protocol.ToolCall) Result
+	// Callable lists the tools that Call takes, but for hidden ones and those of a Source. Do not change it.
+	Callable []protocol.ToolSpec
 }
 
 // Result is what an action came to.
 type Result struct {
 	Text   string
 	Failed bool
+	// Topic, Images and Paths become those of the protocol.Message.
+	Topic  string
+	Images []protocol.Image
+	Paths  []string
+	// Value is the result as JSON, for a nested call. Without it, the caller uses Text.
+	Value json.RawMessage
+	// Summary is the result in one line, for a person. By default it is the first line of Text.
+	Summary string
 	// Item replaces the action's item if it is not nil.
 	Item protocol.ItemBody
 }
