@@ -11,26 +11,33 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
 	"github.com/lintel/lintel/tools/scripted/domain"
 )
 
 type server struct {
-	url     string
-	http    *http.Server
-	replies []scripted.Reply
+	url    string
+	http   *http.Server
+	script scripted.Script
 
 	mu       sync.Mutex
+	received int
 	played   int
 	requests []scripted.Request
-	threads  map[string]*domain.Thread // by Session-Id header
+	threads  map[string]domain.Thread // by Session-Id header
 	faults   []error
 }
 
 // Start plays the replies, one to a request and in order, on a free loopback port.
 func Start(replies ...scripted.Reply) (scripted.Server, error) {
-	for i, reply := range replies {
+	return Serve(scripted.Script{Replies: replies})
+}
+
+// Serve plays the script on a free loopback port.
+func Serve(script scripted.Script) (scripted.Server, error) {
+	for i, reply := range script.Replies {
 		if !slices.Contains([]scripted.Break{"", scripted.Drop, scripted.Stall}, reply.Break) {
 			return nil, fmt.Errorf("reply %d: break is %q, not drop or stall", i+1, reply.Break)
 		}
@@ -42,7 +49,7 @@ func Start(replies ...scripted.Reply) (scripted.Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the scripted model: %w", err)
 	}
-	s := &server{url: "http://" + listener.Addr().String() + "/v1", replies: replies, threads: map[string]*domain.Thread{}}
+	s := &server{url: "http://" + listener.Addr().String() + "/v1", script: script, threads: map[string]domain.Thread{}}
 	s.http = &http.Server{Handler: http.HandlerFunc(s.answer)}
 	go func() { _ = s.http.Serve(listener) }() // it ends with Close
 	return s, nil
@@ -60,25 +67,29 @@ func (s *server) Close() error {
 	err := s.http.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.played < len(s.replies) {
-		err = errors.Join(err, fmt.Errorf("only %d of %d replies were asked for", s.played, len(s.replies)))
+	if s.played < len(s.script.Replies) {
+		err = errors.Join(err, fmt.Errorf("only %d of %d replies were asked for", s.played, len(s.script.Replies)))
 	}
 	return errors.Join(errors.Join(s.faults...), err)
 }
 
 func (s *server) answer(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
+	req := scripted.Request{Header: r.Header, Thread: r.Header.Get("Session-Id"), At: time.Now()}
+	var err error
+	if req.Body, err = io.ReadAll(r.Body); err != nil {
 		return // the client left
 	}
-	n, accepted, err := s.accept(r, body)
-	if err != nil {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(http.StatusBadRequest)
-		_ = json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": "scripted model: " + err.Error()}})
-		return
+	s.mu.Lock()
+	thread := s.threads[req.Thread]
+	s.mu.Unlock()
+	var accepted domain.Accepted
+	switch route := r.Method + " " + r.URL.Path; route {
+	case "POST /v1/chat/completions":
+		accepted, err = thread.AcceptChat(req.Body)
+	default:
+		err = fmt.Errorf("nothing is served at %s", route)
 	}
-	reply := s.replies[n-1]
+	n, reply := s.choose(req, accepted, err)
 	if reply.Status != 0 || reply.Body != "" {
 		play(w, r, reply, []string{reply.Body})
 	} else {
@@ -86,32 +97,44 @@ func (s *server) answer(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// accept records a request, and returns the number of its reply, from 1.
-func (s *server) accept(r *http.Request, body []byte) (int, domain.Accepted, error) {
+func refusal(code, message string) scripted.Reply {
+	body, _ := json.Marshal(map[string]any{"error": map[string]string{"code": code, "message": message}}) // only strings
+	return scripted.Reply{Status: http.StatusBadRequest, Body: string(body)}
+}
+
+// choose records a request, and returns its reply with that reply's number, from 1.
+func (s *server) choose(req scripted.Request, accepted domain.Accepted, err error) (n int, reply scripted.Reply) {
+	req.New, req.Model, req.NoCalls, req.Tokens = accepted.New, accepted.Model, accepted.NoCalls, (accepted.Size+3)/4
+	req.Rewrote, req.Overflowed = accepted.Changed != nil, s.script.Window > 0 && req.Tokens > s.script.Window
+	if s.script.Answer != nil && err == nil && !req.Overflowed {
+		reply = s.script.Answer(req)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id := r.Header.Get("Session-Id")
-	if s.threads[id] == nil {
-		s.threads[id] = &domain.Thread{}
+	s.received++
+	if !s.script.Forget {
+		s.requests = append(s.requests, req)
 	}
-	var accepted domain.Accepted
-	var err error
-	switch route := r.Method + " " + r.URL.Path; route {
-	case "POST /v1/chat/completions":
-		accepted, err = s.threads[id].AcceptChat(body)
-	default:
-		err = fmt.Errorf("nothing is served at %s", route)
+	if req.Overflowed {
+		return 0, refusal("context_length_exceeded", fmt.Sprintf("This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", s.script.Window, req.Tokens))
 	}
-	s.requests = append(s.requests, scripted.Request{Header: r.Header, Body: body, New: accepted.New})
-	if err == nil && s.played == len(s.replies) {
+	if s.played < len(s.script.Replies) {
+		reply = s.script.Replies[s.played]
+	}
+	switch {
+	case err != nil:
+	case req.Rewrote && !reply.Rewrite:
+		err = accepted.Changed
+	case s.script.Answer == nil && s.played == len(s.script.Replies):
 		err = fmt.Errorf("the script has ended, but the client sent %.300q", accepted.New)
 	}
 	if err != nil {
-		s.faults = append(s.faults, fmt.Errorf("request %d: %w", len(s.requests), err))
-		return 0, accepted, err
+		s.faults = append(s.faults, fmt.Errorf("request %d: %w", s.received, err))
+		return 0, refusal("invalid_request", "scripted model: "+err.Error())
 	}
+	s.threads[req.Thread] = accepted.Thread
 	s.played++
-	return s.played, accepted, nil
+	return s.played, reply
 }
 
 func play(w http.ResponseWriter, r *http.Request, reply scripted.Reply, events []string) {

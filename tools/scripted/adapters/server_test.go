@@ -127,3 +127,24 @@ func TestFaultsAndGates(t *testing.T) {
 		t.Errorf("a stalled stream ended with %d", status)
 	}
 }
+
+func TestAnswerByFunctionInAWindow(t *testing.T) {
+	server, err := adapters.Serve(scripted.Script{Window: 30, Forget: true, Answer: func(req scripted.Request) scripted.Reply {
+		return scripted.Reply{Text: req.Thread + "1234567", Deltas: 7, Rewrite: req.Rewrote}
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, body := post(server, "t", request(system, user)); strings.Count(body, `"content"`) != 1+7 {
+		t.Errorf("streamed %s", body)
+	}
+	if status, body := post(server, "t", request(system, user, said, user)); status != 400 || !strings.Contains(body, "context_length_exceeded") {
+		t.Errorf("past the window: %d %s", status, body)
+	}
+	if status, body := post(server, "t", request(user)); status != 200 {
+		t.Errorf("a rewrite gave %d %s", status, body)
+	}
+	if err := server.Close(); err != nil || len(server.Requests()) != 0 {
+		t.Errorf("Close gave %v, with %d requests kept", err, len(server.Requests()))
+	}
+}

@@ -5,9 +5,23 @@ package scripted
 import (
 	"encoding/json"
 	"net/http"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
+
+// Script says how a server answers.
+type Script struct {
+	// Replies are played in order, one to a request.
+	Replies []Reply
+	// Answer, if set, answers in place of Replies. Requests of different threads call it at the same time.
+	Answer func(Request) Reply
+	// Forget keeps no requests, so that a long run needs little memory. Answer still sees each whole.
+	Forget bool
+	// Window, if set, is the most Request.Tokens. A larger request is answered with the vendor's
+	// overflow error, uses no reply and does not become its thread's prefix.
+	Window int
+}
 
 // Reply is the answer to one request.
 type Reply struct {
@@ -18,6 +32,11 @@ type Reply struct {
 	Finish string `json:"finish,omitempty"`
 	// Usage replaces the counts, which are otherwise one token for four bytes.
 	Usage *protocol.Usage `json:"usage,omitempty"`
+	// Deltas is the number of pieces that Text is streamed in, if it has that many characters.
+	Deltas int `json:"deltas,omitempty"`
+	// Rewrite lets the request that this answers change its thread's prefix, as the first one after
+	// a compaction or a rewind does. A change of model always may.
+	Rewrite bool `json:"rewrite,omitempty"`
 
 	// With a Status or a Body, the Body is sent as it is, in place of all the above.
 	Status  int               `json:"status,omitempty"`
@@ -51,6 +70,16 @@ type Call struct {
 type Request struct {
 	Header http.Header
 	Body   []byte
+	// Thread is the client's id of the thread, and At is when the request's headers had come.
+	Thread string
+	At     time.Time
+	Model  string
+	// Tokens is the size of the whole conversation, at one token for four bytes.
+	Tokens int
+	// NoCalls says that the request has tool_choice none, as one for a summary does.
+	NoCalls bool
+	// Rewrote says that it changed its thread's prefix, and Overflowed that it did not fit Script.Window.
+	Rewrote, Overflowed bool
 	// New holds the text of each user message and tool result since the model last spoke.
 	New []string
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"unicode/utf8"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
@@ -27,10 +26,10 @@ func ChatEvents(n int, req Accepted, reply scripted.Reply) []string {
 	}
 
 	delta(object{"role": "assistant", "content": ""}, nil)
-	for piece := range pieces(reply.Reasoning) {
+	for piece := range pieces(reply.Reasoning, 0) {
 		delta(object{"reasoning_content": piece}, nil)
 	}
-	for piece := range pieces(reply.Text) {
+	for piece := range pieces(reply.Text, reply.Deltas) {
 		delta(object{"content": piece}, nil)
 	}
 	finish, size := "stop", len(reply.Reasoning)+len(reply.Text)
@@ -40,7 +39,7 @@ func ChatEvents(n int, req Accepted, reply scripted.Reply) []string {
 			"index": i, "id": fmt.Sprintf("call_%d_%d", n, i+1), "type": "function",
 			"function": object{"name": call.Name, "arguments": ""},
 		}}}, nil)
-		for piece := range pieces(string(call.Arguments)) {
+		for piece := range pieces(string(call.Arguments), 0) {
 			delta(object{"tool_calls": []object{{"index": i, "function": object{"arguments": piece}}}}, nil)
 		}
 	}
@@ -61,19 +60,16 @@ func ChatEvents(n int, req Accepted, reply scripted.Reply) []string {
 	return append(events, "data: [DONE]\n\n")
 }
 
-// pieces splits text between characters: a short one in three, a long one every 64 bytes or so.
-func pieces(text string) iter.Seq[string] {
-	size := min((len(text)+2)/3, 64)
+// pieces splits text into n even parts. With n 0, a short text has three and a long one has a part
+// for every 64 characters.
+func pieces(text string, n int) iter.Seq[string] {
+	runes := []rune(text)
+	n = min(cmp.Or(n, max(3, len(runes)/64)), len(runes))
 	return func(yield func(string) bool) {
-		for text != "" {
-			end := min(size, len(text))
-			for end < len(text) && !utf8.RuneStart(text[end]) {
-				end++
-			}
-			if !yield(text[:end]) {
+		for i := range n {
+			if !yield(string(runes[i*len(runes)/n : (i+1)*len(runes)/n])) {
 				return
 			}
-			text = text[end:]
 		}
 	}
 }

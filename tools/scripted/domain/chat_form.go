@@ -22,6 +22,7 @@ type Thread struct {
 
 type chatRequest struct {
 	Model         string            `json:"model"`
+	ToolChoice    any               `json:"tool_choice"`
 	Stream        bool              `json:"stream"`
 	Tools         json.RawMessage   `json:"tools"`
 	Messages      []json.RawMessage `json:"messages"`
@@ -53,11 +54,16 @@ type Accepted struct {
 	Size      int
 	WantUsage bool
 	// New is as in scripted.Request.
-	New []string
+	New     []string
+	NoCalls bool
+	// Changed says how the request changed its thread's prefix, if it did.
+	Changed error
+	// Thread is the thread once this request is answered.
+	Thread Thread
 }
 
-// AcceptChat checks a Chat Completions request, and makes it the prefix of the thread's next one.
-func (t *Thread) AcceptChat(body []byte) (Accepted, error) {
+// AcceptChat checks a Chat Completions request.
+func (t Thread) AcceptChat(body []byte) (Accepted, error) {
 	var req chatRequest
 	if err := json.Unmarshal(body, &req); err != nil {
 		return Accepted{}, err
@@ -68,8 +74,12 @@ func (t *Thread) AcceptChat(body []byte) (Accepted, error) {
 	case req.Model == "" || !req.Stream || len(req.Messages) == 0:
 		return Accepted{}, errors.New(`a request needs "model", "messages" and "stream": true`)
 	}
-	if err := errors.Join(t.checkPrefix(req), checkTools(req.Tools)); err != nil {
+	if err := checkTools(req.Tools); err != nil {
 		return Accepted{}, err
+	}
+	changed := t.checkPrefix(req)
+	if changed != nil || t.model != req.Model {
+		t = Thread{}
 	}
 	messages := t.messages
 	for i, raw := range req.Messages[len(messages):] {
@@ -82,9 +92,9 @@ func (t *Thread) AcceptChat(body []byte) (Accepted, error) {
 	if err := checkMessages(messages, len(t.messages)); err != nil {
 		return Accepted{}, err
 	}
-	*t = Thread{req.Model, req.Tools, req.Messages, messages}
-
 	accepted := Accepted{Model: req.Model, Size: len(body), WantUsage: req.StreamOptions.IncludeUsage}
+	accepted.NoCalls, accepted.Changed = req.ToolChoice == "none", changed
+	accepted.Thread = Thread{req.Model, req.Tools, req.Messages, messages}
 	for _, message := range slices.Backward(messages) {
 		if message.Role != "user" && message.Role != "tool" {
 			break
@@ -96,9 +106,8 @@ func (t *Thread) AcceptChat(body []byte) (Accepted, error) {
 }
 
 // checkPrefix compares bytes, as a prompt cache would. A change of model starts afresh.
-func (t *Thread) checkPrefix(req chatRequest) error {
+func (t Thread) checkPrefix(req chatRequest) error {
 	if t.model != req.Model {
-		*t = Thread{}
 		return nil
 	}
 	if !bytes.Equal(t.tools, req.Tools) {
