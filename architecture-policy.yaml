@@ -48,8 +48,15 @@ modules:
   - id: checkpoint
     roots: [modules/checkpoint]
     managed: true
-    requires: [protocol, patch]
+    requires: [protocol, patch, workspace]
     publicEntrypoints: [modules/checkpoint/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: workspace
+    roots: [modules/workspace]
+    managed: true
+    publicEntrypoints: [modules/workspace/contract]
     layers: *layers
     layerOrder: *order
 

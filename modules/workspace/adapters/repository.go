@@ -1,0 +1,125 @@
+package adapters
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lintel/lintel/modules/workspace/domain"
+)
+
+// repository is a work tree, or a plain folder that stands for one.
+type repository struct {
+	fold bool
+	// tracked is sorted. Only an ignored path needs it.
+	tracked func() []string
+}
+
+// scope is what governs the entries of one folder.
+type scope struct {
+	*repository
+	// folder leads from the top of the repository, and is empty or ends in a slash.
+	folder string
+	rules  *domain.Rules
+	// ignored marks a folder that is entered only for the tracked files in it.
+	ignored bool
+}
+
+func plainScope() scope {
+	return scope{repository: &repository{tracked: func() []string { return nil }}}
+}
+
+// topScope reads a repository's own excludes. Without git, only .gitignore files count.
+func topScope(ctx context.Context, top string) scope {
+	s := scope{repository: &repository{tracked: sync.OnceValue(func() []string {
+		return strings.Split(strings.TrimSuffix(git(ctx, top, "ls-files", "-z"), "\x00"), "\x00")
+	})}}
+	home, _ := os.UserHomeDir()
+	global := filepath.Join(home, ".config", "git", "ignore")
+	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
+		global = filepath.Join(config, "git", "ignore")
+	}
+	for setting := range strings.SplitSeq(git(ctx, top, "config", "-z", "--type=path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`), "\x00") {
+		switch key, value, _ := strings.Cut(setting, "\n"); key {
+		case "core.excludesfile":
+			global = from(top, value)
+		case "core.ignorecase":
+			s.fold = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
+		}
+	}
+	own := filepath.Join(top, ".git")
+	if linked, ok := strings.CutPrefix(read(own), "gitdir: "); ok {
+		own = from(top, linked)
+		own = from(own, read(filepath.Join(own, "commondir")))
+	}
+	s.rules = s.rules.With("", read(global), s.fold).With("", read(filepath.Join(own, "info", "exclude")), s.fold)
+	return s
+}
+
+// outerScope is what the folders above root say about its entries.
+func outerScope(ctx context.Context, root string) scope {
+	var names []string
+	dir := root
+	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return plainScope()
+		}
+		names = append(names, filepath.Base(dir))
+	}
+	s := topScope(ctx, dir)
+	for _, name := range slices.Backward(names) {
+		s = s.withIgnoreFile(dir)
+		if s.rules.Ignore(s.folder+name, true) {
+			s.rules = nil
+		}
+		s.folder += name + "/"
+		dir = filepath.Join(dir, name)
+	}
+	return s
+}
+
+func (s scope) withIgnoreFile(dir string) scope {
+	s.rules = s.rules.With(s.folder, read(filepath.Join(dir, ".gitignore")), s.fold)
+	return s
+}
+
+// tracks also answers for a folder with a tracked file in it.
+func (r *repository) tracks(path string) bool {
+	tracked := r.tracked()
+	if _, found := slices.BinarySearch(tracked, path); found {
+		return true
+	}
+	at, _ := slices.BinarySearch(tracked, path+"/")
+	return at < len(tracked) && strings.HasPrefix(tracked[at], path+"/")
+}
+
+// git gives a query's output, or nothing. A repository's settings must not make it run a monitor.
+func git(ctx context.Context, dir string, args ...string) string {
+	out, _ := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...).Output()
+	return string(out)
+}
+
+// read gives a regular file's text, or nothing: a pipe or a device in its place must not hold up a walk.
+func read(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func from(dir, path string) string {
+	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
