@@ -57,5 +57,23 @@ type Outcome struct {
 	Usage protocol.Usage
 }
 
-// Estimate guesses the tokens of a text.
-func Estimate(text string) int { return (len(text) + 3) / 4 }
+// Estimate guesses the tokens of a text: four letters to a token, but two digits or letters of other
+// alphabets, one CJK character or half an emoji.
+func Estimate(text string) int {
+	quarters := 0
+	for i := range len(text) {
+		switch b := text[i]; {
+		case '0' <= b && b <= '9':
+			quarters += 2
+		case b < 0x80:
+			quarters++
+		case b >= 0xF0:
+			quarters += 8
+		case b >= 0xE0:
+			quarters += 4
+		case b >= 0xC0:
+			quarters += 2
+		}
+	}
+	return (quarters + 3) / 4
+}
