@@ -16,8 +16,10 @@ import (
 
 var errClosed = errors.New("the sandbox is closed")
 
+type later struct{ sandbox.Box }
+
 type box struct {
-	sandbox.Box
+	later
 	scope    sandbox.Scope
 	layout   func() *layout
 	holder   holder
@@ -27,6 +29,7 @@ type box struct {
 	end     context.CancelFunc
 	closing sync.RWMutex // keeps a command from starting while Close waits for the others
 	keepers sync.WaitGroup
+	jobs
 }
 
 // Open is a sandbox.Open.
@@ -89,6 +92,7 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, 
 		return nil, err
 	}
 	job := order{Argv: cmd.Argv, Dir: cmp.Or(cmd.Dir, b.scope.Workspace)}
+	job.Terminal, job.Input, job.Errors = cmd.TTY, cmd.Stdin || cmd.Input != nil, cmd.Stderr != nil
 	if !filepath.IsAbs(job.Dir) {
 		job.Dir = filepath.Join(b.scope.Workspace, job.Dir)
 	}
@@ -103,13 +107,19 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, 
 		variables = append(variables, layout.variables()...)
 		spawn = b.holder.spawn
 	}
-	job.Env = domain.Environment(os.Environ(), b.scope.Secrets, variables)
+	job.Env = domain.Environment(os.Environ(), b.scope.Secrets, append(variables, cmd.Env...))
 
-	p, err := connect(spawn, cmd.Output)
+	p, err := connect(spawn, cmd)
 	if err != nil {
 		return nil, err
 	}
-	b.keepers.Go(func() { p.supervise(ctx, b.life) })
+	ctx, p.stop = context.WithCancel(ctx)
+	b.enlist(p)
+	b.keepers.Go(func() {
+		p.supervise(ctx, b.life)
+		p.stop()
+		b.dismiss(p)
+	})
 	return p, p.begin(job)
 }
 
@@ -131,5 +141,3 @@ func (b *box) Close() error {
 }
 
 func (b *box) Redact(text string) string { return text }
-
-func (b *box) Jobs() []protocol.Job { return nil }

@@ -49,7 +49,7 @@ func hold() {
 		cmd := ends.keeper()
 		cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID
 		if err := cmd.Start(); err != nil {
-			_ = gob.NewEncoder(ends[1]).Encode(report{Failure: "create the command's namespaces: " + err.Error()})
+			_ = gob.NewEncoder(ends[reportsPipe]).Encode(report{Failure: "create the command's namespaces: " + err.Error()})
 		} else {
 			keepers.Go(func() { _ = cmd.Wait() })
 		}

@@ -93,7 +93,11 @@ func identity(table string, own int) []syscall.SysProcIDMap {
 func (h *holder) spawn(ends keeperEnds) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	rights := unix.UnixRights(int(ends[0].Fd()), int(ends[1].Fd()), int(ends[2].Fd()))
+	var fds []int
+	for _, end := range ends {
+		fds = append(fds, int(end.Fd()))
+	}
+	rights := unix.UnixRights(fds...)
 	return os.NewSyscallError("reach the sandbox's holder", unix.Sendmsg(int(h.control.Fd()), []byte{0}, rights, nil, unix.MSG_NOSIGNAL))
 }
 

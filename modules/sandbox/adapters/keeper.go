@@ -21,6 +21,8 @@ type order struct {
 	Dir         string
 	Env         []string
 	Confinement *confinement // nil for full access
+
+	Terminal, Input, Errors bool // which of its streams the program gets
 }
 
 type confinement struct {
@@ -33,6 +35,13 @@ type confinement struct {
 type report struct {
 	Failure string
 	Code    int
+	Keeper  int // the keeper's process id as the agent knows it, or 0 if nothing is left to keep
+}
+
+// outcome is how a program ended.
+type outcome struct {
+	code      int
+	survivors bool // something that it started still runs
 }
 
 // keep is the life of a keeper.
@@ -51,24 +60,29 @@ func keep() {
 	reports := gob.NewEncoder(os.Stdout)
 	send := func(r report) { _ = reports.Encode(r) } // an agent that is gone has closed our input too
 
-	program, err := job.launch()
+	self, streams := outerPid(), newStreams()
+	program, err := job.launch(streams)
 	if err != nil {
 		send(report{Failure: err.Error()})
 		return
 	}
-	send(report{})
+	send(report{Keeper: self})
 	if program == nil {
 		send(report{})
 		return
 	}
-	exit, gone := make(chan int, 1), make(chan struct{})
+	exit, gone := make(chan outcome, 1), make(chan struct{})
 	go func() {
 		awaitTree(program, exit)
 		close(gone)
 	}()
 	select {
-	case code := <-exit:
-		send(report{Code: code})
+	case end := <-exit:
+		streams.flush()
+		if !end.survivors {
+			self = 0
+		}
+		send(report{Code: end.code, Keeper: self})
 		select {
 		case <-gone:
 		case <-alive.Done():
@@ -76,6 +90,7 @@ func keep() {
 		}
 	case <-alive.Done():
 		endTree(program, gone)
+		streams.flush()
 		send(report{Code: 128 + int(syscall.SIGKILL)})
 	}
 }
@@ -95,17 +110,18 @@ func endTree(program *os.Process, gone <-chan struct{}) {
 	}
 }
 
-func (job order) launch() (*os.Process, error) {
+func (job order) launch(streams *streams) (*os.Process, error) {
+	run := func() (*os.Process, error) { return job.run(streams) }
 	if job.Confinement != nil {
-		return job.Confinement.apply(job.run)
+		return job.Confinement.apply(run)
 	}
 	if err := adoptOrphans(); err != nil {
 		return nil, err
 	}
-	return job.run()
+	return run()
 }
 
-func (job order) run() (*os.Process, error) {
+func (job order) run(streams *streams) (*os.Process, error) {
 	if err := os.Chdir(job.Dir); err != nil || len(job.Argv) == 0 {
 		return nil, err
 	}
@@ -117,8 +133,8 @@ func (job order) run() (*os.Process, error) {
 		}
 	}
 	cmd := exec.Command(job.Argv[0], job.Argv[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = job.Env, os.Stderr, os.Stderr, detached()
-	err := cmd.Start()
+	cmd.Env, cmd.SysProcAttr = job.Env, detached()
+	err := streams.start(cmd, job)
 	if lookup, ok := errors.AsType[*exec.Error](err); ok {
 		err = lookup.Err // the agent names the program
 	}

@@ -8,18 +8,32 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"time"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
 // patience bounds the wait for a helper that was told to finish.
 const patience = 5 * time.Second
 
-// keeperEnds are a keeper's standard input, output and error: orders, reports, and the command's output.
-type keeperEnds [3]*os.File
+// keeperEnds are a keeper's pipes.
+type keeperEnds [pipeCount]*os.File
+
+const (
+	ordersPipe = iota
+	reportsPipe
+	outputPipe
+	inputPipe
+	errorsPipe
+	pipeCount
+)
 
 func (ends keeperEnds) keeper() *exec.Cmd {
 	cmd := helper(keeperName)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = ends[0], ends[1], ends[2]
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = ends[ordersPipe], ends[reportsPipe], ends[outputPipe]
+	bequeath(cmd, ends[inputPipe], ends[errorsPipe])
 	return cmd
 }
 
@@ -31,10 +45,14 @@ func (ends *keeperEnds) close() {
 
 // process is the agent's side of a keeper.
 type process struct {
-	io.Writer
+	*feed
 	orders, reports *os.File
-	output          *relay
+	output, errors  *relay
 
+	job     protocol.Job
+	stop    context.CancelFunc
+	keeper  atomic.Int64 // its process id, from the program's start until its whole tree is gone
+	gone    chan struct{}
 	started chan error
 	exited  chan struct{}
 	code    int
@@ -42,13 +60,15 @@ type process struct {
 }
 
 // connect has spawn start a keeper on fresh pipes.
-func connect(spawn func(keeperEnds) error, output io.Writer) (*process, error) {
+func connect(spawn func(keeperEnds) error, cmd sandbox.Command) (*process, error) {
 	var ours, theirs keeperEnds
-	var errs [3]error
+	var errs [pipeCount]error
 	defer theirs.close()
-	theirs[0], ours[0], errs[0] = os.Pipe()
-	ours[1], theirs[1], errs[1] = os.Pipe()
-	ours[2], theirs[2], errs[2] = os.Pipe()
+	for i := range ours {
+		if ours[i], theirs[i], errs[i] = os.Pipe(); i == ordersPipe || i == inputPipe {
+			ours[i], theirs[i] = theirs[i], ours[i]
+		}
+	}
 	err := errors.Join(errs[:]...)
 	if err == nil {
 		err = spawn(theirs)
@@ -58,8 +78,9 @@ func connect(spawn func(keeperEnds) error, output io.Writer) (*process, error) {
 		return nil, err
 	}
 	return &process{
-		orders: ours[0], reports: ours[1], output: startRelay(ours[2], output),
-		started: make(chan error, 1), exited: make(chan struct{}),
+		feed: startFeed(ours[inputPipe], cmd), orders: ours[ordersPipe], reports: ours[reportsPipe],
+		output: startRelay(ours[outputPipe], cmd.Output), errors: startRelay(ours[errorsPipe], cmd.Stderr),
+		job: cmd.Job, started: make(chan error, 1), exited: make(chan struct{}), gone: make(chan struct{}),
 	}, nil
 }
 
@@ -71,6 +92,8 @@ func (p *process) begin(job order) error {
 
 // supervise follows the keeper's reports, and returns when the command's whole tree is gone.
 func (p *process) supervise(lifetimes ...context.Context) {
+	defer close(p.gone)
+	defer p.keeper.Store(0)
 	defer p.reports.Close()
 	defer p.orders.Close()
 	for _, ctx := range lifetimes {
@@ -80,26 +103,30 @@ func (p *process) supervise(lifetimes ...context.Context) {
 		})()
 	}
 	reports := gob.NewDecoder(p.reports)
-	_, err := receive(reports)
+	last, err := receive(reports)
+	p.keeper.Store(int64(last.Keeper))
 	p.started <- err
 	if err == nil {
-		p.code, err = receive(reports)
+		last, err = receive(reports)
 	}
-	p.err = err
+	p.keeper.Store(int64(last.Keeper))
+	p.code, p.err = last.Code, err
+	p.feed.finish()
 	p.output.finish()
+	p.errors.finish()
 	close(p.exited)
 	_, _ = io.Copy(io.Discard, p.reports)
 }
 
-func receive(reports *gob.Decoder) (int, error) {
+func receive(reports *gob.Decoder) (report, error) {
 	var r report
 	if err := reports.Decode(&r); err != nil {
-		return 0, fmt.Errorf("the sandbox's helper ended without an answer: %w", err)
+		return r, fmt.Errorf("the sandbox's helper ended without an answer: %w", err)
 	}
 	if r.Failure != "" {
-		return 0, errors.New(r.Failure)
+		return r, errors.New(r.Failure)
 	}
-	return r.Code, nil
+	return r, nil
 }
 
 func (p *process) Wait() (int, error) {

@@ -5,16 +5,11 @@ package adapters
 import (
 	"os"
 	"syscall"
-	"time"
 )
 
 // adoptOrphans cannot be done here, so a command's tree is its process group.
 func adoptOrphans() error { return nil }
 
-func awaitStrays(program *os.Process) {
-	for syscall.Kill(-program.Pid, 0) == nil {
-		time.Sleep(100 * time.Millisecond)
-	}
-}
+func hasStrays(program *os.Process) bool { return syscall.Kill(-program.Pid, 0) == nil }
 
 func killTree(program *os.Process) { _ = syscall.Kill(-program.Pid, syscall.SIGKILL) }

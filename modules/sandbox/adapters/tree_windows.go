@@ -46,9 +46,9 @@ func members() (pids []int) {
 	return pids
 }
 
-func awaitTree(program *os.Process, exit chan<- int) {
+func awaitTree(program *os.Process, exit chan<- outcome) {
 	state, _ := program.Wait()
-	exit <- state.ExitCode()
+	exit <- outcome{state.ExitCode(), len(members()) > 0}
 	for len(members()) > 0 {
 		time.Sleep(100 * time.Millisecond)
 	}

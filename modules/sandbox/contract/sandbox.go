@@ -69,7 +69,7 @@ const (
 
 // Command is a program to run.
 type Command struct {
-	// Job is how Jobs lists it. The caller picks an ID that is new in this box.
+	// Job is how Jobs lists it. The caller picks an ID that is new in this box; with ID 0 it is not listed.
 	Job protocol.Job
 	// TTY runs it on a terminal of its own, which Process.Write types into. Otherwise it has no terminal,
 	// and its standard input is empty unless Stdin makes it a pipe from Process.Write.
@@ -80,12 +80,20 @@ type Command struct {
 	// Output gets standard output and standard error, in the order written, until Wait returns.
 	// The box ends it with its own notes: what it denied and how to ask, and what it saw changed.
 	Output io.Writer
+	// Stderr, if set, gets standard error and the notes instead. A terminal has only Output.
+	Stderr io.Writer
+	// Input, if set, takes the place of Process.Write: standard input ends when it does.
+	// If it is an io.Closer, the box closes it when the program exits.
+	Input io.Reader
+	// Env holds more variables, as NAME=value. They are passed as they are, secret or not.
+	Env []string
 }
 
 // Process is a started command.
 type Process interface {
 	// Wait returns when the program itself has exited, with its exit code, or 128 plus its signal.
 	Wait() (int, error)
-	// Write sends input. It does not block for long on a program that reads none.
+	// Write queues input, whole or not at all, and never blocks. It fails once the program has exited
+	// or has left megabytes unread.
 	Write(input []byte) (int, error)
 }

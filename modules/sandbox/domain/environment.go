@@ -14,7 +14,7 @@ var unattended = []string{
 }
 
 // Environment is the inherited variables without secrets, then those that keep a command
-// unattended, then the overrides. Each name appears once.
+// unattended, then the overrides. Of two with one name, the later counts.
 func Environment(inherited, secrets, overrides []string) []string {
 	forced := slices.Concat(unattended, overrides)
 	var env []string
