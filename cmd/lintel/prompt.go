@@ -1,9 +1,50 @@
 package main
 
 import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
-	prompts "github.com/lintel/lintel/modules/prompt/domain"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-func (r rig) prompt() (prompt.Compose, []tools.Tool) { return prompts.Compose, nil }
+func init() { commands = append(commands, skillsCommand) }
+
+func (s site) promptSources() prompts.Sources {
+	from := prompts.Sources{Dir: s.dir, Home: s.home}
+	if user, err := os.UserHomeDir(); err == nil {
+		from.User, _ = realFolder(user) // a home that is not there holds nothing
+	}
+	return from
+}
+
+func (r rig) prompt() (prompt.Compose, []tools.Tool) { return prompts.New(r.promptSources()) }
+
+func (o *options) promptHandlers() []protocol.Handler {
+	return []protocol.Handler{protocol.Handle(protocol.SkillsList, func(_ context.Context, place protocol.Place) (page protocol.Page[protocol.Skill], err error) {
+		at, err := o.site(place.Cwd)
+		if err == nil {
+			page.Data = at.promptSources().Skills()
+		}
+		return page, err
+	})}
+}
+
+func skillsCommand(opts *options) *cobra.Command {
+	return &cobra.Command{
+		Use:   "skills",
+		Short: "List the skills that a thread here would have",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			at, err := opts.site("")
+			if err != nil {
+				return err
+			}
+			return at.promptSources().PrintSkills(os.Stdout, os.Stderr)
+		},
+	}
+}

@@ -22,6 +22,9 @@ type Situation struct {
 	Input string
 	// Paths are the files that the last calls read or changed.
 	Paths []string
+	// Told are the topics that the history holds. Given when a thread is resumed, they let instructions
+	// that have since changed or gone be told as such.
+	Told []string
 }
 
 // Section is one subject of the prompt.

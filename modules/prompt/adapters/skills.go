@@ -1,0 +1,148 @@
+package adapters
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/prompt/domain"
+)
+
+// shelf is a folder of skills. Its fence is readText's.
+type shelf struct{ dir, fence string }
+
+// shelves lists where skills are, in the order in which they win a name.
+func (s Sources) shelves(project []string) []shelf {
+	personal := []shelf{{dir: filepath.Join(s.Home, "skills")}}
+	if s.User != "" {
+		personal = append(personal, shelf{dir: filepath.Join(s.User, ".agents", "skills")}, shelf{dir: filepath.Join(s.User, ".claude", "skills")})
+	}
+	var all []shelf
+	for _, dir := range project {
+		for _, parent := range []string{"agents", ".agents", ".claude"} {
+			if at := filepath.Join(dir, parent, "skills"); !slices.Contains(personal, shelf{dir: at}) {
+				all = append(all, shelf{at, project[len(project)-1]})
+			}
+		}
+	}
+	all = append(all, personal...)
+	for _, dir := range s.SkillDirs {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			all = append(all, shelf{resolved, resolved})
+		}
+	}
+	return all
+}
+
+// catalogue is the skills that were found, and a line for each that could not be read.
+type catalogue struct {
+	skills   []domain.Skill
+	problems []string
+}
+
+func (s Sources) catalogue(project []string) catalogue {
+	var c catalogue
+	for _, at := range s.shelves(project) {
+		c.scan(at, true)
+	}
+	taken := map[string]bool{}
+	c.skills = slices.DeleteFunc(c.skills, func(skill domain.Skill) bool {
+		shadowed := taken[skill.Name]
+		taken[skill.Name] = true
+		return shadowed
+	})
+	return c
+}
+
+// scan reads each folder of a shelf. With groups, one that has no SKILL.md is taken for a shelf too.
+func (c *catalogue) scan(at shelf, groups bool) {
+	info, err := os.Stat(at.dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.IsDir() {
+		return
+	}
+	if err == nil && at.fence != "" {
+		_, err = resolve(at.dir, at.fence)
+	}
+	var entries []fs.DirEntry
+	if err == nil {
+		entries, err = os.ReadDir(at.dir)
+	}
+	c.note(at.dir, err)
+	for _, entry := range entries {
+		dir := filepath.Join(at.dir, entry.Name())
+		path := filepath.Join(dir, "SKILL.md")
+		text, err := readText(path, at.fence)
+		switch {
+		case err != nil:
+			c.note(path, err)
+		case text != "":
+			c.note(path, c.add(path, text, at.fence))
+		case groups:
+			c.scan(shelf{dir, at.fence}, false)
+		}
+	}
+}
+
+func (c *catalogue) add(path, text, fence string) error {
+	policy, err := readText(filepath.Join(filepath.Dir(path), "agents", "openai.yaml"), fence)
+	if err != nil {
+		return fmt.Errorf("agents/openai.yaml: %w", err)
+	}
+	skill, err := domain.ParseSkill(path, text, policy)
+	if err == nil {
+		c.skills = append(c.skills, skill)
+	}
+	return err
+}
+
+func (c *catalogue) note(path string, err error) {
+	if err != nil {
+		c.problems = append(c.problems, printable(fmt.Sprintf("%s was not loaded: %v", path, err)))
+	}
+}
+
+// Skills lists the skills that a thread would have.
+func (s Sources) Skills() []protocol.Skill {
+	skills := []protocol.Skill{}
+	for _, skill := range s.catalogue(lineage(s.Dir)).skills {
+		skills = append(skills, skill.Skill)
+	}
+	return skills
+}
+
+// PrintSkills lists the skills for a person, and says on warnings which could not be read.
+func (s Sources) PrintSkills(out, warnings io.Writer) error {
+	c := s.catalogue(lineage(s.Dir))
+	for _, problem := range c.problems {
+		fmt.Fprintln(warnings, "warning:", problem)
+	}
+	var text strings.Builder
+	if len(c.skills) == 0 {
+		fmt.Fprintf(&text, "No skills. A skill is a folder with a SKILL.md, in the project's .agents/skills or in %s.\n", filepath.Join(s.Home, "skills"))
+	}
+	for _, skill := range c.skills {
+		use := ""
+		if skill.Explicit {
+			use = " (only when you name it)"
+		}
+		fmt.Fprintf(&text, "$%s%s\n  %s\n  %s\n", skill.Name, use, domain.Brief(skill.Description), printable(skill.Path))
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
+}
+
+// printable quotes a text that a terminal would take for more than text.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}

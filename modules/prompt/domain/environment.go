@@ -1,0 +1,65 @@
+// Package domain words the sections, and keeps them within their budgets.
+package domain
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	prompt "github.com/lintel/lintel/modules/prompt/contract"
+)
+
+//go:embed base.md
+var base string
+
+// Base is the system prompt.
+func Base() prompt.Section {
+	return prompt.Section{Name: "base", Text: strings.TrimSpace(base), Stable: true}
+}
+
+// Environment says where the model works, and what it may do there.
+func Environment(s prompt.Situation, shell string) prompt.Section {
+	text := fmt.Sprintf("Working folder: %s\nSystem: %s/%s, shell %s\nDate: %s\nMode: %s. %s",
+		s.Cwd, runtime.GOOS, runtime.GOARCH, shell, s.Now.Format(time.DateOnly), s.Mode, authority(s.Setup))
+	return prompt.Section{Name: "environment", Text: text}
+}
+
+func authority(s protocol.Setup) string {
+	level, policy, asks := protocol.SandboxWorkspaceWrite, protocol.AskOnRequest, ""
+	switch s.Mode {
+	case protocol.ModePlan:
+		return "Change nothing: commands can only read. Investigate, then call propose_plan; the user's yes ends this mode."
+	case protocol.ModeBuild:
+		policy, asks = protocol.AskUntrusted, "The user approves each edit. "
+	case protocol.ModeEdit:
+		policy = protocol.AskUntrusted
+	case protocol.ModeYolo:
+		level, policy = protocol.SandboxFullAccess, protocol.AskNever
+	case protocol.ModeAuto:
+	}
+	level, policy = cmp.Or(s.Sandbox, level), cmp.Or(s.ApprovalPolicy, policy)
+	switch policy {
+	case protocol.AskUntrusted:
+		asks += "The user approves each command that does more than read. "
+	case protocol.AskNever:
+		asks = "Nobody is asked: what needs approval is refused. "
+	case protocol.AskOnRequest:
+	}
+	writes := "write only in the workspace and $TMPDIR"
+	switch level {
+	case protocol.SandboxFullAccess:
+		return asks + "Commands run without a sandbox, so take care."
+	case protocol.SandboxReadOnly:
+		writes = "cannot write"
+	case protocol.SandboxWorkspaceWrite:
+	}
+	text := asks + "Commands are sandboxed: they " + writes + ", and reach only approved hosts."
+	if policy != protocol.AskNever {
+		text += " If that blocks a needed one, rerun it with require_escalated."
+	}
+	return text
+}

@@ -1,0 +1,59 @@
+package domain
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+)
+
+// frontMatter splits a Markdown text into the values of its top-level keys and its body. Each value is read
+// by itself, because much real front matter is not valid YAML: an unquoted one may hold colons.
+func frontMatter(text string) (map[string]string, string, error) {
+	first, rest, _ := strings.Cut(text, "\n")
+	if strings.TrimSpace(first) != "---" {
+		return nil, text, nil
+	}
+	lines, key := map[string][]string{}, ""
+	for line := range strings.Lines(rest) {
+		rest = rest[len(line):]
+		name, value, isKey := strings.Cut(line, ":")
+		name = strings.TrimRight(name, " \t")
+		switch {
+		case strings.TrimRight(line, " \t\n") == "---":
+			values := map[string]string{}
+			for key, value := range lines {
+				values[key] = strings.Join(value, "")
+			}
+			return values, strings.TrimSpace(rest), nil
+		case strings.HasPrefix(line, "#"):
+		case isKey && !strings.ContainsAny(name, " \t"):
+			key = strings.ToLower(strings.Trim(name, `"'`))
+			lines[key] = []string{value}
+		default:
+			lines[key] = append(lines[key], line)
+		}
+	}
+	return nil, "", errors.New("its front matter has no closing ---")
+}
+
+// maxScalar bounds what is handed to the YAML parser.
+const maxScalar = 16 << 10
+
+// scalar gives a value as one line.
+func scalar(raw string) string {
+	raw = strings.TrimSpace(raw)
+	if raw != "" && len(raw) <= maxScalar && strings.ContainsAny(raw[:1], `"'|>`) {
+		var entry struct{ Value string }
+		if yaml.Unmarshal([]byte("value: "+raw+"\n"), &entry) == nil {
+			raw = entry.Value
+		}
+	}
+	return oneLine(raw)
+}
+
+// word gives a value that is no prose, so that a # in it starts a comment.
+func word(raw string) string {
+	raw, _, _ = strings.Cut(strings.ReplaceAll(raw, "\t", " "), " #")
+	return scalar(raw)
+}
