@@ -37,7 +37,8 @@ type Store interface {
 
 // Log is one thread's open log. It is safe for concurrent use.
 type Log interface {
-	// Append returns once the record would survive the death of this process.
+	// Append returns once the record would survive the death of this process. If the disk refuses it,
+	// it keeps its place and is written before the next one: go on as if it were there, and never repeat it.
 	Append(record Record) error
 	// Rewind appends a Rewrite that makes the conversation what it was at the end of a turn, which may
 	// be one that an earlier Rewind took back, or at the thread's start if turnID is empty.
@@ -52,7 +53,7 @@ type State struct {
 	// Header has the Thread as it last was, with its Path and TokenUsage.
 	Header
 	History []*protocol.Message
-	// Counted is how many messages of History the last Step's usage covers; 0 after a Rewrite.
+	// Counted is how many messages of History the usage of the last Step without an Error covers; 0 after a Rewrite.
 	Counted int
 	// Replied is the time of the last Step, and Model its model.
 	Replied time.Time
@@ -80,7 +81,8 @@ type Record struct {
 	Judged *protocol.Judged `json:"judged,omitempty"`
 }
 
-// Header is a log's first record: all that is fixed for the thread.
+// Header is a log's first record: all that is fixed for the thread. In the records of a fork, it
+// and the copied turns are the original's, and a Thread record with the new id follows them.
 type Header struct {
 	Version int                 `json:"version"`
 	Thread  protocol.Thread     `json:"thread"`
@@ -93,6 +95,8 @@ type Rewrite struct {
 	Reason string `json:"reason"`
 	// History is stored as references where the log has those very messages already.
 	History []*protocol.Message `json:"history"`
+	// RewoundTo is what Rewind was given. Only Rewind sets it.
+	RewoundTo *string `json:"rewoundTo,omitempty"`
 }
 
 // Step is one call of the model, written when it has ended: after its reply's Message, if it has one.
