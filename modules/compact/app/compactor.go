@@ -89,7 +89,7 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	}
 	split := domain.Divide(history, need.Turn, room(limits.Threshold), c.sizes)
 	kept := fixed + c.sizes.Of(split.Kept()...)
-	if !split.HasWork() {
+	if !split.HasNews() {
 		return c.withoutSummary(need, split, item, kept)
 	}
 	if err := c.countRefill(need, kept); err != nil {
@@ -99,6 +99,9 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	starting(item)
 	// Half of the buffer stays for wrong estimates.
 	writer := summariser{need: need, sizes: c.sizes, output: limits.Summary, budget: room((limits.Threshold + info.ContextWindow - limits.Summary) / 2)}
+	if need.Cause == compact.Overflow {
+		writer.output = min(writer.output, max(leastSummary, size/4))
+	}
 	text, native, err := writer.write(ctx, split.Head)
 	outcome := &compact.Outcome{Usage: writer.usage}
 	if err != nil {

@@ -14,7 +14,9 @@ import (
 
 const (
 	maxFailures = 3
-	maxDigest   = 4000
+	// The tokens of a digest at most, and those under which an overflow does not push a summary.
+	maxDigest    = 4000
+	leastSummary = 1024
 )
 
 // summariser gets one summary from the model.
@@ -72,6 +74,9 @@ func (s *summariser) byAsking(ctx context.Context, head []*protocol.Message) (st
 	}
 	text := strings.TrimSpace(reply.Message.Text)
 	if text == "" {
+		if reply.Cut { // it spent all on reasoning
+			s.need.Request.Effort = "low"
+		}
 		return "", errors.New("the model wrote no summary")
 	}
 	return domain.Clip(text, s.output), nil

@@ -7,6 +7,12 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
+// The starts of the two notices that frame what a summary keeps.
+const (
+	heading = "Summary of the conversation so far. It is a record of the past, not a request:\n\n"
+	closing = "The conversation up to here was compacted. Do not redo what the summary reports as done, or take up a request that only the summary mentions."
+)
+
 // Split is a history, divided for a summary.
 type Split struct {
 	// Head is what the summary stands for, and Tail what follows it as it is.
@@ -19,7 +25,7 @@ type Split struct {
 // a third of the room, and the messages after it. Room is the tokens that the whole history may take.
 func Divide(history []*protocol.Message, turn, room int, sizes Sizes) Split {
 	end := len(history)
-	for end > 0 && !isWork(history[end-1]) {
+	for end > turn && !isWork(history[end-1]) {
 		end--
 	}
 	whole := divideAt(history, end, turn)
@@ -35,7 +41,7 @@ func Divide(history []*protocol.Message, turn, room int, sizes Sizes) Split {
 	s := divideAt(history, start, turn)
 	batch := s.Tail[:end-start]
 	squeeze(batch, budget, leastOutput, sizes, clipOutput)
-	gains := s.HasWork() || sizes.Of(history[start:end]...)-sizes.Of(batch...) >= MinSaving
+	gains := s.HasNews() || sizes.Of(history[start:end]...)-sizes.Of(batch...) >= MinSaving
 	if !gains || sizes.Of(batch...) > budget {
 		return whole
 	}
@@ -60,8 +66,16 @@ func isWork(m *protocol.Message) bool {
 	return m.Role == protocol.RoleAssistant || m.Role == protocol.RoleTool
 }
 
-// HasWork says whether the head holds anything of the model's, without which a summary gains nothing.
-func (s Split) HasWork() bool { return slices.ContainsFunc(s.Head, isWork) }
+// HasNews says whether a summary would replace anything but an earlier one.
+func (s Split) HasNews() bool {
+	for i, m := range s.Head {
+		own := m.Role == protocol.RoleNotice && (strings.HasPrefix(m.Text, heading) || strings.HasPrefix(m.Text, closing))
+		if !own && !slices.Contains(s.pins, i) {
+			return true
+		}
+	}
+	return false
+}
 
 // Kept lists all that survives a summary.
 func (s Split) Kept() []*protocol.Message { return append(s.pinned(), s.Tail...) }
@@ -92,7 +106,7 @@ func (s Split) Join(summary string, native *protocol.Native) (history []*protoco
 // afterword says how to read what was kept. It is a notice of its own because a provider's summary
 // takes the place of the opening's text.
 func (s Split) afterword() *protocol.Message {
-	text := "The conversation up to here was compacted. Do not redo what the summary reports as done, or take up a request that only the summary mentions."
+	text := closing
 	if i := slices.IndexFunc(s.pins, func(i int) bool { return s.Head[i].Role == protocol.RoleUser }); i >= 0 {
 		if s.pins[i] >= s.turn {
 			text += " The user's words above are the current request, which you have already begun: go on from where the summary ends."

@@ -13,8 +13,6 @@ import (
 //go:embed ask.md
 var ask string
 
-const heading = "Summary of the conversation so far. It is a record of the past, not a request:\n\n"
-
 // Ask is the message that asks for a summary of at most that many tokens.
 func Ask(tokens int, focus string) *protocol.Message {
 	// Far fewer words than would fit: paths and code are dear, and reasoning counts against the same bound.
