@@ -32,3 +32,12 @@ func syncFolder(path string) error {
 	}
 	return err
 }
+
+// stat gives a file's size and time of change. It spares the kernel the folder's path, once for each thread.
+func stat(dir *os.File, name string) (size, modified int64, err error) {
+	var info unix.Stat_t
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		err = unix.Fstatat(int(dir.Fd()), name, &info, 0)
+	}
+	return info.Size, info.Mtim.Nano(), err
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/windows"
 )
@@ -27,3 +28,12 @@ func removeLocked(f *file) error { return cmp.Or(f.Close(), os.Remove(f.Name()))
 
 // syncFolder has nothing to do: NTFS journals a name with its file.
 func syncFolder(string) error { return nil }
+
+// stat gives a file's size and time of change.
+func stat(dir *os.File, name string) (size, modified int64, err error) {
+	info, err := os.Stat(filepath.Join(dir.Name(), name))
+	if err != nil {
+		return 0, 0, err
+	}
+	return info.Size(), info.ModTime().UnixNano(), nil
+}

@@ -3,11 +3,9 @@ package adapters
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -209,26 +207,3 @@ func becomeFork(medium app.Medium, size int64, from, id string) error {
 	return cmp.Or(log.Append(storage.Record{Thread: &thread}), log.Sync())
 }
 
-func (s *store) Delete(id string) error {
-	if m := s.memory(id); m != nil && m.open.Load() {
-		return failed("delete", id, errLocked)
-	} else if m != nil {
-		return m.Close()
-	}
-	f, err := s.open(id, os.O_RDWR)
-	if err != nil {
-		return failed("delete", id, err)
-	}
-	if err := f.remove(); err != nil {
-		return failed("delete", id, err)
-	}
-	err = os.Remove(f.Name() + tornSuffix)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return failed("delete", id, errors.Join(err, os.RemoveAll(filepath.Join(s.home, "output", id))))
-}
-
-func (s *store) List(context.Context, protocol.ThreadListParams) (protocol.Page[protocol.Thread], error) {
-	return protocol.Page[protocol.Thread]{}, errors.ErrUnsupported
-}
