@@ -122,7 +122,9 @@ func CheckVersion(first []byte) error {
 // Decode parses a line, and makes sure that it holds what its type says.
 func Decode(text []byte) (Line, error) {
 	var l Line
-	if err := json.Unmarshal(text, &l); err != nil {
+	if err := json.Unmarshal(text, &l); err != nil && json.Valid(text) { // such as a new type of item
+		return l, protocol.Errorf(protocol.CodeInvalid, "%v; it may need a newer Lintel", err)
+	} else if err != nil {
 		return l, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if held := TypeOf(l); held != l.Type && (held != Message || l.Type != Part) {
