@@ -3,6 +3,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -38,22 +39,32 @@ type gate struct {
 	disk    Disk
 	open    archcheck.Open
 	patches patch.Engine
+	running func() bool
 
 	mu      sync.Mutex
 	turn    string
 	trees   map[string]*tree // by root; those that this turn may have changed
 	watched bool             // whether this turn has run a command
+	holding map[string]bool  // roots whose rules this thread has left held
 	asked   map[string]bool  // changes of rules that a person has declined
 }
 
-// New makes the gate of one thread.
-func New(disk Disk, open archcheck.Open, patches patch.Engine) governance.Gate {
-	return &gate{disk: disk, open: open, patches: patches, asked: map[string]bool{}}
+// New makes the gate of one thread. running says whether its commands still run in the background.
+func New(disk Disk, open archcheck.Open, patches patch.Engine, running func() bool) governance.Gate {
+	return &gate{disk: disk, open: open, patches: patches, running: running, holding: map[string]bool{}, asked: map[string]bool{}}
 }
 
 func (g *gate) enter(turn tools.Turn) {
 	if g.trees == nil || g.turn != turn.ID {
+		g.leave()
 		g.turn, g.trees, g.watched = turn.ID, map[string]*tree{}, false
+	}
+}
+
+// leave notes what the turn still holds: one that was interrupted has not settled.
+func (g *gate) leave() {
+	for root, t := range g.trees {
+		g.holding[root] = g.holding[root] || t.held && g.watched
 	}
 }
 
@@ -175,7 +186,28 @@ func (g *gate) reconcile(ctx context.Context, turn tools.Turn, t *tree) ([]strin
 		}
 	}
 	t.approve(found)
+	if g.holding[t.root] = t.held && g.running(); g.holding[t.root] {
+		return nil, t.hold()
+	}
 	return nil, t.release()
+}
+
+func (g *gate) Close() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.leave()
+	var errs []error
+	for root, holding := range g.holding {
+		if !holding {
+			continue
+		}
+		a := approved{disk: g.disk, open: g.open, root: root}
+		a.load()
+		if found, err := g.disk.Rules(root); err == nil && a.objection(found) == "" {
+			errs = append(errs, a.release())
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func join(a, b string) string {

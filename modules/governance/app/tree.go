@@ -96,7 +96,7 @@ func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
 	if err == nil && t.checker != nil {
 		var report archcheck.Report
 		report, err = t.checker.Preview(ctx, overlay)
-		ruling.Violations = report.Violations
+		ruling.Violations, ruling.AlwaysAsk = report.Violations, strings.Join(report.Evasions, "; ")
 		err = errors.Join(err, unchecked(report))
 	}
 	if err != nil && slices.ContainsFunc(changes, isSource) {

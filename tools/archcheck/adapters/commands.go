@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,7 +52,7 @@ func (c Commands) run(ctx context.Context) (r run, err error) {
 		return r, err
 	}
 	r.Report, err = r.checker.Check(ctx)
-	return r, err
+	return r, cmp.Or(err, r.Misfit)
 }
 
 // Check prints the report as text or json, and writes nothing to the tree.

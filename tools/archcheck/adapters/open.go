@@ -2,6 +2,7 @@
 package adapters
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,8 +23,17 @@ func Open(root string, rules archcheck.Rules) (archcheck.Checker, error) {
 // needed. Whoever can write there can change the result of max-public-methods.
 func Cached(dir string) archcheck.Open {
 	return func(root string, rules archcheck.Rules) (archcheck.Checker, error) {
-		return app.New(&disk{root: root, cache: surfaceCache{dir: dir, records: map[string][]record{}}}, rules)
+		return app.New(root, newDisk(root, dir), rules)
 	}
+}
+
+// Infer is an archcheck.Infer.
+func Infer(ctx context.Context, root string) (archcheck.Rules, error) {
+	return app.Infer(ctx, newDisk(root, ""))
+}
+
+func newDisk(root, cacheDir string) *disk {
+	return &disk{root: root, cache: surfaceCache{dir: cacheDir, records: map[string][]record{}}}
 }
 
 type disk struct {

@@ -56,7 +56,9 @@ func TestBadPolicyNamesPlaceAndFix(t *testing.T) {
 		for _, text := range []string{clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n")} {
 			checker, err := adapters.Open(root, archcheck.Rules{Policy: []byte(text)})
 			if err == nil {
-				_, err = checker.Check(t.Context())
+				var report archcheck.Report
+				report, err = checker.Check(t.Context())
+				err = errors.Join(err, report.Misfit)
 			}
 			var refusal *protocol.Error
 			if !errors.As(err, &refusal) || refusal.Code != protocol.CodeInvalid ||

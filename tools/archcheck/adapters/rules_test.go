@@ -105,8 +105,8 @@ func open(t testing.TB, files archcheck.Overlay) (root string, checker archcheck
 func check(t testing.TB, checker archcheck.Checker) archcheck.Report {
 	t.Helper()
 	report, err := checker.Check(t.Context())
-	if err != nil || len(report.Unchecked) > 0 {
-		t.Fatal(err, report.Unchecked)
+	if err != nil || report.Misfit != nil || len(report.Unchecked) > 0 {
+		t.Fatal(err, report.Misfit, report.Unchecked)
 	}
 	return report
 }

@@ -20,9 +20,13 @@ type Disk interface {
 	Read(name string) ([]byte, error)
 	// Measure returns one surface for each contract, as it would be with the overlay written.
 	Measure(ctx context.Context, contracts []domain.Contract, overlay archcheck.Overlay) ([]domain.Surface, error)
+	// Past returns what each file that has changed held in the last commit that ref and HEAD share. It
+	// may leave out the content of files that wanted refuses.
+	Past(ctx context.Context, ref string, wanted func(name string) bool) (archcheck.Overlay, error)
 }
 
 type checker struct {
+	root     string
 	disk     Disk
 	policy   *domain.Policy
 	baseline domain.Baseline
@@ -30,12 +34,12 @@ type checker struct {
 }
 
 // New parses the rules and reads nothing yet.
-func New(disk Disk, rules archcheck.Rules) (archcheck.Checker, error) {
+func New(root string, disk Disk, rules archcheck.Rules) (archcheck.Checker, error) {
 	policy, baseline, err := parse(rules)
 	if err != nil {
 		return nil, err
 	}
-	return &checker{disk: disk, policy: policy, baseline: baseline}, nil
+	return &checker{root: root, disk: disk, policy: policy, baseline: baseline}, nil
 }
 
 func parse(rules archcheck.Rules) (*domain.Policy, domain.Baseline, error) {
@@ -47,18 +51,24 @@ func parse(rules archcheck.Rules) (*domain.Policy, domain.Baseline, error) {
 	return policy, baseline, err
 }
 
-func (c *checker) Check(ctx context.Context) (_ archcheck.Report, err error) {
+func (c *checker) Check(ctx context.Context) (archcheck.Report, error) {
+	report, _, err := c.check(ctx, false)
+	return report, err
+}
+
+// check counts every contract's methods in full if exact is set, and otherwise only as far as the rules need.
+func (c *checker) check(ctx context.Context, exact bool) (_ archcheck.Report, _ []domain.Surface, err error) {
 	if c.tree, err = c.disk.Scan(ctx, c.policy); err != nil {
-		return archcheck.Report{}, err
+		return archcheck.Report{}, nil, err
 	}
-	if err := c.tree.Fit(); err != nil {
-		return archcheck.Report{}, err
+	if err := c.tree.Traceable(); err != nil {
+		return archcheck.Report{}, nil, err
 	}
-	surfaces, err := c.disk.Measure(ctx, c.tree.Contracts(c.tree.Files()), nil)
+	surfaces, err := c.disk.Measure(ctx, c.tree.Contracts(c.tree.Files(), exact), nil)
 	if err != nil {
-		return archcheck.Report{}, err
+		return archcheck.Report{}, nil, err
 	}
-	return c.baseline.Judge(c.tree, surfaces), nil
+	return c.baseline.Judge(c.tree, surfaces), surfaces, nil
 }
 
 func (c *checker) Preview(ctx context.Context, overlay archcheck.Overlay) (_ archcheck.Report, err error) {
@@ -82,7 +92,7 @@ func (c *checker) Preview(ctx context.Context, overlay archcheck.Overlay) (_ arc
 	}
 	report := domain.EmptyReport(after.surfaces)
 	uncovered := slices.DeleteFunc(after.violations, c.baseline.Covers)
-	if len(uncovered) == 0 {
+	if len(uncovered)+len(after.evasions) == 0 {
 		return report, nil
 	}
 	before, err := c.try(ctx, stored)
@@ -90,6 +100,9 @@ func (c *checker) Preview(ctx context.Context, overlay archcheck.Overlay) (_ arc
 		return archcheck.Report{}, err
 	}
 	report.Violations = append(report.Violations, archcheck.Worse(before.violations, uncovered)...)
+	for _, evasion := range archcheck.Worse(before.evasions, after.evasions) {
+		report.Evasions = append(report.Evasions, evasion.Message)
+	}
 	return report, nil
 }
 

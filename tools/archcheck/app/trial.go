@@ -11,40 +11,48 @@ import (
 
 // trial is the outcome of the rules that an overlay can affect.
 type trial struct {
-	violations []protocol.Violation
-	surfaces   []domain.Surface
+	violations, evasions []protocol.Violation
+	surfaces             []domain.Surface
 }
 
 // try runs those rules with the overlay in place, and leaves the tree as it was.
 func (c *checker) try(ctx context.Context, overlay archcheck.Overlay) (trial, error) {
-	tree, goMods := c.tree, domain.GoMods{}
+	tree := c.tree
 	var present, touched []*domain.File
 	for name, content := range overlay {
-		dir := path.Dir(name)
 		if path.Base(name) == "go.mod" {
-			goMods[dir] = nil
-			if content != nil {
-				goMods[dir] = domain.ParseGoMod(dir, ".", content)
-			}
 			continue
 		}
 		f := c.parseFile(name, content)
 		old := c.tree.Put(name, f)
 		defer c.tree.Put(name, old)
-		touched = append(touched, &domain.File{Path: name, Place: c.policy.Place(dir)})
+		touched = append(touched, &domain.File{Path: name, Place: c.policy.Place(path.Dir(name))})
 		if f != nil {
 			present = append(present, f)
 		}
 	}
-	if len(goMods) > 0 {
+	if goMods := goModsOf(overlay); len(goMods) > 0 {
 		tree = tree.WithGoMods(goMods)
 		present = tree.Files() // any import may lead elsewhere now
 	}
-	surfaces, err := c.disk.Measure(ctx, tree.Contracts(touched), overlay)
+	surfaces, err := c.disk.Measure(ctx, tree.Contracts(touched, false), overlay)
 	if err != nil {
 		return trial{}, err
 	}
-	return trial{tree.Violations(present, surfaces), surfaces}, nil
+	return trial{tree.Violations(present, surfaces), tree.Evasions(overlay), surfaces}, nil
+}
+
+func goModsOf(overlay archcheck.Overlay) domain.GoMods {
+	goMods := domain.GoMods{}
+	for name, content := range overlay {
+		if dir := path.Dir(name); path.Base(name) == "go.mod" {
+			goMods[dir] = nil
+			if content != nil {
+				goMods[dir] = domain.ParseGoMod(dir, ".", content)
+			}
+		}
+	}
+	return goMods
 }
 
 func (c *checker) parseFile(name string, content []byte) *domain.File {

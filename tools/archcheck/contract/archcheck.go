@@ -27,8 +27,7 @@ type Open func(root string, rules Rules) (Checker, error)
 // Checker holds one tree under one set of rules. It is not safe for concurrent use. Findings are
 // data; an error means that the check itself failed.
 type Checker interface {
-	// Check reads the tree as it is now. A policy that does not fit the tree, such as a root that
-	// matches nothing, gives CodeInvalid.
+	// Check reads the tree as it is now. A go.mod that is missing or broken gives CodeInvalid.
 	Check(ctx context.Context) (Report, error)
 	// Preview reports only the violations that writing the overlay would add or make worse, and that
 	// the baseline does not cover. It compares with what the overlay's files hold on the disk now;
@@ -41,6 +40,26 @@ type Checker interface {
 	Prune(report Report) (baseline []byte, changed int)
 	// Loosened says, one line each, in what next allows more than the checker's rules do.
 	Loosened(next Rules) ([]string, error)
+
+	// Outline is a map of the modules in at most budget bytes. It reads nothing.
+	Outline(budget int) string
+	// Describe checks the tree and sums it up by module.
+	Describe(ctx context.Context) (protocol.Architecture, error)
+	// Brief says in at most budget bytes what to know before editing a module, which is named by its id or by a path in it.
+	Brief(ctx context.Context, module string, budget int) (Briefing, error)
+	// Since compares the tree and the rules with the last commit that ref and HEAD have in common. It runs git.
+	Since(ctx context.Context, ref string) (protocol.ArchitectureChange, error)
+}
+
+// Infer draws up rules that the tree at root passes, and writes nothing.
+type Infer func(ctx context.Context, root string) (Rules, error)
+
+// Briefing is what a contributor to one module needs.
+type Briefing struct {
+	Module string
+	// Roots are its folders, and Nested those inside them that belong to other modules.
+	Roots, Nested []string
+	Text          string
 }
 
 // Overlay maps paths from the root, with forward slashes, to their new content. Nil deletes a file.
@@ -57,6 +76,13 @@ type Report struct {
 	Stale []protocol.Violation `json:"stale"`
 	// Unchecked says, one line each, which rules could not run and why. They do not pass.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// Advice fails nothing.
+	Advice []protocol.Violation `json:"advice,omitempty"`
+	// Misfit, from Check, says with CodeInvalid where the policy names code that is not there. The rest
+	// of the report holds all the same: the code may be yet to come.
+	Misfit error `json:"-"`
+	// Evasions, from Preview, say how the overlay would put code out of the rules' reach.
+	Evasions []string `json:"-"`
 }
 
 // Worse returns the violations of after that before lacks, or has in a smaller size.

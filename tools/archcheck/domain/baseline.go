@@ -71,7 +71,7 @@ func ParseBaseline(data []byte) (Baseline, error) {
 func Accept(violations []protocol.Violation) (baseline Baseline, refused []protocol.Violation) {
 	baseline = Baseline{}
 	for _, v := range violations {
-		if v.Rule == parseError.ID {
+		if firm(v.Rule) {
 			refused = append(refused, v)
 		} else {
 			baseline[v.Fingerprint] = Entry{v.Fingerprint, v.Rule, v.File, v.Module, v.Message, v.Size}
@@ -106,7 +106,7 @@ func (b Baseline) Encode() []byte {
 // Covers reports whether v is accepted and within its ceiling.
 func (b Baseline) Covers(v protocol.Violation) bool {
 	entry, known := b[v.Fingerprint]
-	return known && v.Size <= entry.Size && v.Rule != parseError.ID
+	return known && v.Size <= entry.Size && !firm(v.Rule)
 }
 
 // Judge sorts the violations of the whole tree. An entry that broken code or a missing tool could
@@ -118,7 +118,7 @@ func (b Baseline) Judge(t *Tree, surfaces []Surface) archcheck.Report {
 		switch entry.Rule {
 		case cycle.ID:
 			return anyBroken
-		case maxPublicMethods.ID:
+		case maxPublicMethods.ID, contractLeak.ID:
 			return slices.ContainsFunc(surfaces, func(s Surface) bool {
 				return s.Module == entry.Module && (s.Partial || s.Unchecked != "")
 			})
@@ -126,6 +126,7 @@ func (b Baseline) Judge(t *Tree, surfaces []Surface) archcheck.Report {
 		return entry.Size == 0 && t.files[entry.File] != nil && t.files[entry.File].Partial
 	}
 	report := EmptyReport(surfaces)
+	report.Misfit, report.Advice = t.Misfit(), t.advice()
 	unmatched := maps.Clone(b)
 	for _, v := range t.Violations(files, surfaces) {
 		delete(unmatched, v.Fingerprint)

@@ -19,7 +19,7 @@ type GoMod struct {
 
 // ParseGoMod reads the go.mod of dir. For a go.mod above the root, dir is "." and below is the way
 // from that file's folder down to the root; otherwise below is ".". A file that does not parse
-// fails Tree.Fit and not the scan, so that the edit that mends it can still be previewed.
+// fails Tree.Traceable and not the scan, so that the edit that mends it can still be previewed.
 func ParseGoMod(dir, below string, data []byte) *GoMod {
 	text := plainText(data)
 	mod := &GoMod{Dir: dir}
@@ -68,6 +68,12 @@ func (m *GoMod) Ignores(dir string) bool {
 		}
 	}
 	return false
+}
+
+// Standard reports whether an import that is not local belongs to Go itself. m may be nil.
+func (m *GoMod) Standard(importPath string) bool {
+	first, _, _ := strings.Cut(importPath, "/")
+	return !strings.Contains(first, ".") && (m == nil || !listed(m.requires, importPath))
 }
 
 // GoMods holds a tree's go.mod files by folder.

@@ -8,19 +8,39 @@ import (
 
 // access says which names of a package do I/O.
 type access struct {
-	mostly bool   // the package is about I/O, so that importing it for no visible name counts too
-	except string // patterns, parted by spaces, of the names that differ from the rest
+	mostly bool     // the package is about I/O, so that importing it for no visible name counts too
+	except string   // patterns, parted by spaces, of the names that differ from the rest
+	also   []string // names that do I/O whatever except says
 }
 
 func (a access) doesIO(name string) bool {
-	return a.mostly != slices.ContainsFunc(strings.Fields(a.except), func(pattern string) bool {
+	return slices.Contains(a.also, name) || a.mostly != slices.ContainsFunc(strings.Fields(a.except), func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
 	})
 }
 
-// accessOf knows the standard library and golang.org/x/sys.
-func accessOf(importPath string) (a access, listed bool) {
+// accessOf is the built-in list as the policy amends it. A package stands for those below it too.
+func (d *DomainIO) accessOf(importPath string) (a access, known bool) {
+	if slices.Contains(d.Allow, importPath) {
+		return a, false
+	}
+	if listed(d.Forbid, importPath) {
+		return access{mostly: true}, true
+	}
+	if a, known = builtinAccess(importPath); !known {
+		a = access{}
+	}
+	for _, entry := range d.Forbid {
+		if name, ok := strings.CutPrefix(entry, importPath+"."); ok {
+			a.also, known = append(a.also, name), true
+		}
+	}
+	return a, known
+}
+
+// builtinAccess knows the standard library and golang.org/x/sys.
+func builtinAccess(importPath string) (a access, known bool) {
 	allBut := func(pure string) (access, bool) { return access{mostly: true, except: pure}, true }
 	only := func(impure string) (access, bool) { return access{except: impure}, true }
 	switch importPath {

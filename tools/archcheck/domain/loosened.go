@@ -4,7 +4,24 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/lintel/lintel/contracts/protocol"
 )
+
+var loosenedRules = Rule{
+	ID: "loosened", Firm: true,
+	Help: "With --base REF, the policy and the baseline allow no more than they did where this work left REF.",
+}
+
+// Loosenings turns what Loosened has said of one of the two files into findings.
+func Loosenings(file string, lines []string) []protocol.Violation {
+	var violations []protocol.Violation
+	for _, line := range lines {
+		found := finding{file: file, at: Mention{Line: 1}, identity: line, message: line, fix: "take this change back, or have the policy's owner approve it"}
+		violations = append(violations, found.violation(loosenedRules.ID))
+	}
+	return violations
+}
 
 type notes []string
 
@@ -28,11 +45,25 @@ func (p *Policy) Loosened(next *Policy) []string {
 	was, now := p.Global, next.Global
 	for i, old := range was.limits() {
 		value := now.limits()[i].value
+		if old.key == "tests.maxFileLines" && was.Tests.MaxFileLines == nil && now.Tests.MaxFileLines == nil {
+			continue // it only follows maxFileLines
+		}
 		n.when(value > old.value && value == NoCap, "%s is no longer capped (was %d)", old.key, old.value)
 		n.when(value > old.value && value != NoCap, "%s rises from %d to %d", old.key, old.value, value)
 	}
 	n.when(was.ForbidCycles && !now.ForbidCycles, "forbidCycles is turned off")
 	n.when(was.ForbidDeepImports && !now.ForbidDeepImports, "forbidDeepImports is turned off")
+	n.when(was.ForbidContractLeaks && !now.ForbidContractLeaks, "forbidContractLeaks is turned off")
+	n.when(!was.Tests.CompositionRoot && now.Tests.CompositionRoot, "tests may now import anything")
+	n.each(was.DomainIO.Forbid, now.DomainIO.Forbid, "domainIO", "%s no longer forbids %s")
+	n.each(now.DomainIO.Allow, was.DomainIO.Allow, "domainIO", "%s allows %s")
+	for _, e := range next.Exceptions {
+		for _, name := range e.Paths {
+			n.when(!slices.ContainsFunc(p.Exceptions, func(old Exception) bool {
+				return old.Rule == e.Rule && old.Expires >= e.Expires && slices.Contains(old.Paths, name)
+			}), "%s is excepted from %s until %s", name, e.Rule, e.Expires)
+		}
+	}
 	n.when(!was.ManagedOnly && now.ManagedOnly, "managedOnly is turned on")
 	n.each(now.Exclude, was.Exclude, "exclude", "%s gains %s")
 	n.each(was.DomainIO.Layers, now.DomainIO.Layers, "domainIO", "%s no longer covers layer %s")
@@ -54,12 +85,26 @@ func (p *Policy) Loosened(next *Policy) []string {
 			n.when(len(m.PublicEntrypoints) == 0, "%s becomes wholly public", name)
 			n.each(m.PublicEntrypoints, old.PublicEntrypoints, name, "%s makes %s public")
 		}
+		n.thirdParty(name, old, m, "")
+		for _, layer := range old.layerNames() {
+			if _, own := old.LayerThirdParty[layer]; own || m.LayerThirdParty[layer] != nil {
+				n.thirdParty("layer "+layer+" of "+name, old, m, layer)
+			}
+		}
 		if len(old.Layers) > 0 {
 			n.when(!maps.Equal(old.Layers, m.Layers), "%s changes its layers", name)
 			n.when(!slices.Equal(old.LayerOrder, m.LayerOrder), "%s changes its layerOrder", name)
 		}
 	}
 	return n
+}
+
+func (n *notes) thirdParty(subject string, old, next *Module, layer string) {
+	if was, limited := old.thirdParty(layer); limited {
+		now, still := next.thirdParty(layer)
+		n.when(!still, "%s may now import any third party", subject)
+		n.each(now, was, subject, "%s may now import %s")
+	}
 }
 
 // Loosened says which entries next adds and which ceilings it raises.

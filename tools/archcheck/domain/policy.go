@@ -2,12 +2,12 @@
 package domain
 
 import (
+	"maps"
 	"math"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -15,53 +15,96 @@ import (
 const NoCap = math.MaxInt
 
 // Policy is a policy file that has passed validation. Its paths are clean and use forward slashes.
+// The tags of its fields are also the source of the policy's JSON Schema.
 type Policy struct {
-	Version int       `yaml:"version"`
-	Modules []*Module `yaml:"modules"`
-	Global  Global    `yaml:"global"`
+	Version    int         `yaml:"version" doc:"Always 1." required:""`
+	Modules    []*Module   `yaml:"modules" doc:"The units of the architecture." required:""`
+	Global     Global      `yaml:"global" doc:"What binds every module."`
+	Exceptions []Exception `yaml:"exceptions" doc:"Rules that are lifted for some files, for a time."`
 
-	syntax ast.Node // to name the line of a fault
-	byRoot map[string]*Module
+	syntax   ast.Node // to name the line of a fault
+	byRoot   map[string]*Module
+	byParent map[string]*Module // patterns, by the folder whose subfolders they match
+	siblings siblings
 }
 
 // Module is one unit of the architecture. It has nothing to do with a Go module.
 type Module struct {
-	ID                string            `yaml:"id"`
-	Roots             []string          `yaml:"roots"`
-	Managed           bool              `yaml:"managed"`
-	CompositionRoot   bool              `yaml:"compositionRoot"`
-	Requires          []string          `yaml:"requires"`
-	PublicEntrypoints []string          `yaml:"publicEntrypoints"`
-	Layers            map[string]string `yaml:"layers"`
-	LayerOrder        []string          `yaml:"layerOrder"`
-	Owner             string            `yaml:"owner"`
+	ID                string              `yaml:"id" doc:"Its name. With a *, the entry declares a module for each folder that its roots match." required:""`
+	Roots             []string            `yaml:"roots" doc:"Its folders, from the policy's own. The longest root wins." required:""`
+	Managed           bool                `yaml:"managed" doc:"Its rules apply even under managedOnly."`
+	CompositionRoot   bool                `yaml:"compositionRoot" doc:"It may import any module, insides included."`
+	Requires          []string            `yaml:"requires" doc:"The modules that it may import. A * matches any text."`
+	PublicEntrypoints []string            `yaml:"publicEntrypoints" doc:"The packages that others may import. None means all."`
+	Layers            map[string]string   `yaml:"layers" doc:"Each layer's folder under each root."`
+	LayerOrder        []string            `yaml:"layerOrder" doc:"The layers, lowest first."`
+	ThirdParty        []string            `yaml:"thirdParty" doc:"All that it may import from outside the repository and the standard library. Left out, anything."`
+	LayerThirdParty   map[string][]string `yaml:"layerThirdParty" doc:"For a layer, a list that replaces thirdParty."`
+	Owner             string              `yaml:"owner" doc:"A note for readers."`
+
+	declaredBy *Module // the pattern that yielded it
 }
 
 // Global holds the settings that bind every module.
 type Global struct {
-	MaxFileLines      int      `yaml:"maxFileLines"`
-	MaxContractLines  int      `yaml:"maxContractLines"`
-	MaxPublicMethods  int      `yaml:"maxPublicMethods"`
-	ForbidCycles      bool     `yaml:"forbidCycles"`
-	ForbidDeepImports bool     `yaml:"forbidDeepImports"`
-	ManagedOnly       bool     `yaml:"managedOnly"`
-	Exclude           []string `yaml:"exclude"`
-	DomainIO          DomainIO `yaml:"domainIO"`
+	MaxFileLines        int      `yaml:"maxFileLines" doc:"The cap on a file's lines."`
+	MaxContractLines    int      `yaml:"maxContractLines" doc:"The cap on the lines of each file of an entrypoint."`
+	MaxPublicMethods    int      `yaml:"maxPublicMethods" doc:"The cap on what a module's entrypoints offer to call."`
+	ForbidCycles        bool     `yaml:"forbidCycles" doc:"The rule cycle. On by default."`
+	ForbidDeepImports   bool     `yaml:"forbidDeepImports" doc:"The rule deep-import. On by default."`
+	ForbidContractLeaks bool     `yaml:"forbidContractLeaks" doc:"The rule contract-leak. On by default."`
+	ManagedOnly         bool     `yaml:"managedOnly" doc:"Check only managed modules, and allow files that no module owns."`
+	Exclude             []string `yaml:"exclude" doc:"Files and folders to leave out; * and ** work."`
+	DomainIO            DomainIO `yaml:"domainIO" doc:"The rule domain-io."`
+	Tests               Tests    `yaml:"tests" doc:"How _test.go files differ from the rest."`
 }
 
-// DomainIO says where the rule domain-io applies.
+func defaults() Global {
+	return Global{
+		MaxFileLines: NoCap, MaxContractLines: NoCap, MaxPublicMethods: NoCap,
+		ForbidCycles: true, ForbidDeepImports: true, ForbidContractLeaks: true,
+	}
+}
+
+// DomainIO says where the rule domain-io applies, and amends its list.
 type DomainIO struct {
-	Layers []string `yaml:"layers"`
+	Layers []string `yaml:"layers" doc:"The layers that may do no I/O. By default, domain."`
+	Forbid []string `yaml:"forbid" doc:"More packages, or names such as time.Now, that count as I/O."`
+	Allow  []string `yaml:"allow" doc:"Packages, or names such as os.Getenv, that do not."`
+}
+
+// Tests says how test files differ from the rest.
+type Tests struct {
+	CompositionRoot bool `yaml:"compositionRoot" doc:"Tests may wire real parts: no rule on imports or I/O binds them."`
+	MaxFileLines    *int `yaml:"maxFileLines" doc:"A cap in place of global.maxFileLines."`
+}
+
+// wires reports whether f is a test that may import anything.
+func (p *Policy) wires(f *File) bool { return p.Global.Tests.CompositionRoot && f.Test() }
+
+func (m *Module) requires(id string) bool {
+	return slices.ContainsFunc(m.Requires, func(pattern string) bool { return names(pattern, id) })
+}
+
+func (m *Module) mayImport(other *Module) bool {
+	return m == other || m.CompositionRoot || m.requires(other.ID)
+}
+
+func (m *Module) layerNames() []string {
+	if len(m.LayerOrder) > 0 {
+		return m.LayerOrder
+	}
+	return slices.Collect(maps.Keys(m.Layers)) // one at most
 }
 
 // Place is what the policy says of one folder.
 type Place struct {
 	Dir      string
-	Module   *Module // nil where no module owns the folder
-	Layer    string  // empty outside the layers
-	Contract bool    // the folder is one of the module's entrypoints
-	Checked  bool    // the module's rules apply
-	Pure     bool    // I/O is forbidden
+	Module   *Module   // nil where no module owns the folder
+	Layer    string    // empty outside the layers
+	Contract bool      // the folder is one of the module's entrypoints
+	Checked  bool      // the module's rules apply
+	Pure     *DomainIO // nil where I/O is allowed
 }
 
 // Public reports whether other modules may import the folder.
@@ -79,14 +122,14 @@ func (p Place) moduleID() string {
 // Place finds the owner of dir. The longest root wins, and within it the longest layer folder.
 func (p *Policy) Place(dir string) Place {
 	root := dir
-	for p.byRoot[root] == nil {
+	for p.rootedAt(root) == nil {
 		parent := path.Dir(root)
 		if parent == root {
 			return Place{Dir: dir}
 		}
 		root = parent
 	}
-	m := p.byRoot[root]
+	m := p.rootedAt(root)
 	place := Place{Dir: dir, Module: m, Contract: slices.Contains(m.PublicEntrypoints, dir), Checked: p.checks(m)}
 	inRoot, _ := within(dir, root)
 	shortest := math.MaxInt
@@ -95,7 +138,9 @@ func (p *Policy) Place(dir string) Place {
 			place.Layer, shortest = name, depth(rest)
 		}
 	}
-	place.Pure = place.Checked && place.Layer != "" && slices.Contains(p.Global.DomainIO.Layers, place.Layer)
+	if place.Checked && place.Layer != "" && slices.Contains(p.Global.DomainIO.Layers, place.Layer) {
+		place.Pure = &p.Global.DomainIO
+	}
 	return place
 }
 
@@ -112,13 +157,11 @@ func (p *Policy) module(id string) *Module {
 
 // Skips reports whether Go or the policy leaves out this file or folder, given that its parent is read.
 func (p *Policy) Skips(name string) bool {
-	base := path.Base(name)
-	if base[0] == '.' || base[0] == '_' || base == "testdata" || base == "vendor" {
-		return true
-	}
-	return slices.ContainsFunc(p.Global.Exclude, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, name)
-	})
+	return goSkips(path.Base(name)) || matchesAny(p.Global.Exclude, name)
+}
+
+func goSkips(base string) bool {
+	return base[0] == '.' || base[0] == '_' || base == "testdata" || base == "vendor"
 }
 
 // within returns name as seen from dir, if it is dir or lies under it by whole segments.

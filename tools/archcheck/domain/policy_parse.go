@@ -7,10 +7,15 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
@@ -22,11 +27,11 @@ func ParsePolicy(data []byte) (*Policy, error) {
 	if line := mergeMarker(text); line > 0 {
 		return nil, invalid(archcheck.PolicyFile, line, "a merge conflict is not resolved; keep the lines that you want and delete the markers")
 	}
-	p := &Policy{Global: Global{
-		MaxFileLines: NoCap, MaxContractLines: NoCap, MaxPublicMethods: NoCap,
-		ForbidCycles: true, ForbidDeepImports: true,
-	}}
-	file, err := parser.ParseBytes(text, 0)
+	if bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
+		return nil, invalid(archcheck.PolicyFile, 1, "this is not text; save the file as UTF-8")
+	}
+	p := &Policy{Global: defaults()}
+	file, err := parser.Parse(tokenize(string(text)), 0)
 	if err != nil {
 		return nil, yamlFault(err)
 	}
@@ -50,6 +55,24 @@ func ParsePolicy(data []byte) (*Policy, error) {
 	return p, nil
 }
 
+// tokenize steps round two faults of the YAML library, which drops all that follows an empty
+// document, and the tabs inside unquoted text.
+func tokenize(text string) token.Tokens {
+	var tokens token.Tokens
+	for _, t := range lexer.Tokenize(text) {
+		switch written := strings.TrimSpace(t.Origin); {
+		case t.Type == token.CommentType:
+			continue
+		case t.Type == token.DocumentHeaderType && len(tokens) > 0 && tokens[len(tokens)-1].Type == t.Type:
+			continue
+		case t.Type == token.StringType && written != t.Value && strings.ReplaceAll(written, "\t", "") == t.Value:
+			t.Value = written
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
+
 // mergesFirst reorders mappings for the YAML library, in which the last value of a key wins. In YAML
 // a mapping's own keys win over merged ones, and earlier merges over later ones.
 type mergesFirst struct{}
@@ -69,7 +92,8 @@ func (v mergesFirst) Visit(node ast.Node) ast.Visitor {
 
 // plainText drops what editors add: the YAML library misreads a BOM and miscounts lines after CRLF.
 func plainText(data []byte) []byte {
-	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }
 
 // mergeMarker returns the line of the first conflict marker, or 0.
@@ -87,7 +111,11 @@ func mergeMarker(text []byte) int {
 }
 
 func invalid(file string, line int, format string, args ...any) error {
-	return &protocol.Error{Code: protocol.CodeInvalid, Message: fmt.Sprintf("%s:%d: ", file, line) + fmt.Sprintf(format, args...)}
+	return refusal(fmt.Sprintf("%s:%d: ", file, line) + fmt.Sprintf(format, args...))
+}
+
+func refusal(message string) error {
+	return &protocol.Error{Code: protocol.CodeInvalid, Message: message}
 }
 
 func yamlFault(err error) error {
@@ -127,6 +155,9 @@ func keyAdvice(key string) string {
 		{"at the top level", reflect.TypeFor[Policy]()},
 		{"in an entry of modules", reflect.TypeFor[Module]()},
 		{"under global", reflect.TypeFor[Global]()},
+		{"under global.domainIO", reflect.TypeFor[DomainIO]()},
+		{"under global.tests", reflect.TypeFor[Tests]()},
+		{"in an entry of exceptions", reflect.TypeFor[Exception]()},
 	} {
 		for field := range section.of.Fields() {
 			switch name := field.Tag.Get("yaml"); name {
@@ -138,23 +169,30 @@ func keyAdvice(key string) string {
 			}
 		}
 	}
-	return suggest(key, keys, "the keys are "+strings.Join(keys, ", "))
+	return suggest(key, keys, "the keys are "+strings.Join(slices.Compact(slices.Sorted(slices.Values(keys))), ", "))
 }
 
-// fault reports a mistake at a YAML path such as modules[1].roots[0], or at its nearest written ancestor.
 func (p *Policy) fault(at, format string, args ...any) error {
-	line := 1
+	return invalid(archcheck.PolicyFile, p.line(at), format, args...)
+}
+
+// found starts a finding in the policy itself.
+func (p *Policy) found(at, identity, message, fix string) finding {
+	return finding{file: archcheck.PolicyFile, at: Mention{Line: p.line(at)}, identity: identity, message: message, fix: fix}
+}
+
+// line finds a YAML path such as modules[1].roots[0], or its nearest written ancestor.
+func (p *Policy) line(at string) int {
 	for at = "$." + at; p.syntax != nil && at != "$"; at = at[:strings.LastIndexAny(at, ".[")] {
 		query, err := yaml.PathString(at)
 		if err != nil {
 			continue
 		}
 		if node, err := query.FilterNode(p.syntax); err == nil && node != nil {
-			line = node.GetToken().Position.Line
-			break
+			return node.GetToken().Position.Line
 		}
 	}
-	return invalid(archcheck.PolicyFile, line, format, args...)
+	return 1
 }
 
 // suggest proposes the candidate that word looks like a slip for, or else gives the other advice.

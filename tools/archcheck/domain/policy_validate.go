@@ -19,7 +19,7 @@ func (p *Policy) validate() error {
 	if len(p.Modules) == 0 {
 		return p.fault("modules", "no module is declared; add one under modules, such as \"- {id: orders, roots: [orders], managed: true}\"")
 	}
-	p.byRoot = map[string]*Module{}
+	p.byRoot, p.byParent, p.siblings.made = map[string]*Module{}, map[string]*Module{}, map[sibling]*Module{}
 	var ids, layers []string
 	for i, m := range p.Modules {
 		at := fmt.Sprintf("modules[%d]", i)
@@ -43,7 +43,10 @@ func (p *Policy) validate() error {
 			return err
 		}
 	}
-	return p.validateGlobal(layers)
+	if err := p.validateGlobal(layers); err != nil {
+		return err
+	}
+	return p.validateExceptions()
 }
 
 func (p *Policy) clean(at string, name *string) error {
@@ -52,6 +55,19 @@ func (p *Policy) clean(at string, name *string) error {
 		return p.fault(at, "path %q is not inside the repository; write it from the policy's folder, such as orders/contract", *name)
 	}
 	*name = cleaned
+	return nil
+}
+
+func (p *Policy) cleanPatterns(at string, patterns []string) error {
+	for i := range patterns {
+		at := fmt.Sprintf("%s[%d]", at, i)
+		if err := p.clean(at, &patterns[i]); err != nil {
+			return err
+		}
+		if !doublestar.ValidatePattern(patterns[i]) {
+			return p.fault(at, "%q is not a valid pattern; close its brackets", patterns[i])
+		}
+	}
 	return nil
 }
 
@@ -64,10 +80,17 @@ func (p *Policy) claimRoots(at string, m *Module) error {
 		if err := p.clean(at, &m.Roots[i]); err != nil {
 			return err
 		}
-		if other := p.byRoot[m.Roots[i]]; other != nil {
+		index, key := p.byRoot, m.Roots[i]
+		if m.pattern() {
+			index, key = p.byParent, path.Dir(key)
+		}
+		if strings.Contains(key, "*") || m.pattern() && (path.Base(m.Roots[i]) != "*" || strings.Count(m.ID, "*") > 1) {
+			return p.fault(at, "to declare sibling modules, put one * in the id and end each root in /*, such as {id: \"*\", roots: [services/*]}")
+		}
+		if other := index[key]; other != nil {
 			return p.fault(at, "root %q already belongs to module %q; list it once", m.Roots[i], other.ID)
 		}
-		p.byRoot[m.Roots[i]] = m
+		index[key] = m
 	}
 	return nil
 }
@@ -80,6 +103,11 @@ func (p *Policy) validateLayers(at string, m *Module) error {
 	}
 	if len(m.Layers) == 0 && len(m.LayerOrder) > 0 {
 		return p.fault(at+".layerOrder", "module %q orders layers but declares none; add \"layers: {%[2]s: %[2]s}\" and so on", m.ID, m.LayerOrder[0])
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.LayerThirdParty)) {
+		if _, declared := m.Layers[name]; !declared {
+			return p.fault(at+".layerThirdParty", "module %q has no layer %q; %s", m.ID, name, suggest(name, m.layerNames(), "declare it under layers"))
+		}
 	}
 	names := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(m.Layers)) {
@@ -100,7 +128,7 @@ func (p *Policy) validateLayers(at string, m *Module) error {
 
 func (p *Policy) validateEdges(at string, m *Module, ids []string) error {
 	for i, id := range m.Requires {
-		if !slices.Contains(ids, id) {
+		if !slices.ContainsFunc(ids, func(other string) bool { return names(id, other) || names(other, id) }) {
 			return p.fault(fmt.Sprintf("%s.requires[%d]", at, i), "module %q requires %q, which is not declared; %s", m.ID, id, suggest(id, ids, "declare it or remove it"))
 		}
 	}
@@ -109,7 +137,7 @@ func (p *Policy) validateEdges(at string, m *Module, ids []string) error {
 		if err := p.clean(at, &m.PublicEntrypoints[i]); err != nil {
 			return err
 		}
-		if dir := m.PublicEntrypoints[i]; p.Place(dir).Module != m {
+		if dir := m.PublicEntrypoints[i]; !m.declares(p.Place(dir).Module) || strings.Contains(dir, "*") != m.pattern() {
 			return p.fault(at, "entrypoint %q is not in module %q; write it from the policy's folder, such as %s", dir, m.ID, path.Join(m.Roots[0], path.Base(dir)))
 		}
 	}
@@ -123,14 +151,8 @@ func (p *Policy) validateGlobal(layers []string) error {
 			return p.fault("global."+limit.key, "%s is %d; write a number above 0, or leave the key out to turn the cap off", limit.key, limit.value)
 		}
 	}
-	for i := range g.Exclude {
-		at := fmt.Sprintf("global.exclude[%d]", i)
-		if err := p.clean(at, &g.Exclude[i]); err != nil {
-			return err
-		}
-		if !doublestar.ValidatePattern(g.Exclude[i]) {
-			return p.fault(at, "%q is not a valid pattern; close its brackets", g.Exclude[i])
-		}
+	if err := p.cleanPatterns("global.exclude", g.Exclude); err != nil {
+		return err
 	}
 	for i, name := range g.DomainIO.Layers {
 		if !slices.Contains(layers, name) {
@@ -149,43 +171,5 @@ type limit struct {
 }
 
 func (g Global) limits() []limit {
-	return []limit{{"maxFileLines", g.MaxFileLines}, {"maxContractLines", g.MaxContractLines}, {"maxPublicMethods", g.MaxPublicMethods}}
-}
-
-// Fit refuses a policy that does not describe the tree, since its rules would pass without meeting any code.
-func (t *Tree) Fit() error {
-	p := t.policy
-	if len(t.files) == 0 {
-		return p.fault("modules", "there is no Go file to check; put the policy at the root of the repository, and look at global.exclude")
-	}
-	if len(t.goMods) == 0 {
-		return p.fault("modules", "there is no go.mod, so imports cannot be traced to folders; run \"go mod init\"")
-	}
-	for _, dir := range slices.Sorted(maps.Keys(t.goMods)) {
-		if err := t.goMods[dir].fault; err != nil {
-			return err
-		}
-	}
-	packages, folders := map[string]bool{}, map[string]bool{}
-	for _, f := range t.files {
-		packages[f.Place.Dir] = true
-		for dir := f.Place.Dir; !folders[dir]; dir = path.Dir(dir) {
-			folders[dir] = true
-		}
-	}
-	for i, m := range p.Modules {
-		for j, root := range m.Roots {
-			if !folders[root] {
-				advice := suggest(root, slices.Collect(maps.Keys(folders)), "name a folder from the policy's own, or remove the root")
-				return p.fault(fmt.Sprintf("modules[%d].roots[%d]", i, j), "root %q of module %q matches no Go file; %s", root, m.ID, advice)
-			}
-		}
-		for j, dir := range m.PublicEntrypoints {
-			if !packages[dir] {
-				advice := suggest(dir, slices.Collect(maps.Keys(packages)), "name a folder that holds Go files")
-				return p.fault(fmt.Sprintf("modules[%d].publicEntrypoints[%d]", i, j), "entrypoint %q of module %q is not a Go package; %s", dir, m.ID, advice)
-			}
-		}
-	}
-	return nil
+	return []limit{{"maxFileLines", g.MaxFileLines}, {"maxContractLines", g.MaxContractLines}, {"maxPublicMethods", g.MaxPublicMethods}, {"tests.maxFileLines", g.testCap()}}
 }

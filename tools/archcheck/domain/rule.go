@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,13 +12,15 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// Rule is one thing that a policy can forbid. It sets exactly one of the four functions, the
-// narrowest that serves, so that an edit reruns little.
+// Rule is one thing that a policy can forbid. It sets the narrowest of the four functions that
+// serves, so that an edit reruns little, or none if it is not judged with the rest.
 type Rule struct {
 	ID   string
 	Help string
+	// Firm says that neither a baseline nor an exception covers it.
+	Firm bool
 
-	onFile    func(p *Policy, f *File) []finding
+	onFile    func(t *Tree, f *File) []finding
 	onImport  func(p *Policy, f *File, imported Mention, to *Place) []finding
 	onGraph   func(t *Tree) []finding
 	onSurface func(p *Policy, s Surface) []finding
@@ -26,10 +29,24 @@ type Rule struct {
 // Rules lists every rule.
 func Rules() []Rule {
 	return []Rule{
-		moduleDependency, deepImport, layerDirection, cycle, domainIO,
-		maxFileLines, maxContractLines, maxPublicMethods, unownedFile, parseError,
+		moduleDependency, deepImport, layerDirection, cycle, thirdPartyImport, domainIO,
+		maxFileLines, maxContractLines, maxPublicMethods, contractLeak, unownedFile,
+		parseError, expiredException, loosenedRules, unusedRequires,
 	}
 }
+
+// RuleNamed finds a rule by its ID.
+func RuleNamed(id string) (Rule, error) {
+	var ids []string
+	for _, rule := range Rules() {
+		if ids = append(ids, rule.ID); rule.ID == id {
+			return rule, nil
+		}
+	}
+	return Rule{}, refusal(fmt.Sprintf("there is no rule %q; %s", id, suggest(id, ids, "the rules are "+strings.Join(ids, ", "))))
+}
+
+func firm(id string) bool { return id == parseError.ID || id == expiredException.ID }
 
 // finding is a violation before it has its rule and fingerprint.
 type finding struct {
@@ -52,7 +69,7 @@ func (t *Tree) Violations(files []*File, surfaces []Surface) []protocol.Violatio
 	seen := map[string]bool{}
 	add := func(rule *Rule, findings []finding) {
 		for _, f := range findings {
-			if v := f.violation(rule.ID); !seen[v.Fingerprint] {
+			if v := f.violation(rule.ID); !seen[v.Fingerprint] && !t.policy.excuses(rule.ID, f.file) {
 				seen[v.Fingerprint] = true
 				all = append(all, v)
 			}
@@ -67,15 +84,18 @@ func (t *Tree) Violations(files []*File, surfaces []Surface) []protocol.Violatio
 			add(&rule, rule.onGraph(t))
 		case rule.onFile != nil:
 			for _, f := range files {
-				add(&rule, rule.onFile(t.policy, f))
+				add(&rule, rule.onFile(t, f))
 			}
-		default:
+		case rule.onSurface != nil:
 			for _, s := range surfaces {
 				add(&rule, rule.onSurface(t.policy, s))
 			}
 		}
 	}
 	for _, f := range files {
+		if t.policy.wires(f) {
+			continue
+		}
 		for imported, to := range t.ownedImports(f) {
 			for _, rule := range importRules {
 				add(rule, rule.onImport(t.policy, f, imported, to))

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,41 +18,51 @@ func checkCycles(t *Tree) []finding {
 	if !t.policy.Global.ForbidCycles {
 		return nil
 	}
+	var findings []finding
+	for e, chain := range t.circles() {
+		if !t.policy.checks(e.from) {
+			continue
+		}
+		first := firstFile(t.edges[e])
+		found := first.found(t.edges[e][first], "modules import each other in a circle: "+strings.Join(chain, " -> "),
+			fmt.Sprintf("cut one link: for this one, declare what %s needs from %s as an interface in %[1]s, or move what they share to a module of its own", e.from.ID, e.to.ID))
+		found.identity = e.from.ID + "\x00" + e.to.ID
+		findings = append(findings, found)
+	}
+	return findings
+}
+
+// circles gives each edge that lies on a circle the shortest chain of module IDs through it.
+func (t *Tree) circles() map[edge][]string {
 	importers := map[*Module][]*Module{}
 	for e := range t.edges {
 		importers[e.to] = append(importers[e.to], e.from)
 	}
 	for _, list := range importers {
-		slices.SortFunc(list, func(a, b *Module) int { return cmp.Compare(a.ID, b.ID) })
+		slices.SortFunc(list, byID)
 	}
-	var findings []finding
-	for _, from := range t.policy.Modules {
-		if !t.policy.checks(from) {
-			continue
-		}
+	chains := map[edge][]string{}
+	for from := range importers {
 		next := routesTo(from, importers)
 		for to := range next {
-			sites := t.edges[edge{from, to}]
-			if sites == nil {
-				continue
-			}
-			chain := []string{from.ID}
-			for m := to; m != nil; m = next[m] {
-				chain = append(chain, m.ID)
-			}
-			var first *File
-			for f := range sites {
-				if first == nil || f.Path < first.Path {
-					first = f
+			if e := (edge{from, to}); t.edges[e] != nil {
+				chains[e] = []string{from.ID}
+				for m := to; m != nil; m = next[m] {
+					chains[e] = append(chains[e], m.ID)
 				}
 			}
-			found := first.found(sites[first], "modules import each other in a circle: "+strings.Join(chain, " -> "),
-				fmt.Sprintf("cut one link: for this one, declare what %s needs from %s as an interface in %[1]s, or move what they share to a module of its own", from.ID, to.ID))
-			found.identity = from.ID + "\x00" + to.ID
-			findings = append(findings, found)
 		}
 	}
-	return findings
+	return chains
+}
+
+func firstFile(sites map[*File]Mention) (first *File) {
+	for f := range sites {
+		if first == nil || f.Path < first.Path {
+			first = f
+		}
+	}
+	return first
 }
 
 // routesTo maps each module that reaches goal to its next step on a shortest way there.

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +12,14 @@ import (
 
 var domainIO = Rule{
 	ID:     "domain-io",
-	Help:   "The layers in global.domainIO.layers touch no file, process, network or environment. Time and context are free.",
+	Help:   "The layers in global.domainIO.layers touch no file, process, network or environment. Time and context are free. domainIO.forbid and domainIO.allow amend the list.",
 	onFile: checkDomainIO,
 }
 
-func checkDomainIO(_ *Policy, f *File) []finding {
+func checkDomainIO(t *Tree, f *File) []finding {
+	if t.policy.wires(f) {
+		return nil
+	}
 	var findings []finding
 	for _, use := range f.IO {
 		findings = append(findings, f.found(use,
@@ -35,7 +37,7 @@ func findIO(f *File, src []byte) (uses []Mention, partial bool) {
 	report := func(name string, at token.Pos) {
 		// An example function cannot do without fmt.Println.
 		example := f.Test() && strings.HasPrefix(name, "fmt.Print")
-		if !example && !slices.ContainsFunc(uses, func(m Mention) bool { return m.Name == name }) {
+		if !example && !slices.Contains(f.Place.Pure.Allow, name) && !slices.ContainsFunc(uses, func(m Mention) bool { return m.Name == name }) {
 			uses = append(uses, lines.mention(name, int(at-syntax.FileStart)))
 		}
 	}
@@ -50,11 +52,11 @@ func findIO(f *File, src []byte) (uses []Mention, partial bool) {
 	})
 	for _, spec := range syntax.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
-		access, listed := accessOf(importPath)
-		if !listed {
+		access, known := f.Place.Pure.accessOf(importPath)
+		if !known {
 			continue
 		}
-		local := path.Base(importPath)
+		local := assumedName(importPath, func(name string) bool { return selected[name] != nil })
 		if spec.Name != nil {
 			local = spec.Name.Name
 		}

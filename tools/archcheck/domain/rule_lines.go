@@ -4,21 +4,39 @@ import "fmt"
 
 var maxFileLines = Rule{
 	ID:   "max-file-lines",
-	Help: "A Go file, test or not, has at most global.maxFileLines lines. Generated files are exempt.",
-	onFile: func(p *Policy, f *File) []finding {
-		return overLength(f, "file", p.Global.MaxFileLines, "move a part that has a job of its own to a new file, named after that job")
+	Help: "A Go file has at most global.maxFileLines lines; a test, global.tests.maxFileLines if that is set. Generated files are exempt.",
+	onFile: func(t *Tree, f *File) []finding {
+		return overLength(f, "file", t.policy.fileCap(f), "move a part that has a job of its own to a new file, named after that job")
 	},
 }
 
 var maxContractLines = Rule{
 	ID:   "max-contract-lines",
 	Help: "A file of an entrypoint has at most global.maxContractLines lines. Tests and generated files are exempt.",
-	onFile: func(p *Policy, f *File) []finding {
-		if !f.Place.Contract || f.Test() {
-			return nil
-		}
-		return overLength(f, "contract file", p.Global.MaxContractLines, "move implementation out of the contract, or split the file by subject")
+	onFile: func(t *Tree, f *File) []finding {
+		return overLength(f, "contract file", t.policy.contractCap(f), "move implementation out of the contract, or split the file by subject")
 	},
+}
+
+func (g Global) testCap() int {
+	if g.Tests.MaxFileLines != nil {
+		return *g.Tests.MaxFileLines
+	}
+	return g.MaxFileLines
+}
+
+func (p *Policy) fileCap(f *File) int {
+	if f.Test() {
+		return p.Global.testCap()
+	}
+	return p.Global.MaxFileLines
+}
+
+func (p *Policy) contractCap(f *File) int {
+	if !f.Place.Contract || f.Test() {
+		return NoCap
+	}
+	return p.Global.MaxContractLines
 }
 
 func overLength(f *File, kind string, limit int, fix string) []finding {

@@ -2,7 +2,6 @@ package domain
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -14,7 +13,7 @@ var moduleDependency = Rule{
 
 func checkModuleDependency(_ *Policy, f *File, imported Mention, to *Place) []finding {
 	from := f.Place.Module
-	if !f.Place.Checked || from == to.Module || from.CompositionRoot || slices.Contains(from.Requires, to.Module.ID) {
+	if !f.Place.Checked || from.mayImport(to.Module) {
 		return nil
 	}
 	allowed := "no other module"

@@ -3,10 +3,11 @@ package domain
 var parseError = Rule{
 	ID:     "parse-error",
 	Help:   "The package clause and imports of every file parse, since any file could hide a forbidden import. No baseline covers this.",
+	Firm:   true,
 	onFile: checkParseError,
 }
 
-func checkParseError(_ *Policy, f *File) []finding {
+func checkParseError(_ *Tree, f *File) []finding {
 	if f.Broken == nil {
 		return nil
 	}

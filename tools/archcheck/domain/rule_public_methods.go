@@ -16,6 +16,11 @@ var maxPublicMethods = Rule{
 type Surface struct {
 	Module  string
 	Members []Member
+	Leaks   []Leak
+	// Doubts counts the fields that may be functions, and Open says that any number of members may be
+	// missing, because a package was not read.
+	Doubts int
+	Open   bool
 	// Partial says that an error in the code may hide some members.
 	Partial bool
 	// Unchecked says why the contract could not be measured. There are no Members then.
@@ -24,9 +29,10 @@ type Surface struct {
 
 // Member is a function, method or function-typed field, with the place where the contract declares or embeds it.
 type Member struct {
-	Name string
-	File string
-	Line int
+	Name   string
+	File   string
+	Line   int
+	Source string `json:",omitempty"`
 }
 
 // Excuse says, for a report, that the surface's rule did not run.
@@ -49,7 +55,7 @@ func checkPublicMethods(p *Policy, s Surface) []finding {
 	}
 	over := s.Members[limit]
 	return []finding{{
-		file: over.File, module: s.Module, at: Mention{Line: over.Line}, identity: s.Module, size: len(s.Members),
+		file: over.File, module: s.Module, at: Mention{Line: over.Line, Source: over.Source}, identity: s.Module, size: len(s.Members),
 		message: fmt.Sprintf("module %s has %d public methods; the cap is %d", s.Module, len(s.Members), limit),
 		fix:     "merge, unexport or move out of the contract some of " + strings.Join(names, ", "),
 	}}

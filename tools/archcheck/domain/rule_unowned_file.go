@@ -8,8 +8,8 @@ var unownedFile = Rule{
 	onFile: checkUnownedFile,
 }
 
-func checkUnownedFile(p *Policy, f *File) []finding {
-	if p.Global.ManagedOnly || f.Place.Module != nil {
+func checkUnownedFile(t *Tree, f *File) []finding {
+	if t.policy.Global.ManagedOnly || f.Place.Module != nil {
 		return nil
 	}
 	return []finding{f.found(Mention{Line: 1}, "no module owns this file",

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,7 +19,7 @@ type File struct {
 	Lines     int
 	Generated bool
 	Imports   []Mention // by import path
-	IO        []Mention // by qualified name; gathered only where Place.Pure
+	IO        []Mention // by qualified name; gathered only where Place.Pure is set
 	Broken    *Mention  // the parser's complaint, where the imports do not parse
 	Partial   bool      // a syntax error may hide an import or a use of I/O
 }
@@ -36,12 +37,19 @@ func (f *File) Test() bool { return strings.HasSuffix(f.Path, "_test.go") }
 // ParseFile gathers a file's facts, or returns nil for a file that no build includes. It keeps no
 // reference to src, and parses past the imports only where I/O is forbidden.
 func ParseFile(name string, place Place, src []byte) *File {
-	src = bytes.TrimPrefix(src, []byte("\uFEFF"))
 	ignored, generated := readHeader(src)
 	if ignored {
 		return nil
 	}
-	f := &File{Path: name, Place: place, Generated: generated, Lines: bytes.Count(src, []byte("\n"))}
+	f := readSource(name, place, src)
+	f.Generated = generated
+	return f
+}
+
+// readSource pays no heed to what the file's header says.
+func readSource(name string, place Place, src []byte) *File {
+	src = bytes.TrimPrefix(src, []byte("\uFEFF"))
+	f := &File{Path: name, Place: place, Lines: bytes.Count(src, []byte("\n"))}
 	if len(src) > 0 && src[len(src)-1] != '\n' {
 		f.Lines++
 	}
@@ -58,7 +66,7 @@ func ParseFile(name string, place Place, src []byte) *File {
 	if errors.As(err, &faults) {
 		broken := lines.mention(faults[0].Msg, faults[0].Pos.Offset)
 		f.Broken, f.Partial = &broken, true
-	} else if place.Pure {
+	} else if place.Pure != nil {
 		f.IO, f.Partial = findIO(f, src)
 	}
 	return f
@@ -86,6 +94,7 @@ func (c *cursor) mention(name string, offset int) Mention {
 
 // readHeader reads the comments above the package clause.
 func readHeader(rest []byte) (ignored, generated bool) {
+	rest = bytes.TrimPrefix(rest, []byte("\uFEFF"))
 	var modern, legacy []string
 	for {
 		rest = bytes.TrimLeft(rest, " \t\r\n")
@@ -138,4 +147,21 @@ func canBe(want bool, expr constraint.Expr) bool {
 		return either(e.X, e.Y, true)
 	}
 	return !want || expr.String() != "ignore"
+}
+
+// assumedName guesses a package's name without reading it: the last word of its import path that the
+// importing file uses as a qualifier, as in gopkg.in/yaml.v3 or x.com/go-redis/v9. It is empty if none is.
+func assumedName(importPath string, used func(name string) bool) string {
+	for _, segment := range slices.Backward(strings.Split(importPath, "/")) {
+		words := strings.FieldsFunc(segment, func(r rune) bool { return r == '-' || r == '.' })
+		for _, word := range append([]string{strings.Join(words, "")}, words...) {
+			if used(word) {
+				return word
+			}
+		}
+		if _, err := strconv.Atoi(strings.TrimPrefix(segment, "v")); err != nil {
+			break
+		}
+	}
+	return ""
 }

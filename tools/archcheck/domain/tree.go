@@ -79,7 +79,7 @@ func (t *Tree) Put(name string, f *File) (old *File) {
 	t.files[name] = f
 	for imported, to := range t.ownedImports(f) {
 		e := edge{f.Place.Module, to.Module}
-		if e.from == nil || e.from == e.to {
+		if e.from == nil || e.from == e.to || t.policy.wires(f) {
 			continue
 		}
 		if t.edges[e] == nil {
@@ -124,8 +124,8 @@ type Contract struct {
 }
 
 // Contracts returns the contracts that the type rules must measure because they hold one of the touched files.
-func (t *Tree) Contracts(touched []*File) []Contract {
-	if t.policy.Global.MaxPublicMethods == NoCap {
+func (t *Tree) Contracts(touched []*File, exact bool) []Contract {
+	if t.policy.Global.MaxPublicMethods == NoCap && !exact {
 		return nil
 	}
 	files := map[*Module][]string{}
@@ -143,7 +143,7 @@ func (t *Tree) Contracts(touched []*File) []Contract {
 		}
 	}
 	var contracts []Contract
-	for _, m := range t.policy.Modules {
+	for _, m := range slices.SortedFunc(maps.Keys(files), byID) {
 		if len(files[m]) > 0 {
 			slices.Sort(files[m])
 			contracts = append(contracts, Contract{m, files[m]})
