@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/a8m/envsubst v1.4.3 // indirect
+	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/bmatcuk/doublestar/v4 v4.10.9 // indirect
 	github.com/coder/websocket v1.8.17 // indirect
 	github.com/creack/pty v1.1.24 // indirect
