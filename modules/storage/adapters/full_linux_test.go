@@ -20,16 +20,19 @@ func TestLogGoesOnAfterFailedWrites(t *testing.T) {
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(len(whole)) + 20, Max: roomy.Max}))
 	large := strings.Repeat("x", 20_000)
 	torn := log.Append(storage.Record{Message: &protocol.Message{Text: "torn"}})
-	waiting := log.Append(storage.Record{Message: &protocol.Message{Text: large}})
+	rewritten := log.Append(storage.Record{Rewrite: &storage.Rewrite{History: []*protocol.Message{{Text: "summary"}}}})
+	repeated := storage.Record{Message: &protocol.Message{Text: large}}
+	waiting := log.Append(repeated)
 	_, rewound := log.Rewind("")
 	synced := log.Sync()
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &roomy))
-	for _, err := range []error{torn, waiting, rewound, synced} {
+	for _, err := range []error{torn, rewritten, waiting, rewound, synced} {
 		if !errors.Is(err, syscall.EFBIG) {
 			t.Fatal("got", err)
 		}
 	}
 
+	check(t, log.Append(repeated))
 	turn(t, log, "2", "second")
 	check(t, log.Close())
 	_, state := open(t, store, "a")

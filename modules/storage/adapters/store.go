@@ -206,4 +206,3 @@ func becomeFork(medium app.Medium, size int64, from, id string) error {
 	thread.Archived, thread.CreatedAt = false, time.Now().Unix()
 	return cmp.Or(log.Append(storage.Record{Thread: &thread}), log.Sync())
 }
-

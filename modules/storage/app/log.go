@@ -41,6 +41,8 @@ type Log struct {
 	// backlog holds the lines that could not be written. They go first, so that the log has no gap.
 	backlog [][]byte
 	waiting int
+	// refused is the message of the last Append, if that failed.
+	refused *protocol.Message
 	// ended is why no more is taken.
 	ended error
 }
@@ -76,7 +78,7 @@ func Open(medium Medium, path string, size int64) (*Log, storage.State, error) {
 	if err != nil {
 		return nil, storage.State{}, err
 	}
-	latest := domain.Latest{Thread: t.thread.N, Step: t.step.N, Turn: t.turn.N, Unfinished: t.unfinished}
+	latest := domain.Latest{Thread: t.thread.N, Step: t.step.N, Reply: t.reply.N, Turn: t.turn.N, Unfinished: t.unfinished}
 	l := &Log{medium: medium, header: header, path: path, size: t.size, lines: t.lines, latest: latest}
 	return l, l.adopt(t, history, numbers), nil
 }
@@ -115,10 +117,12 @@ func (l *Log) Append(record storage.Record) error {
 	err := l.ended
 	if err == nil && record.Rewrite != nil {
 		err = l.rewrite(line, record.Rewrite)
-	} else if err == nil {
+	} else if err == nil && (record.Message == nil || record.Message != l.refused) {
 		err = l.queue(line)
 	}
+	l.refused = nil
 	if err = cmp.Or(err, l.flush()); err != nil {
+		l.refused = record.Message
 		return fmt.Errorf("append to the thread's log: %w", err)
 	}
 	return nil
@@ -134,9 +138,24 @@ func (l *Log) rewrite(line domain.Line, rewrite *storage.Rewrite) error {
 		}
 		numbers[i] = l.live[message]
 	}
-	l.remember(rewrite.History, numbers)
-	line.Rewrite = &domain.Restart{Reason: rewrite.Reason, History: numbers, Latest: l.latest}
-	return l.queue(line)
+	err := l.restart(line, domain.Restart{Reason: rewrite.Reason, History: numbers, Latest: l.latest})
+	if err == nil {
+		l.remember(rewrite.History, numbers)
+	}
+	return err
+}
+
+// restart never waits in the backlog: after an error, the caller goes on with the history that it has.
+func (l *Log) restart(line domain.Line, restart domain.Restart) error {
+	line.N, line.Type, line.Rewrite = l.lines+1, domain.Rewrite, &restart
+	text, err := domain.Marshal(line)
+	if err = cmp.Or(err, l.flush()); err == nil {
+		err = l.write(text, domain.LargeValue)
+	}
+	if err == nil {
+		l.lines, l.latest = line.N, restart.Latest
+	}
+	return err
 }
 
 // queue gives a line its place in the log.
@@ -156,7 +175,9 @@ func (l *Log) queue(line domain.Line) error {
 	case domain.Thread:
 		l.latest.Thread = line.N
 	case domain.Step:
-		l.latest.Step = line.N
+		if l.latest.Step = line.N; domain.IsReply(line.Step) {
+			l.latest.Reply = line.N
+		}
 	case domain.TurnStart, domain.TurnEnd:
 		l.latest.Turn, l.latest.Unfinished = line.N, line.Type == domain.TurnStart
 	}
@@ -200,7 +221,6 @@ func (l *Log) Rewind(turnID string) (storage.State, error) {
 	return state, nil
 }
 
-// rewind leaves nothing in the backlog: after an error, the caller goes on with the history that it has.
 func (l *Log) rewind(turnID string) (storage.State, error) {
 	if err := l.flush(); err != nil {
 		return storage.State{}, err
@@ -215,15 +235,10 @@ func (l *Log) rewind(turnID string) (storage.State, error) {
 		return storage.State{}, err
 	}
 	restart := domain.Restart{Reason: "rewind", History: append([]int{}, numbers...), RewoundTo: &turnID, Latest: l.latest}
-	restart.Latest.Unfinished, now.unfinished, now.replied = false, false, false
-	text, err := domain.Marshal(domain.Line{N: l.lines + 1, Type: domain.Rewrite, Time: time.Now().UTC(), Rewrite: &restart})
-	if err == nil {
-		err = l.write(text, domain.LargeValue)
-	}
-	if err != nil {
+	restart.Latest.Unfinished, now.unfinished, now.counted = false, false, false
+	if err := l.restart(domain.Line{Time: time.Now().UTC()}, restart); err != nil {
 		return storage.State{}, err
 	}
-	l.lines, l.latest = l.lines+1, restart.Latest
 	return l.adopt(now, history, numbers), nil
 }
 

@@ -53,15 +53,15 @@ type tail struct {
 	size  int64
 	lines int
 
-	thread, step, turn domain.Line
-	unfinished         bool
+	thread, step, reply, turn domain.Line
+	unfinished                bool
 	// settled says that a turn's end was met, so that all before it was synced.
 	settled bool
 	restart *domain.Restart
-	// messages follow the restart, the newest first; uncounted of them also follow the last reply.
+	// messages follow the restart, the newest first. If counted, so does the reply, and uncounted of them follow that.
 	messages  []domain.Line
 	uncounted int
-	replied   bool
+	counted   bool
 }
 
 // tail leaves the messages out unless it is asked for them. A machine that dies can leave holes in
@@ -77,7 +77,7 @@ func (r Reader) tail(messages bool) (tail, error) {
 		} else if err != nil {
 			return t, err
 		}
-		if t.restart != nil || !messages && t.thread.N > 0 && t.step.N > 0 && t.turn.N > 0 {
+		if t.restart != nil || !messages && t.thread.N > 0 && t.reply.N > 0 && t.turn.N > 0 {
 			break
 		}
 	}
@@ -98,6 +98,7 @@ func (r Reader) tail(messages bool) (tail, error) {
 	return t, errors.Join(
 		carry(&t.thread, latest.Thread, domain.Thread),
 		carry(&t.step, latest.Step, domain.Step),
+		carry(&t.reply, latest.Reply, domain.Step),
 		carry(&t.turn, latest.Turn, domain.TurnStart, domain.TurnEnd))
 }
 
@@ -113,9 +114,9 @@ func (t *tail) take(r Reader, l raw, messages bool) (err error) {
 	case (l.kind == domain.TurnStart || l.kind == domain.TurnEnd) && t.turn.N == 0:
 		t.turn, err = r.decode(l)
 		t.unfinished = l.kind == domain.TurnStart
-	case l.kind == domain.Step && !t.replied:
-		if line, err = r.decode(l); err == nil {
-			t.replied, t.uncounted = line.Step.Error == "", len(t.messages)
+	case l.kind == domain.Step && t.reply.N == 0:
+		if line, err = r.decode(l); err == nil && domain.IsReply(line.Step) {
+			t.reply, t.counted, t.uncounted = line, true, len(t.messages)
 		}
 		if t.step.N == 0 {
 			t.step = line
@@ -156,10 +157,10 @@ func (t tail) used() time.Time {
 func (t tail) state(header storage.Header, history []*protocol.Message) storage.State {
 	state := storage.State{Header: header, History: history}
 	state.Thread = t.describe(header.Thread)
-	if t.step.N > 0 {
-		state.Replied, state.Model = t.step.Time, t.step.Step.Model
+	if t.reply.N > 0 {
+		state.Replied, state.Model = t.reply.Time, t.reply.Step.Model
 	}
-	if t.replied {
+	if t.counted {
 		state.Counted = len(history) - t.uncounted
 	}
 	if t.unfinished {

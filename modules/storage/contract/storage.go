@@ -37,8 +37,9 @@ type Store interface {
 
 // Log is one thread's open log. It is safe for concurrent use.
 type Log interface {
-	// Append returns once the record would survive the death of this process. If the disk refuses it,
-	// it keeps its place and is written before the next one: go on as if it were there, and never repeat it.
+	// Append returns once the record would survive the death of this process. If the disk refuses it, a
+	// Rewrite has no effect; any other record keeps its place and is written before the next one, so there is
+	// no need to repeat it. Repeating a Message at once does no harm.
 	Append(record Record) error
 	// Rewind appends a Rewrite that makes the conversation what it was at the end of a turn, which may
 	// be one that an earlier Rewind took back, or at the thread's start if turnID is empty.
@@ -53,9 +54,10 @@ type State struct {
 	// Header has the Thread as it last was, with its Path and TokenUsage.
 	Header
 	History []*protocol.Message
-	// Counted is how many messages of History the usage of the last Step without an Error covers; 0 after a Rewrite.
+	// Counted is how many messages of History the last reply's usage covers; 0 after a Rewrite. A reply is
+	// a Step without Error, Extra or NoCalls.
 	Counted int
-	// Replied is the time of the last Step, and Model its model.
+	// Replied is the time of the last reply, and Model its model.
 	Replied time.Time
 	Model   string
 	// Unfinished is a turn whose end is not in the log.

@@ -76,9 +76,16 @@ type Restart struct {
 type Latest struct {
 	Thread int `json:"thread,omitempty"`
 	Step   int `json:"step,omitempty"`
-	Turn   int `json:"turn,omitempty"`
+	// Reply is a step for which IsReply holds.
+	Reply int `json:"reply,omitempty"`
+	Turn  int `json:"turn,omitempty"`
 	// Unfinished says that Turn is the start of a turn that has neither ended nor been taken back.
 	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// IsReply tells a step that answered the history as it stood from a failure or a summary.
+func IsReply(step *storage.Step) bool {
+	return step.Error == "" && len(step.Extra) == 0 && !step.NoCalls
 }
 
 // Marshal gives v as one line of JSON, with its line feed.
