@@ -9,7 +9,13 @@ import (
 )
 
 // Settings are the user's choices.
-type Settings struct{}
+type Settings struct {
+	// CheckpointMaxMB bounds what is kept for one workspace. Zero means DefaultMaxMB.
+	CheckpointMaxMB int `json:"checkpoint_max_mb,omitempty"`
+}
+
+// DefaultMaxMB is in MiB.
+const DefaultMaxMB = 2048
 
 // Store holds the checkpoints of one workspace. Several processes may share them.
 type Store interface {
@@ -25,9 +31,9 @@ type Store interface {
 
 // Turn follows what one turn changes. It is safe for concurrent use.
 type Turn interface {
-	// Changing waits for the checkpoint, before an edit with this plan or, if the plan is empty, a
-	// command. Call done once that has returned. An error says why the change cannot be undone, and
-	// done is valid all the same.
+	// Changing comes before an edit with this plan or, if the plan is empty, a command, which waits for
+	// the checkpoint. Any other write counts as the user's. Call done once the change has returned.
+	// An error says why the change cannot be undone, and done is valid all the same.
 	Changing(ctx context.Context, plan patch.Plan) (done func(), err error)
 	// End stores and returns what the turn changed. If Changing was never called, it drops the
 	// checkpoint without waiting for it.
