@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -13,16 +15,27 @@ var nobody = protocol.Answer{Decision: protocol.Decline, Reason: "nobody can be 
 type audience struct {
 	mu        sync.Mutex
 	attended  map[*mailbox]bool // whether each client can ask a person
-	questions map[string]chan protocol.Answer
+	questions map[string]question
+}
+
+type question struct {
+	request protocol.Event
+	answer  chan protocol.Answer
 }
 
 func newAudience() *audience {
-	return &audience{attended: map[*mailbox]bool{}, questions: map[string]chan protocol.Answer{}}
+	return &audience{attended: map[*mailbox]bool{}, questions: map[string]question{}}
 }
 
+// join also tells the newcomer of the questions that wait.
 func (a *audience) join(m *mailbox, attended bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if _, known := a.attended[m]; !known {
+		for _, id := range slices.Sorted(maps.Keys(a.questions)) {
+			m.put(a.questions[id].request)
+		}
+	}
 	a.attended[m] = attended
 }
 
@@ -37,39 +50,51 @@ func (a *audience) leave(m *mailbox) {
 	}
 }
 
+func (a *audience) empty() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.attended) == 0
+}
+
+// attends reports whether a person can be asked.
+func (a *audience) attends() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.anyone()
+}
+
 func (a *audience) anyone() bool {
-	for _, attended := range a.attended {
-		if attended {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(slices.Collect(maps.Values(a.attended)), true)
 }
 
 func (a *audience) publish(event protocol.Event) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.send(event)
+}
+
+func (a *audience) send(event protocol.Event) {
 	for m := range a.attended {
 		m.put(event)
 	}
 }
 
-// ask waits for the one answer to a question. It calls announce only if somebody can answer.
-func (a *audience) ask(ctx context.Context, id string, announce func()) protocol.Answer {
-	answers := make(chan protocol.Answer, 1)
+// ask publishes a request, if somebody can answer it, and waits for the one answer.
+func (a *audience) ask(ctx context.Context, id string, request protocol.Event) protocol.Answer {
+	q := question{request, make(chan protocol.Answer, 1)}
 	a.mu.Lock()
 	if !a.anyone() || ctx.Err() != nil {
 		a.mu.Unlock()
 		return nobody
 	}
-	a.questions[id] = answers
+	a.questions[id] = q
+	a.send(request)
 	a.mu.Unlock()
 
-	announce()
 	defer context.AfterFunc(ctx, func() {
-		a.answer(id, protocol.Answer{Decision: protocol.Cancel, Reason: "the turn was interrupted"})
+		a.answer(id, protocol.Answer{Decision: protocol.Cancel, Reason: "the question was withdrawn"})
 	})()
-	return <-answers
+	return <-q.answer
 }
 
 // answer reports whether the question was still waiting.
@@ -80,10 +105,12 @@ func (a *audience) answer(id string, answer protocol.Answer) bool {
 }
 
 func (a *audience) resolve(id string, answer protocol.Answer) bool {
-	answers, ok := a.questions[id]
+	q, ok := a.questions[id]
 	if ok {
-		answers <- answer
 		delete(a.questions, id)
+		q.request.Body = protocol.ApprovalResolved{ApprovalID: id, Answer: answer}
+		a.send(q.request)
+		q.answer <- answer
 	}
 	return ok
 }

@@ -2,7 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
 	"io"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -10,37 +13,118 @@ import (
 
 // client is the in-process protocol.Client.
 type client struct {
-	engine *engine
-	events *mailbox
+	engine   *engine
+	events   *mailbox
+	handlers []protocol.Handler
 
 	mu     sync.Mutex
-	joined []*thread
+	joined map[string]*thread
+}
+
+func newClient(e *engine) *client {
+	c := &client{engine: e, events: newMailbox(), joined: map[string]*thread{}}
+	c.handlers = slices.Concat(c.operations(), e.handlers)
+	return c
 }
 
 func (c *client) Submit(ctx context.Context, method string, params, result any) error {
-	perform := handlers[method]
-	if perform == nil {
-		return protocol.Errorf(protocol.CodeNotFound, "there is no method %q", method)
+	find := func(handlers []protocol.Handler) int {
+		return slices.IndexFunc(handlers, func(h protocol.Handler) bool { return h.Method == method })
 	}
-	return perform(ctx, c, params, result)
+	if i := find(c.handlers); i >= 0 {
+		return c.handlers[i].Perform(ctx, params, result)
+	}
+	if id := threadID(params); id != "" {
+		t, err := c.engine.thread(id)
+		if err != nil {
+			return err
+		}
+		gear, err := t.gear(ctx)
+		if err != nil {
+			return err
+		}
+		if i := find(gear.Handlers); i >= 0 {
+			return gear.Handlers[i].Perform(ctx, params, result)
+		}
+	}
+	return protocol.Errorf(protocol.CodeNotFound, "there is no method %q", method)
 }
 
 func (c *client) Next(ctx context.Context) (protocol.Event, error) { return c.events.take(ctx) }
 
-func (c *client) join(t *thread, unattended bool) {
+func (c *client) joiner(opening protocol.Opening) func(*thread) {
+	return func(t *thread) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.joined[t.id] = t
+		t.outlet.audience.join(c.events, !opening.Unattended)
+	}
+}
+
+func (c *client) start(ctx context.Context, params protocol.ThreadStartParams) (protocol.ThreadResult, error) {
+	t, err := c.engine.start(ctx, params, c.joiner(params.Opening))
+	if err != nil {
+		return protocol.ThreadResult{}, err
+	}
+	params.ExcludeTurns = true
+	return c.opened(ctx, t, params.Opening)
+}
+
+func (c *client) resume(ctx context.Context, params protocol.ThreadResumeParams) (protocol.ThreadResult, error) {
+	t, err := c.engine.resume(ctx, params.ThreadID, params.Opening, c.joiner(params.Opening))
+	if err != nil {
+		return protocol.ThreadResult{}, err
+	}
+	return c.opened(ctx, t, params.Opening)
+}
+
+func (c *client) fork(ctx context.Context, params protocol.ThreadForkParams) (protocol.ThreadResult, error) {
+	id := newID()
+	if err := c.engine.store.Fork(params.ThreadID, params.LastTurnID, id); err != nil {
+		return protocol.ThreadResult{}, err
+	}
+	result, err := c.resume(ctx, protocol.ThreadResumeParams{ThreadID: id, Opening: params.Opening})
+	if err != nil {
+		err = errors.Join(err, c.engine.store.Delete(id))
+	}
+	return result, err
+}
+
+func (c *client) opened(ctx context.Context, t *thread, opening protocol.Opening) (protocol.ThreadResult, error) {
+	// A person takes a while to type, which is time to connect. A script's request follows at once.
+	if gear, err := t.gear(ctx); err == nil && !opening.Unattended && t.outlet.current() == protocol.PhaseIdle {
+		gear.Model.Warm(t.journal.request(gear.Setup))
+	}
+	info := t.info()
+	if opening.ExcludeTurns {
+		return protocol.ThreadResult{Thread: info}, nil
+	}
+	stored, err := c.engine.store.Read(t.id, true)
+	info.Turns = stored.Turns
+	return protocol.ThreadResult{Thread: info}, err
+}
+
+func (c *client) leave(_ context.Context, ref protocol.ThreadRef) (protocol.Empty, error) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.joined = append(c.joined, t)
-	t.audience.join(c.events, !unattended)
+	t := c.joined[ref.ThreadID]
+	delete(c.joined, ref.ThreadID)
+	c.mu.Unlock()
+	if t == nil {
+		return protocol.Empty{}, nil
+	}
+	t.outlet.audience.leave(c.events)
+	return protocol.Empty{}, c.engine.release(t.id)
 }
 
 func (c *client) Close() error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, t := range c.joined {
-		t.audience.leave(c.events)
+	ids := slices.Collect(maps.Keys(c.joined))
+	c.mu.Unlock()
+	var errs []error
+	for _, id := range ids {
+		_, err := c.leave(context.Background(), protocol.ThreadRef{ThreadID: id})
+		errs = append(errs, err)
 	}
-	c.joined = nil
 	c.events.end(io.EOF)
-	return nil
+	return errors.Join(errs...)
 }

@@ -4,6 +4,8 @@ package app
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,30 +18,59 @@ import (
 	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
+// engine opens and closes threads.
 type engine struct {
-	store storage.Store
-	equip agent.Equip
+	store     storage.Store
+	equip     agent.Equip
+	loadImage agent.LoadImage
+	handlers  []protocol.Handler
 
 	mu      sync.Mutex
+	closed  bool
 	threads map[string]*thread
+	claims  map[string]chan struct{}
 }
 
-// New makes an engine that holds no thread yet.
-func New(store storage.Store, equip agent.Equip) agent.Engine {
-	return &engine{store: store, equip: equip, threads: map[string]*thread{}}
+// New makes an engine that holds no thread yet. The handlers perform the operations that concern none.
+func New(store storage.Store, equip agent.Equip, loadImage agent.LoadImage, handlers ...protocol.Handler) agent.Engine {
+	return &engine{store: store, equip: equip, loadImage: loadImage, handlers: handlers, threads: map[string]*thread{}, claims: map[string]chan struct{}{}}
 }
 
-func (e *engine) Connect() protocol.Client { return &client{engine: e, events: newMailbox()} }
+func (e *engine) Connect() protocol.Client { return newClient(e) }
 
 func (e *engine) Close() error {
 	e.mu.Lock()
-	defer e.mu.Unlock()
-	var errs []error
-	for id, t := range e.threads {
-		errs = append(errs, t.close())
-		delete(e.threads, id)
+	e.closed = true
+	ids := slices.Concat(slices.Collect(maps.Keys(e.threads)), slices.Collect(maps.Keys(e.claims)))
+	e.mu.Unlock()
+	errs := make([]error, len(ids))
+	var closing sync.WaitGroup
+	for i, id := range ids {
+		closing.Go(func() { errs[i] = e.closeIf(id, func(*thread) bool { return true }) })
 	}
+	closing.Wait()
 	return errors.Join(errs...)
+}
+
+// claim keeps everyone else from opening or closing a thread until the returned function is called.
+func (e *engine) claim(id string) (release func()) {
+	mine := make(chan struct{})
+	for {
+		e.mu.Lock()
+		other := e.claims[id]
+		if other == nil {
+			e.claims[id] = mine
+			e.mu.Unlock()
+			return func() {
+				e.mu.Lock()
+				defer e.mu.Unlock()
+				delete(e.claims, id)
+				close(mine)
+			}
+		}
+		e.mu.Unlock()
+		<-other
+	}
 }
 
 func (e *engine) thread(id string) (*thread, error) {
@@ -51,29 +82,86 @@ func (e *engine) thread(id string) (*thread, error) {
 	return nil, protocol.Errorf(protocol.CodeNotFound, "no thread %q is open", id)
 }
 
-func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams) (*thread, error) {
+func (e *engine) admit(id string, t *thread) error {
+	e.mu.Lock()
+	closed := e.closed
+	if !closed {
+		e.threads[id] = t
+	}
+	e.mu.Unlock()
+	if closed {
+		return errors.Join(protocol.Errorf(protocol.CodeConflict, "the engine is shutting down"), t.close())
+	}
+	return nil
+}
+
+func (e *engine) closeIf(id string, should func(*thread) bool) error {
+	defer e.claim(id)()
+	t, _ := e.thread(id)
+	if t == nil || !should(t) {
+		return nil
+	}
+	e.mu.Lock()
+	delete(e.threads, id)
+	e.mu.Unlock()
+	return t.close()
+}
+
+// release closes a thread that has neither a client nor a turn.
+func (e *engine) release(id string) error { return e.closeIf(id, (*thread).abandoned) }
+
+func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams, join func(*thread)) (*thread, error) {
 	now := time.Now()
-	info := protocol.Thread{ID: newID(), Setup: params.Setup, CreatedAt: now.Unix()}
-	kit, err := e.equip(ctx, &info)
+	info := protocol.Thread{ID: newID(), Setup: params.Setup, AddDirs: params.AddDirs, Ephemeral: params.Ephemeral, CreatedAt: now.Unix(), UpdatedAt: now.Unix()}
+	defer e.claim(info.ID)()
+	t := newThread(e, info.ID)
+	gear, err := t.workshop.first(ctx, &info)
 	if err != nil {
 		return nil, err
 	}
-	header := storage.Header{
-		Thread: info,
-		System: domain.System(kit.Prompt(prompt.Situation{Setup: info.Setup, Now: now})),
-		Tools:  kit.Tools.Specs(),
-	}
-	log, state, err := e.store.Create(header)
+	system := domain.System(gear.sections(prompt.Situation{Setup: info.Setup}))
+	log, state, err := e.store.Create(storage.Header{Thread: info, System: system, Tools: gear.Tools.Specs()})
 	if err != nil {
-		return nil, errors.Join(err, kit.Close())
+		return nil, errors.Join(err, t.workshop.close())
 	}
-	header = state.Header
+	t.open(log, state)
+	join(t)
+	return t, e.admit(info.ID, t)
+}
 
-	t := newThread(header, kit, log)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.threads[info.ID] = t
-	return t, nil
+func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening, join func(*thread)) (*thread, error) {
+	defer e.claim(id)()
+	t, _ := e.thread(id)
+	if t != nil {
+		if err := t.change(ctx, opening.Setup); err != nil {
+			return nil, err
+		}
+		join(t)
+		return t, nil
+	}
+
+	log, state, err := e.store.Open(id)
+	if err != nil {
+		return nil, err
+	}
+	info := state.Thread
+	info.Setup = protocol.Amend(info.Setup, opening.Setup)
+	if opening.AddDirs != nil {
+		info.AddDirs = opening.AddDirs
+	}
+	t = newThread(e, info.ID)
+	if _, err := t.workshop.first(ctx, &info); err != nil {
+		return nil, errors.Join(err, log.Close())
+	}
+	t.open(log, state)
+	err = errors.Join(t.journal.mend(state.Unfinished), t.journal.amend(func(stored *protocol.Thread) {
+		stored.Setup, stored.AddDirs = info.Setup, info.AddDirs
+	}))
+	if err != nil {
+		return nil, errors.Join(err, t.close())
+	}
+	join(t)
+	return t, e.admit(info.ID, t)
 }
 
 // newID gives ids that sort by time.

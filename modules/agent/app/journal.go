@@ -1,21 +1,133 @@
 package app
 
 import (
+	"errors"
+	"reflect"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/agent/domain"
+	model "github.com/lintel/lintel/modules/model/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
-// journal keeps what the model sees in step with the log. Only the running turn touches it.
+// journal keeps a thread's state in step with its log. It is safe for concurrent use.
 type journal struct {
-	log     storage.Log
-	history []*protocol.Message
-	usage   protocol.Usage
+	mu    sync.Mutex
+	log   storage.Log
+	state storage.State
+	// unlogged are messages that a failed write has left in the history but not in the log.
+	unlogged []storage.Record
+}
+
+func (j *journal) snapshot() storage.State {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.state
+}
+
+func (j *journal) request(setup protocol.Setup) model.Request {
+	state := j.snapshot()
+	return model.Request{ThreadID: state.Thread.ID, System: state.System, Tools: state.Tools, History: slices.Clip(state.History), Effort: setup.Effort}
+}
+
+func (j *journal) record(turnID string, record storage.Record) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.write(turnID, record)
+}
+
+// write first catches up after a failure, such as a full disk, so that the log never has a gap.
+func (j *journal) write(turnID string, record storage.Record) error {
+	if j.log == nil {
+		return nil // the thread is still being equipped
+	}
+	record.Time, record.TurnID = time.Now(), turnID
+	var err error
+	for len(j.unlogged) > 0 && err == nil {
+		if err = j.log.Append(j.unlogged[0]); err == nil {
+			j.unlogged = j.unlogged[1:]
+		}
+	}
+	if err == nil {
+		err = j.log.Append(record)
+	}
+	if err != nil && record.Message != nil {
+		j.unlogged = append(j.unlogged, record)
+	}
+	return err
 }
 
 // add extends the history even if the log fails, so that no call is left without its result.
 func (j *journal) add(turnID string, message *protocol.Message) error {
-	j.history = append(j.history, message)
-	return j.log.Append(storage.Record{Time: time.Now(), TurnID: turnID, Message: message})
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.state.History = append(j.state.History, message)
+	return j.write(turnID, storage.Record{Message: message})
+}
+
+func (j *journal) rewrite(turnID string, rewrite storage.Rewrite, tokens int) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.write(turnID, storage.Record{Rewrite: &rewrite}); err != nil {
+		return err
+	}
+	j.state.History, j.state.Counted, j.state.Thread.TokenUsage.ContextTokens = rewrite.History, 0, tokens
+	return nil
+}
+
+// step accounts for one call of the model. One that answered the history as it stands measures it.
+func (j *journal) step(turnID string, step storage.Step, window int) (protocol.TokenUsage, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	usage := &j.state.Thread.TokenUsage
+	usage.Total, usage.ModelContextWindow = usage.Total.Add(step.Usage), window
+	if step.Error == "" && step.Extra == nil && !step.NoCalls {
+		usage.Last, usage.ContextTokens = step.Usage, step.Usage.InputTokens+step.Usage.OutputTokens
+		j.state.Counted, j.state.Replied, j.state.Model = len(j.state.History), time.Now(), step.Model
+	}
+	step.Thread = *usage
+	return *usage, j.write(turnID, storage.Record{Step: &step})
+}
+
+// amend changes the thread's own description, and logs it if it differs.
+func (j *journal) amend(change func(*protocol.Thread)) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	info := j.state.Thread
+	if change(&info); reflect.DeepEqual(info, j.state.Thread) {
+		return nil
+	}
+	j.state.Thread = info
+	return j.write("", storage.Record{Thread: &info})
+}
+
+func (j *journal) rewind(turnID string) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	state, err := j.log.Rewind(turnID)
+	if err != nil {
+		return err
+	}
+	j.state, j.unlogged = state, nil
+	return j.log.Sync()
+}
+
+// mend closes what a killed process has left open.
+func (j *journal) mend(unfinished *protocol.Turn) error {
+	var turn protocol.Turn
+	if unfinished != nil {
+		turn = *unfinished
+	}
+	var errs []error
+	for _, result := range domain.Unanswered(j.snapshot().History) {
+		errs = append(errs, j.add(turn.ID, result))
+	}
+	if unfinished != nil {
+		turn.Status = protocol.TurnInterrupted
+		errs = append(errs, j.record(turn.ID, storage.Record{Turn: &turn}))
+	}
+	return errors.Join(errs...)
 }

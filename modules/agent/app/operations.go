@@ -2,53 +2,62 @@ package app
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-type handler func(ctx context.Context, c *client, params, result any) error
+// operations has one line for each operation that the engine performs itself.
+func (c *client) operations() []protocol.Handler {
+	e := c.engine
+	return []protocol.Handler{
+		protocol.Handle(protocol.ThreadStart, c.start),
+		protocol.Handle(protocol.ThreadResume, c.resume),
+		protocol.Handle(protocol.ThreadFork, c.fork),
+		protocol.Handle(protocol.ThreadLeave, c.leave),
 
-// handlers holds one line for each operation of the protocol.
-var handlers = map[string]handler{}
+		protocol.Handle(protocol.ThreadList, e.list),
+		protocol.Handle(protocol.ThreadRead, e.read),
+		protocol.Handle(protocol.ThreadTurnsList, e.turns),
+		protocol.Handle(protocol.ThreadNameSet, e.setName),
+		protocol.Handle(protocol.ThreadArchive, e.archive),
+		protocol.Handle(protocol.ThreadUnarchive, e.unarchive),
+		protocol.Handle(protocol.ThreadDelete, e.delete),
 
-func init() {
-	handle(protocol.ThreadStart, startThread)
-	submit(protocol.TurnStart, func(p protocol.TurnStartParams) string { return p.ThreadID }, (*thread).startTurn)
-	submit(protocol.TurnInterrupt, func(p protocol.TurnInterruptParams) string { return p.ThreadID }, (*thread).interrupt)
-	submit(protocol.ApprovalAnswer, func(p protocol.ApprovalAnswerParams) string { return p.ThreadID }, (*thread).answer)
-}
-
-func handle[P, R any](op protocol.Op[P, R], perform func(context.Context, *client, P) (R, error)) {
-	handlers[op.Method] = func(ctx context.Context, c *client, params, result any) (err error) {
-		in, okIn := params.(P)
-		out, okOut := result.(*R)
-		if !okIn || !okOut {
-			return protocol.Errorf(protocol.CodeInvalid, "%s takes %T and gives %T", op.Method, in, out)
-		}
-		*out, err = perform(ctx, c, in)
-		return err
+		queued(e, protocol.ThreadSetupSet, (*thread).setSetup),
+		queued(e, protocol.ThreadRevert, (*thread).revert),
+		queued(e, protocol.ThreadUndo, (*thread).undo),
+		queued(e, protocol.ThreadDiff, (*thread).diff),
+		queued(e, protocol.ThreadContext, (*thread).context),
+		queued(e, protocol.ThreadCompact, (*thread).compact),
+		queued(e, protocol.ThreadShell, (*thread).shell),
+		queued(e, protocol.TurnStart, (*thread).startTurn),
+		queued(e, protocol.TurnSteer, (*thread).steer),
+		queued(e, protocol.TurnInterrupt, (*thread).interrupt),
+		queued(e, protocol.ApprovalAnswer, (*thread).answer),
 	}
 }
 
-// submit handles an operation by sending it through its thread's submission queue.
-func submit[P, R any](op protocol.Op[P, R], threadID func(P) string, perform func(*thread, P) (R, error)) {
-	handle(op, func(_ context.Context, c *client, params P) (result R, err error) {
-		t, err := c.engine.thread(threadID(params))
+// queued handles an operation by sending it through its thread's submission queue.
+func queued[P, R any](e *engine, op protocol.Op[P, R], perform func(*thread, context.Context, P) (R, error)) protocol.Handler {
+	return protocol.Handle(op, func(ctx context.Context, params P) (result R, err error) {
+		t, err := e.thread(threadID(params))
 		if err != nil {
 			return result, err
 		}
-		if !t.submit(func() { result, err = perform(t, params) }) {
-			err = protocol.Errorf(protocol.CodeNotFound, "thread %s is closed", threadID(params))
+		if !t.submit(func() { result, err = perform(t, ctx, params) }) {
+			err = protocol.Errorf(protocol.CodeNotFound, "thread %s is closed", t.id)
 		}
 		return result, err
 	})
 }
 
-func startThread(ctx context.Context, c *client, params protocol.ThreadStartParams) (protocol.ThreadResult, error) {
-	t, err := c.engine.start(ctx, params)
-	if err != nil {
-		return protocol.ThreadResult{}, err
+// threadID gives the thread that an operation's parameters name, if they name one.
+func threadID(params any) string {
+	if value := reflect.ValueOf(params); value.Kind() == reflect.Struct {
+		if field := value.FieldByName("ThreadID"); field.Kind() == reflect.String {
+			return field.String()
+		}
 	}
-	c.join(t, params.Unattended)
-	return protocol.ThreadResult{Thread: t.header.Thread}, nil
+	return ""
 }

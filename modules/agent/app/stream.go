@@ -9,7 +9,7 @@ import (
 
 // stream shows one reply of the model as items while it arrives.
 type stream struct {
-	events             *events
+	out                *outlet
 	reasoning, message draft
 }
 
@@ -22,24 +22,26 @@ type draft struct {
 func (s *stream) observe(progress model.Progress) {
 	if progress.Retry != nil {
 		s.abandon()
-		s.events.move(protocol.PhaseAwaitingModel)
-		s.events.emit(*progress.Retry)
+		s.out.enter(protocol.PhaseAwaitingModel)
+		s.out.emit(*progress.Retry)
 		return
 	}
-	s.events.move(protocol.PhaseStreaming)
+	s.out.enter(protocol.PhaseStreaming)
 	switch {
+	case progress.Search != "":
+		s.out.item(protocol.WebSearch{Query: progress.Search})
 	case progress.Reasoning != "":
-		s.events.emit(protocol.ReasoningDelta(s.extend(&s.reasoning, protocol.Reasoning{}, progress.Reasoning)))
+		s.out.emit(protocol.ReasoningDelta(s.extend(&s.reasoning, protocol.Reasoning{}, progress.Reasoning)))
 	case progress.Text != "":
 		s.closeReasoning()
-		s.events.emit(protocol.MessageDelta(s.extend(&s.message, protocol.AgentMessage{}, progress.Text)))
+		s.out.emit(protocol.MessageDelta(s.extend(&s.message, protocol.AgentMessage{}, progress.Text)))
 	}
 }
 
 func (s *stream) extend(d *draft, empty protocol.ItemBody, text string) protocol.Delta {
 	if d.id == "" {
 		d.id = newID()
-		s.events.emit(protocol.ItemStarted{Item: protocol.Item{ID: d.id, Body: empty}})
+		s.out.emit(protocol.ItemStarted{Item: protocol.Item{ID: d.id, Body: empty}})
 	}
 	d.text.WriteString(text)
 	return protocol.Delta{ItemID: d.id, Delta: text}
@@ -47,7 +49,7 @@ func (s *stream) extend(d *draft, empty protocol.ItemBody, text string) protocol
 
 func (s *stream) close(d *draft, body protocol.ItemBody) {
 	if d.id != "" {
-		s.events.emit(protocol.ItemCompleted{Item: protocol.Item{ID: d.id, Body: body}})
+		s.out.emit(protocol.ItemCompleted{Item: protocol.Item{ID: d.id, Body: body}})
 		*d = draft{}
 	}
 }
@@ -62,7 +64,7 @@ func (s *stream) abandon() {
 }
 
 func (s *stream) complete(message *protocol.Message) {
-	s.events.move(protocol.PhaseStreaming)
+	s.out.enter(protocol.PhaseStreaming)
 	s.closeReasoning()
 	s.close(&s.message, protocol.AgentMessage{Text: message.Text})
 }

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	agent "github.com/lintel/lintel/modules/agent/contract"
-	"github.com/lintel/lintel/modules/agent/domain"
-	model "github.com/lintel/lintel/modules/model/contract"
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
-	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
@@ -22,112 +21,83 @@ var errInterrupted = errors.New("the turn was interrupted")
 // settleGrace bounds the architecture check of a turn that was cut short.
 const settleGrace = 3 * time.Second
 
-// turn is the loop: ask the model, run its calls, and again, until it has no more and the gate agrees.
+// turn is the frame around one piece of work: its start, its checkpoint, the gate's last word, its end.
 type turn struct {
-	id      string
-	header  storage.Header
-	kit     agent.Kit
-	journal *journal
-	events  *events
-	scope   tools.Turn
-	cancel  context.CancelCauseFunc
-	done    chan struct{}
+	id     string
+	thread *thread
+	out    *outlet
+	params protocol.TurnStartParams
+	work   func(context.Context, *turn)
 
-	result protocol.Turn
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+
+	// The rest belongs to the turn's own goroutine.
+	gear       gear
+	checkpoint checkpoint.Turn
+	warnOnce   sync.Once
+	settled    bool
+	result     protocol.Turn
 }
 
-func newTurn(t *thread, cancel context.CancelCauseFunc) *turn {
-	id, info := newID(), t.header.Thread
-	out := &events{threadID: info.ID, turnID: id, log: t.journal.log, audience: t.audience, fail: cancel, phase: protocol.PhaseIdle}
-	return &turn{
-		id: id, header: t.header, kit: t.kit, journal: t.journal, events: out, cancel: cancel, done: make(chan struct{}),
-		scope:  tools.Turn{ID: id, ThreadID: info.ID, Setup: info.Setup, Emit: out.emit, Ask: out.ask, Changing: func(context.Context, patch.Plan) func() { return func() {} }},
-		result: protocol.Turn{ID: id, Status: protocol.TurnInProgress},
-	}
+func newTurn(t *thread, params protocol.TurnStartParams, result protocol.Turn, work func(context.Context, *turn)) *turn {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	return &turn{id: result.ID, thread: t, out: t.outlet, params: params, work: work, ctx: ctx, cancel: cancel, done: make(chan struct{}), result: result}
 }
 
-func (t *turn) run(ctx context.Context, input []protocol.Input, message *protocol.Message) protocol.Turn {
+func (t *turn) run() protocol.Turn {
 	defer t.cancel(nil)
-	t.check(t.events.record(storage.Record{Turn: &t.result}))
-	t.events.emit(protocol.TurnStarted{Turn: t.result})
-	t.events.move(protocol.PhaseProcessingInput)
-	t.notify()
-	t.add(message)
-	t.events.item(protocol.UserMessage{Content: input})
+	began := time.Now()
+	t.result.StartedAt = began.Unix()
+	t.out.follow(running{t.id, t.cancel})
+	defer t.out.follow(running{})
+	t.check(t.thread.journal.record(t.id, storage.Record{Turn: &t.result}))
+	t.out.emit(protocol.TurnStarted{Turn: t.result})
+	t.out.enter(protocol.PhaseProcessingInput)
 
-	for sentBack := 0; ctx.Err() == nil; {
-		t.events.move(protocol.PhaseProcessingInput)
-		calls := t.step(ctx)
-		if len(calls) > 0 {
-			t.dispatch(ctx, calls)
-			continue
-		}
-		if ctx.Err() != nil {
-			break
-		}
-		check := t.settle(ctx, t.scope)
-		if len(check.Violations) == 0 || sentBack == domain.MaxSendBacks {
-			return t.finish(context.Cause(ctx))
-		}
-		sentBack++
-		t.add(domain.SendBack(check))
+	var err error
+	if t.gear, err = t.thread.gearWith(t.ctx, t.params.Setup); err == nil {
+		t.thread.turnSetup.Store(&t.gear.Setup)
+		t.checkpoint = t.gear.Checkpoints.Begin(t.thread.id, t.id)
+		t.work(t.ctx, t)
+		t.wrapUp()
+		t.thread.turnSetup.Store(nil)
 	}
+	t.thread.inbox.steer(false)
 
-	// What a turn changed before it was cut short is still reported, with no more questions.
-	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), settleGrace)
-	defer stop()
-	scope := t.scope
-	scope.Ask = func(context.Context, protocol.Approval) protocol.Answer { return nobody }
-	t.settle(grace, scope)
-	return t.finish(context.Cause(ctx))
+	t.result.DurationMs = time.Since(began).Milliseconds()
+	t.conclude(cmp.Or(err, context.Cause(t.ctx)))
+	if err := cmp.Or(t.thread.journal.record(t.id, storage.Record{Turn: &t.result}), t.thread.journal.log.Sync()); err != nil && t.result.Error == nil {
+		t.conclude(err)
+	}
+	if t.result.Error != nil {
+		t.out.enter(protocol.PhaseError)
+	}
+	t.out.enter(protocol.PhaseIdle)
+	return t.result
 }
 
-// step asks the model once, and returns the calls in its reply.
-func (t *turn) step(ctx context.Context) []protocol.ToolCall {
-	t.events.move(protocol.PhaseAwaitingModel)
-	stream := &stream{events: t.events}
-	request := model.Request{ThreadID: t.header.Thread.ID, System: t.header.System, Tools: t.header.Tools, History: t.journal.history}
-	reply, err := t.kit.Model.Stream(ctx, request, stream.observe)
-	if err != nil {
-		stream.abandon()
-		t.check(err)
-		return nil
-	}
-	if reply.Message.Text != "" || len(reply.Message.Calls) > 0 {
-		t.add(reply.Message)
-	}
-	stream.complete(reply.Message)
-
-	t.result.Usage = t.result.Usage.Add(reply.Usage)
-	t.journal.usage = t.journal.usage.Add(reply.Usage)
-	t.events.emit(protocol.UsageUpdated{TokenUsage: protocol.TokenUsage{Total: t.journal.usage, Last: reply.Usage, ModelContextWindow: t.kit.Model.Info().ContextWindow}})
-	if reply.Cut && len(reply.Message.Calls) == 0 {
-		t.events.emit(protocol.Warning{Message: "The reply stops short: the model reached its output limit."})
-	}
-	return reply.Message.Calls
+// scope is what tools and gates get to know, with the setup as it is now.
+func (t *turn) scope() tools.Turn {
+	return tools.Turn{ID: t.id, ThreadID: t.thread.id, TraceID: t.result.TraceID, Setup: t.thread.setup(), Emit: t.thread.emit, Ask: t.out.ask, Changing: t.changing}
 }
 
-func (t *turn) dispatch(ctx context.Context, calls []protocol.ToolCall) {
-	t.events.move(protocol.PhaseSchedulingTools)
-	for result := range t.kit.Tools.Run(ctx, t.scope, calls) {
-		t.add(result)
+func (t *turn) changing(ctx context.Context, plan patch.Plan) (done func()) {
+	done, err := t.checkpoint.Changing(ctx, plan)
+	if err != nil && ctx.Err() == nil {
+		t.warnOnce.Do(func() { t.out.emit(protocol.Warning{Message: "Undo will not cover all of this turn: " + err.Error()}) })
 	}
-	t.events.move(protocol.PhaseAggregatingResults)
+	return done
 }
 
-func (t *turn) notify() {
-	sections := t.kit.Prompt(prompt.Situation{Setup: t.scope.Setup, Now: time.Now()})
-	for _, notice := range domain.Notices(t.journal.history, sections) {
-		t.add(notice)
-	}
-}
-
+// settle hears the architecture gate.
 func (t *turn) settle(ctx context.Context, scope tools.Turn) protocol.ArchitectureCheck {
-	t.events.move(protocol.PhaseCompleting)
-	check := t.kit.Settle(ctx, scope)
-	t.result.Architecture = nil
+	t.out.enter(protocol.PhaseCompleting)
+	check := t.gear.Settle(ctx, scope)
+	t.settled, t.result.Architecture = ctx.Err() == nil, nil
 	if !reflect.ValueOf(check).IsZero() {
-		t.events.item(check)
+		t.out.item(check)
 	}
 	if len(check.Violations) > 0 || len(check.Unapproved) > 0 || check.Unchecked != "" {
 		t.result.Architecture = &check
@@ -135,16 +105,31 @@ func (t *turn) settle(ctx context.Context, scope tools.Turn) protocol.Architectu
 	return check
 }
 
-func (t *turn) finish(cause error) protocol.Turn {
-	t.conclude(cause)
-	if err := cmp.Or(t.events.record(storage.Record{Turn: &t.result}), t.journal.log.Sync()); err != nil && t.result.Error == nil {
-		t.conclude(err)
+// wrapUp accounts for what the turn changed, also if it was cut short. It asks no more questions.
+func (t *turn) wrapUp() {
+	lasting := context.WithoutCancel(t.ctx)
+	if !t.settled {
+		grace, stop := context.WithTimeout(lasting, settleGrace)
+		defer stop()
+		scope := t.scope()
+		scope.Ask = func(context.Context, protocol.Approval) protocol.Answer { return nobody }
+		t.settle(grace, scope)
 	}
-	if t.result.Error != nil {
-		t.events.move(protocol.PhaseError)
+	t.out.enter(protocol.PhaseCompleting)
+
+	changes, err := t.checkpoint.End(lasting)
+	if err != nil {
+		t.out.emit(protocol.Warning{Message: "This turn cannot be undone: " + err.Error()})
 	}
-	t.events.move(protocol.PhaseIdle)
-	return t.result
+	var diff strings.Builder
+	for _, change := range changes {
+		diff.WriteString(change.Diff)
+		change.Diff = ""
+		t.result.Files = append(t.result.Files, change)
+	}
+	if len(changes) > 0 {
+		t.out.emit(protocol.DiffUpdated{Diff: diff.String()})
+	}
 }
 
 func (t *turn) conclude(cause error) {
@@ -159,7 +144,7 @@ func (t *turn) conclude(cause error) {
 	}
 }
 
-func (t *turn) add(message *protocol.Message) { t.check(t.journal.add(t.id, message)) }
+func (t *turn) add(message *protocol.Message) { t.check(t.thread.journal.add(t.id, message)) }
 
 // check ends the turn on an error. The first cause stands.
 func (t *turn) check(err error) {

@@ -5,29 +5,43 @@ import (
 	"context"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
+	compact "github.com/lintel/lintel/modules/compact/contract"
 	model "github.com/lintel/lintel/modules/model/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-// Engine runs threads for any number of clients.
+// Engine runs threads for any number of clients. A thread stays open while it has a client or a turn.
 type Engine interface {
 	Connect() protocol.Client
 	// Close interrupts every turn, waits for it, and releases every thread.
 	Close() error
 }
 
-// Equip gathers the parts for one thread, and fills in what the client left out of it from the
-// settings of its folder.
-type Equip func(ctx context.Context, thread *protocol.Thread) (Kit, error)
+// Equip gathers the parts for a thread in one folder, and fills in what its Setup lacks from that
+// folder's settings. The parts reach the thread's clients through host, also between turns, and learn
+// the setup that is in force from current.
+type Equip func(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (Kit, error)
 
-// Kit is the parts that one thread works with.
+// Kit is the parts that a thread works with in one folder.
 type Kit struct {
+	// Model is the one that the thread's Setup names; Models opens any other.
 	Model  model.Model
-	Prompt prompt.Compose
-	Tools  tools.Box
+	Models model.Open
+	// MaxCost is the thread's spending limit in US dollars, or 0.
+	MaxCost     float64
+	Prompt      prompt.Compose
+	Tools       tools.Box
+	Compactor   compact.New
+	Checkpoints checkpoint.Store
 	// Settle is the architecture gate's word on a turn that is about to end.
 	Settle func(context.Context, tools.Turn) protocol.ArchitectureCheck
+	// Handlers perform further operations whose parameters have this thread's ThreadID.
+	Handlers []protocol.Handler
 	// Close ends the thread's processes.
 	Close func() error
 }
+
+// LoadImage gives the picture that an input names. A relative path starts from dir.
+type LoadImage func(dir string, input protocol.Input) (protocol.Image, error)

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,15 +19,19 @@ func System(sections []prompt.Section) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// Notices returns a message for each changing section that the history does not yet hold as it is.
-func Notices(history []*protocol.Message, sections []prompt.Section) []*protocol.Message {
-	var notices []*protocol.Message
-	for _, section := range sections {
-		if !section.Stable && latest(history, section.Name) != section.Text {
-			notices = append(notices, &protocol.Message{Role: protocol.RoleNotice, Topic: section.Name, Text: section.Text})
-		}
+// News returns the notice that brings a history up to date with a section, or nil if it is.
+func News(history []*protocol.Message, section prompt.Section) *protocol.Message {
+	if section.Stable {
+		return nil
 	}
-	return notices
+	told, text := latest(history, section.Name), section.Text
+	if text == "" && told != "" {
+		text = "The earlier note on " + section.Name + " no longer holds."
+	}
+	if text == told {
+		return nil
+	}
+	return &protocol.Message{Role: protocol.RoleNotice, Topic: section.Name, Text: text}
 }
 
 func latest(history []*protocol.Message, topic string) string {
@@ -40,40 +43,45 @@ func latest(history []*protocol.Message, topic string) string {
 	return ""
 }
 
-// UserMessage turns a client's input into the message that the model sees.
-func UserMessage(input []protocol.Input) (*protocol.Message, error) {
-	var texts []string
-	for _, piece := range input {
-		if piece.Type != protocol.InputText {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "unknown type of input %q", piece.Type)
+// Unanswered gives a result for each call that a crash has left without one.
+func Unanswered(history []*protocol.Message) []*protocol.Message {
+	answered := map[string]bool{}
+	for _, message := range slices.Backward(history) {
+		if message.Role == protocol.RoleTool {
+			answered[message.CallID] = true
+			continue
 		}
-		texts = append(texts, piece.Text)
+		var results []*protocol.Message
+		for _, call := range message.Calls {
+			if !answered[call.ID] {
+				results = append(results, &protocol.Message{
+					Role: protocol.RoleTool, CallID: call.ID, Failed: true,
+					Text: "Lintel was stopped before this call had a result. It may have run, wholly or in part: look before you repeat it.",
+				})
+			}
+		}
+		return results
 	}
-	text := strings.ToValidUTF8(strings.Join(texts, "\n\n"), "\uFFFD")
-	if strings.TrimSpace(text) == "" {
-		return nil, protocol.Errorf(protocol.CodeInvalid, "the prompt is empty")
-	}
-	return &protocol.Message{Role: protocol.RoleUser, Text: text}, nil
+	return nil
 }
 
-// MaxSendBacks is how often one turn is sent back to mend what its commands broke.
-const MaxSendBacks = 3
+// Unsigned returns the history without what only its old model can read, or nil if it holds none.
+func Unsigned(history []*protocol.Message) []*protocol.Message {
+	var plain []*protocol.Message
+	for i, message := range history {
+		if message.Native != nil {
+			if plain == nil {
+				plain = slices.Clone(history)
+			}
+			copied := *message
+			copied.Native = nil
+			plain[i] = &copied
+		}
+	}
+	return plain
+}
 
-// maxListed bounds the violations in one message; the rest are listed once these are mended.
-const maxListed = 20
-
-// SendBack tells the model why its turn cannot end yet.
-func SendBack(check protocol.ArchitectureCheck) *protocol.Message {
-	var text strings.Builder
-	text.WriteString("This turn's changes break the architecture policy. Mend these before you finish:")
-	for _, v := range check.Violations[:min(len(check.Violations), maxListed)] {
-		fmt.Fprintf(&text, "\n%s", v)
-	}
-	if more := len(check.Violations) - maxListed; more > 0 {
-		fmt.Fprintf(&text, "\n(and %d more)", more)
-	}
-	if len(check.Unapproved) > 0 {
-		fmt.Fprintf(&text, "\nThe change to %s is not approved and has no effect.", strings.Join(check.Unapproved, " and "))
-	}
-	return &protocol.Message{Role: protocol.RoleNotice, Text: text.String()}
+// Notice makes a message of Lintel's own.
+func Notice(text string) *protocol.Message {
+	return &protocol.Message{Role: protocol.RoleNotice, Text: text}
 }

@@ -12,7 +12,7 @@ import (
 // that is interrupted moves to completing, and one that fails to error, from wherever it is.
 var moves = map[p.Phase][]p.Phase{
 	p.PhaseIdle:               {p.PhaseProcessingInput},
-	p.PhaseProcessingInput:    {p.PhaseAwaitingModel},
+	p.PhaseProcessingInput:    {p.PhaseAwaitingModel, p.PhaseSchedulingTools},
 	p.PhaseAwaitingModel:      {p.PhaseStreaming},
 	p.PhaseStreaming:          {p.PhaseAwaitingModel, p.PhaseSchedulingTools},
 	p.PhaseSchedulingTools:    {p.PhaseAwaitingPermission, p.PhaseExecutingTools, p.PhaseAggregatingResults},

@@ -1,0 +1,132 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/agent/domain"
+)
+
+// undone is what one undo took back, so that a redo brings back just that.
+type undone struct {
+	files bool
+	turns []string // of the conversation
+}
+
+func (t *thread) diff(ctx context.Context, _ protocol.ThreadRef) (protocol.Page[protocol.FileUpdate], error) {
+	gear, err := t.gear(ctx)
+	if err != nil {
+		return protocol.Page[protocol.FileUpdate]{}, err
+	}
+	changes, err := gear.Checkpoints.Diff(ctx, t.id)
+	return protocol.Page[protocol.FileUpdate]{Data: append([]protocol.FileUpdate{}, changes...)}, err
+}
+
+func (t *thread) revert(ctx context.Context, params protocol.ThreadRevertParams) (protocol.ThreadResult, error) {
+	if params.BeforeTurnID == "" {
+		return protocol.ThreadResult{}, protocol.Errorf(protocol.CodeInvalid, "beforeTurnId is missing")
+	}
+	if _, err := t.undo(ctx, protocol.UndoParams{ThreadID: t.id, BeforeTurnID: params.BeforeTurnID, Conversation: true}); err != nil {
+		return protocol.ThreadResult{}, err
+	}
+	return t.engine.read(ctx, protocol.ThreadReadParams{ThreadID: t.id, IncludeTurns: true})
+}
+
+func (t *thread) undo(ctx context.Context, params protocol.UndoParams) (protocol.Undo, error) {
+	if err := t.idle(); err != nil {
+		return protocol.Undo{}, err
+	}
+	if params.Redo {
+		return t.redo(ctx, params)
+	}
+	if !params.Files && !params.Conversation {
+		return protocol.Undo{}, protocol.Errorf(protocol.CodeInvalid, "say what goes back: files, conversation or both")
+	}
+	var turns []string
+	if params.Conversation {
+		stored, err := t.engine.store.Read(t.id, true)
+		if err != nil {
+			return protocol.Undo{}, err
+		}
+		for _, turn := range stored.Turns {
+			turns = append(turns, turn.ID)
+		}
+		if len(turns) == 0 {
+			return protocol.Undo{}, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn to take back")
+		}
+		params.BeforeTurnID = cmp.Or(params.BeforeTurnID, turns[len(turns)-1])
+		if _, err := indexOfTurn(stored.Turns, params.BeforeTurnID); err != nil {
+			return protocol.Undo{}, err
+		}
+	}
+
+	result, err := t.restore(ctx, params)
+	if err != nil {
+		return result, err
+	}
+	back, end := undone{files: len(result.TurnIDs) > 0}, ""
+	if params.Conversation {
+		first := slices.Index(turns, params.BeforeTurnID)
+		if back.turns = turns[first:]; first > 0 {
+			end = turns[first-1]
+		}
+		result.TurnIDs = back.turns
+	}
+	if params.Preview {
+		return result, nil
+	}
+	t.undone = append(t.undone, back)
+	return result, t.settleUndo(params, result, end)
+}
+
+// redo works on files alone where the undo was made before this process opened the thread.
+func (t *thread) redo(ctx context.Context, params protocol.UndoParams) (protocol.Undo, error) {
+	last, end := undone{files: true}, ""
+	if len(t.undone) > 0 {
+		last = t.undone[len(t.undone)-1]
+	}
+	params.Files, params.Conversation = last.files, last.turns != nil
+	result, err := t.restore(ctx, params)
+	if params.Conversation {
+		result.TurnIDs, end = last.turns, last.turns[len(last.turns)-1]
+	}
+	if err != nil || params.Preview {
+		return result, err
+	}
+	t.undone = t.undone[:max(len(t.undone)-1, 0)]
+	return result, t.settleUndo(params, result, end)
+}
+
+// restore does the files' part. Turns that changed none can still be taken out of the conversation.
+func (t *thread) restore(ctx context.Context, params protocol.UndoParams) (protocol.Undo, error) {
+	none := protocol.Undo{ThreadID: t.id}
+	gear, err := t.gear(ctx)
+	if err != nil || !params.Files {
+		return none, err
+	}
+	result, err := gear.Checkpoints.Undo(ctx, params)
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound && params.Conversation {
+		return none, nil
+	}
+	return result, err
+}
+
+// settleUndo moves the conversation to the end of a turn, or else tells the model of the files.
+func (t *thread) settleUndo(params protocol.UndoParams, result protocol.Undo, end string) error {
+	if params.Conversation {
+		t.inbox.take()
+		err := t.journal.rewind(end)
+		t.outlet.emit(protocol.ThreadChanged{Thread: t.info()})
+		return err
+	}
+	var paths []string
+	for _, change := range result.Changes[:min(len(result.Changes), 50)] {
+		paths = append(paths, change.Path)
+	}
+	verb := map[bool]string{false: "undone", true: "restored"}[params.Redo]
+	return t.journal.add("", domain.Notice("The user has "+verb+" your changes to these files: "+strings.Join(paths, ", ")))
+}
