@@ -1,72 +1,109 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	agent "github.com/lintel/lintel/modules/agent/contract"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
 	headless "github.com/lintel/lintel/modules/headless/contract"
 )
 
-const maxPrompt = 8 << 20
+// execFlags are those of exec that a Job does not hold as they are typed.
+type execFlags struct {
+	job    headless.Job
+	images []string
+	schema string
+	last   bool
+}
 
 func execCommand(opts *options) *cobra.Command {
-	job := headless.Job{Stdout: os.Stdout, Stderr: os.Stderr}
+	f := &execFlags{job: headless.Job{Stdout: os.Stdout, Stderr: os.Stderr}}
 	cmd := &cobra.Command{
-		Use:   "exec [flags] PROMPT",
+		Use:   "exec [flags] [PROMPT]",
 		Short: "Run one task with no questions, and print the answer",
-		Long: `Run one task with no questions, and print the answer. With - as PROMPT, read it from standard input.
+		Long: `Run one task with no questions, and print the answer.
+
+What is piped in is added to the prompt. With no PROMPT, or -, it is the prompt.
 
 Exit codes: 0 done; 1 failed; 2 wrong use or bad settings; 3 done, but the architecture gate objects.`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), opts, args) },
+	}
+	flags := cmd.PersistentFlags()
+	openingFlags(flags, &f.job.Opening)
+	flags.BoolVar(&f.job.JSON, "json", false, "print events as JSON lines")
+	flags.StringArrayVarP(&f.images, "image", "i", nil, "attach this image `file`")
+	flags.StringVar(&f.schema, "output-schema", "", "make the last message fit the JSON Schema in this `file`")
+	flags.StringVarP(&f.job.LastMessage, "output-last-message", "o", "", "write the last message to this `file`")
+	cmd.Flags().BoolVar(&f.job.Ephemeral, "ephemeral", false, "keep no log of the thread")
+
+	// Codex's SDK and scripts pass these.
+	flags.BoolVar(&f.job.JSON, "experimental-json", false, "")
+	flags.Bool("skip-git-repo-check", false, "")
+	flags.String("thread-source", "", "")
+	flags.String("color", "", "")
+	for _, name := range []string{"experimental-json", "skip-git-repo-check", "thread-source", "color"} {
+		flags.Lookup(name).Hidden = true
+	}
+
+	resume := &cobra.Command{
+		Use:   "resume ID|--last [PROMPT]",
+		Short: "Run one more task in an earlier thread",
+		Args:  cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			text, err := readPrompt(args[0])
-			if err != nil {
-				return err
+			if !f.last && len(args) > 0 && args[0] != "" {
+				f.job.Resume, args = args[0], args[1:]
+			} else if !f.last || len(args) > 1 {
+				return protocol.Errorf(protocol.CodeInvalid, "give either a thread's id or --last, and then the prompt")
 			}
-			job.Input = []protocol.Input{{Type: protocol.InputText, Text: text}}
-			return runJob(cmd, opts, job)
+			return f.run(cmd.Context(), opts, args)
 		},
 	}
-	cmd.Flags().BoolVar(&job.JSON, "json", false, "print events as JSON lines")
-	cmd.Flags().StringVarP(&job.Thread.Model, "model", "m", "", "use this `provider/model`")
-	cmd.Flags().Func("mode", "use this `mode`: plan, build, edit, auto or yolo", func(text string) error {
-		return job.Thread.Mode.UnmarshalText([]byte(text))
-	})
+	resume.Flags().BoolVar(&f.last, "last", false, "resume this folder's newest thread")
+	cmd.AddCommand(resume)
 	return cmd
 }
 
-func readPrompt(arg string) (string, error) {
-	if arg != "-" {
-		return arg, nil
-	}
-	text, err := io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
-	if len(text) > maxPrompt {
-		return "", protocol.Errorf(protocol.CodeInvalid, "the prompt is longer than %d MiB", maxPrompt>>20)
-	}
-	return string(text), err
-}
-
-func runJob(cmd *cobra.Command, opts *options, job headless.Job) (err error) {
+func (f *execFlags) run(ctx context.Context, opts *options, args []string) error {
 	at, err := opts.site("")
 	if err != nil {
 		return err
 	}
+	job := f.job
+	if job.Cwd = opts.dir; f.last {
+		job.Last = at.dir
+	}
+	text, err := printer.Prompt(strings.Join(args, ""), os.Stdin, os.Stderr)
+	if err != nil {
+		return err
+	}
+	if job.Input, err = firstInput(text, f.images); err != nil {
+		return err
+	}
+	if f.schema != "" {
+		if job.OutputSchema, err = printer.Schema(f.schema); err != nil {
+			return err
+		}
+	}
 	if project, err := at.loader.Project(); err == nil && len(project.Files) > 0 && !project.Trusted {
 		fmt.Fprintln(os.Stderr, "lintel: this repository's own settings are ignored until you run 'lintel trust'")
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	engine := opts.engine(at)
-	defer func() { err = errors.Join(err, engine.Close()) }()
+	return runJob(ctx, opts.engine(at), job)
+}
 
+func runJob(ctx context.Context, engine agent.Engine, job headless.Job) (err error) {
+	defer func() { err = errors.Join(err, engine.Close()) }()
+	ctx, stop := untilSignal(ctx)
+	defer stop()
 	turn, err := printer.Run(ctx, engine.Connect(), job)
 	switch {
 	case err != nil:
@@ -77,4 +114,11 @@ func runJob(cmd *cobra.Command, opts *options, job headless.Job) (err error) {
 		return exitViolations
 	}
 	return nil
+}
+
+// untilSignal ends with the first signal to stop. A second one kills the program.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

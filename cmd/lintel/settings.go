@@ -35,6 +35,11 @@ type settings struct {
 	checkpointSettings
 }
 
+// setup is what a new thread starts with. The model's default is the model module's own business.
+func (s settings) setup() protocol.Setup {
+	return protocol.Setup{Effort: s.Effort, Mode: s.Mode, Sandbox: s.permissionSettings.Sandbox, ApprovalPolicy: s.ApprovalPolicy}
+}
+
 // site is a working folder, with the state folder and the settings that go with it.
 type site struct {
 	home, dir string
@@ -76,6 +81,16 @@ func stateFolder() (string, error) {
 		return "", fmt.Errorf("create the state folder: %w", err)
 	}
 	return realFolder(home)
+}
+
+func realFolders(dirs []string) (resolved []string, err error) {
+	for _, dir := range dirs {
+		if dir, err = realFolder(dir); err != nil {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "open an added folder: %v", err)
+		}
+		resolved = append(resolved, dir)
+	}
+	return resolved, nil
 }
 
 func realFolder(dir string) (string, error) {

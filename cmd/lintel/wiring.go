@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	attachments "github.com/lintel/lintel/modules/agent/adapters"
 	engine "github.com/lintel/lintel/modules/agent/app"
 	agent "github.com/lintel/lintel/modules/agent/contract"
+	compaction "github.com/lintel/lintel/modules/compact/app"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -22,11 +25,11 @@ type rig struct {
 }
 
 func (o *options) engine(at site) agent.Engine {
-	return engine.New(at.store(), o.equip)
+	return engine.New(at.store(), o.equip, attachments.LoadImage, slices.Concat(o.promptHandlers())...)
 }
 
 // equip is an agent.Equip.
-func (o *options) equip(ctx context.Context, thread *protocol.Thread) (agent.Kit, error) {
+func (o *options) equip(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (agent.Kit, error) {
 	at, err := o.site(thread.Cwd)
 	if err != nil {
 		return agent.Kit{}, err
@@ -35,24 +38,36 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread) (agent.Kit
 	if err != nil {
 		return agent.Kit{}, err
 	}
-	llm, err := at.models(set)(ctx, thread.Model)
+	if thread.AddDirs, err = realFolders(thread.AddDirs); err != nil {
+		return agent.Kit{}, err
+	}
+	models := at.models(set)
+	llm, err := models(ctx, thread.Model)
 	if err != nil {
 		return agent.Kit{}, err
 	}
-	thread.Setup = protocol.Amend(protocol.Setup{Mode: set.Mode, Sandbox: set.permissionSettings.Sandbox, ApprovalPolicy: set.ApprovalPolicy}, thread.Setup)
+	thread.Setup = protocol.Amend(set.setup(), thread.Setup)
 	thread.Cwd, thread.Model = at.dir, llm.Info().Name
-	r := rig{site: at, set: set, thread: *thread, current: func() protocol.Setup { return thread.Setup }}
-	r.host = tools.Turn{ThreadID: thread.ID, Setup: thread.Setup, Emit: func(protocol.EventBody) {}, Ask: func(context.Context, protocol.Approval) protocol.Answer {
-		return protocol.Answer{Decision: protocol.Decline}
-	}}
+	host.Setup = thread.Setup
+	r := rig{site: at, set: set, thread: *thread, host: host, current: current}
 
 	judge, err := r.judge()
 	if err != nil {
-		return agent.Kit{}, err
+		return agent.Kit{}, errors.Join(err, llm.Close())
 	}
 	box := r.box(r.permit(judge))
-	gate := at.gate(func() bool { return len(box.Jobs()) > 0 })
+	running := func() bool { return len(box.Jobs()) > 0 }
+	gate := at.gate(running)
 	compose, promptTools := r.prompt()
 	toolbox, err := r.toolbox(llm.Info(), judge, box, gate.Judge, slices.Concat(promptTools, r.governanceTools()))
-	return agent.Kit{Model: llm, Prompt: compose, Tools: toolbox, Settle: gate.Settle, Close: box.Close}, err
+	if err != nil {
+		return agent.Kit{}, errors.Join(err, box.Close(), llm.Close())
+	}
+	return agent.Kit{
+		Model: llm, Models: models, MaxCost: set.MaxCost, Compactor: compaction.New,
+		Prompt: compose,
+		Tools:  toolbox, Settle: gate.Settle,
+		Checkpoints: at.checkpoints(set, thread.AddDirs, running),
+		Close:       box.Close,
+	}, nil
 }

@@ -68,10 +68,16 @@ func (t *thread) advance() {
 	running := t.turns[0]
 	t.undone = nil
 	t.inbox.steer(running.params.Input != nil)
+	// The setup is taken here, in the queue, so that no change falls between this and the turn's start.
+	var err error
+	running.gear, err = t.gearWith(running.ctx, running.params.Setup)
+	running.check(err)
+	t.turnSetup.Store(new(running.gear.Setup))
 	go func() {
 		result := running.run()
 		// A client that hears of the end may start the next turn at once.
 		t.submit(func() {
+			t.turnSetup.Store(nil)
 			t.outlet.publish(result.ID, protocol.TurnCompleted{Turn: result})
 			if t.turns = t.turns[1:]; result.Status != protocol.TurnDone {
 				t.drop(func(*turn) bool { return true })

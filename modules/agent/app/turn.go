@@ -56,18 +56,15 @@ func (t *turn) run() protocol.Turn {
 	t.out.emit(protocol.TurnStarted{Turn: t.result})
 	t.out.enter(protocol.PhaseProcessingInput)
 
-	var err error
-	if t.gear, err = t.thread.gearWith(t.ctx, t.params.Setup); err == nil {
-		t.thread.turnSetup.Store(&t.gear.Setup)
+	if t.gear.Model != nil {
 		t.checkpoint = t.gear.Checkpoints.Begin(t.thread.id, t.id)
 		t.work(t.ctx, t)
 		t.wrapUp()
-		t.thread.turnSetup.Store(nil)
 	}
 	t.thread.inbox.steer(false)
 
 	t.result.DurationMs = time.Since(began).Milliseconds()
-	t.conclude(cmp.Or(err, context.Cause(t.ctx)))
+	t.conclude(context.Cause(t.ctx))
 	if err := cmp.Or(t.thread.journal.record(t.id, storage.Record{Turn: &t.result}), t.thread.journal.log.Sync()); err != nil && t.result.Error == nil {
 		t.conclude(err)
 	}

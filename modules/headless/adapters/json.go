@@ -17,6 +17,7 @@ type jsonPrinter struct {
 	open  map[string]string // the numbered id of each item that was printed as started
 	count int
 	usage protocol.Usage
+	plan  object // open until the turn ends
 }
 
 func newJSONPrinter(w io.Writer) *jsonPrinter {
@@ -36,6 +37,7 @@ type line struct {
 }
 
 func (p *jsonPrinter) thread(thread protocol.Thread) error {
+	p.usage = thread.TokenUsage.Total
 	return p.out.Encode(line{Type: "thread.started", ThreadID: thread.ID})
 }
 
@@ -51,6 +53,8 @@ func (p *jsonPrinter) event(body protocol.EventBody) error {
 		}
 	case protocol.ItemCompleted:
 		return p.completed(body.Item.ID, convert(body.Item.Body))
+	case protocol.PlanUpdated:
+		return p.planned(body.Plan)
 	case protocol.Warning:
 		return p.completed("", errorItem(body.Message))
 	case protocol.Retrying:
@@ -79,7 +83,22 @@ func (p *jsonPrinter) completed(id string, item object) error {
 	return p.out.Encode(line{Type: "item.completed", Item: item})
 }
 
+func (p *jsonPrinter) planned(plan []protocol.PlanStep) error {
+	kind, steps := "item.updated", []object{}
+	if p.plan == nil {
+		kind, p.open["plan"] = "item.started", p.number()
+	}
+	for _, step := range plan {
+		steps = append(steps, object{"text": step.Step, "completed": step.Status == "completed"})
+	}
+	p.plan = object{"id": p.open["plan"], "type": "todo_list", "items": steps}
+	return p.out.Encode(line{Type: kind, Item: p.plan})
+}
+
 func (p *jsonPrinter) end(turn protocol.Turn) error {
+	if err := p.completed("plan", p.plan); err != nil {
+		return err
+	}
 	if lines := objections(turn.Architecture); lines != nil {
 		item := errorItem(strings.Join(lines, "\n"))
 		item["architecture"] = turn.Architecture
@@ -108,6 +127,8 @@ func convert(body protocol.ItemBody) object {
 		}
 	case protocol.Reasoning:
 		return object{"type": "reasoning", "text": strings.Join(body.Content, "\n")}
+	case protocol.WebSearch:
+		return object{"type": "web_search", "query": body.Query}
 	case protocol.CommandExecution:
 		return withOutcome(body.Outcome, object{"type": "command_execution", "command": body.Command, "aggregated_output": body.AggregatedOutput, "exit_code": body.ExitCode})
 	case protocol.FileChange:

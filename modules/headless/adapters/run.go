@@ -3,6 +3,7 @@ package adapters
 
 import (
 	"context"
+	"os"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	headless "github.com/lintel/lintel/modules/headless/contract"
@@ -21,15 +22,14 @@ func Run(ctx context.Context, client protocol.Client, job headless.Job) (protoco
 		out = newJSONPrinter(job.Stdout)
 	}
 
-	job.Thread.Unattended = true
-	opened, err := protocol.Call(ctx, client, protocol.ThreadStart, job.Thread)
+	opened, err := open(ctx, client, job)
 	if err != nil {
 		return protocol.Turn{}, err
 	}
 	if err := out.thread(opened.Thread); err != nil {
 		return protocol.Turn{}, err
 	}
-	started, err := protocol.Call(ctx, client, protocol.TurnStart, protocol.TurnStartParams{ThreadID: opened.Thread.ID, Input: job.Input})
+	started, err := protocol.Call(ctx, client, protocol.TurnStart, protocol.TurnStartParams{ThreadID: opened.Thread.ID, Input: job.Input, OutputSchema: job.OutputSchema})
 	if err != nil {
 		return protocol.Turn{}, err
 	}
@@ -40,7 +40,7 @@ func Run(ctx context.Context, client protocol.Client, job headless.Job) (protoco
 		// It fails only if the turn has just ended by itself.
 		_, _ = protocol.Call(follow, client, protocol.TurnInterrupt, protocol.TurnInterruptParams{ThreadID: opened.Thread.ID, TurnID: started.Turn.ID})
 	})()
-	for {
+	for last := ""; ; {
 		event, err := client.Next(follow)
 		if err == nil {
 			err = out.event(event.Body)
@@ -48,9 +48,38 @@ func Run(ctx context.Context, client protocol.Client, job headless.Job) (protoco
 		if err != nil {
 			return protocol.Turn{}, err
 		}
-		if end, ok := event.Body.(protocol.TurnCompleted); ok {
-			report(job.Stderr, end.Turn)
-			return end.Turn, nil
+		switch body := event.Body.(type) {
+		case protocol.ItemCompleted:
+			if message, ok := body.Item.Body.(protocol.AgentMessage); ok && !message.Abandoned {
+				last = message.Text
+			}
+		case protocol.TurnCompleted:
+			if event.TurnID != started.Turn.ID {
+				continue
+			}
+			report(job.Stderr, body.Turn)
+			if job.LastMessage != "" && body.Turn.Status == protocol.TurnDone {
+				err = os.WriteFile(job.LastMessage, []byte(last), 0o666)
+			}
+			return body.Turn, err
 		}
 	}
+}
+
+func open(ctx context.Context, client protocol.Client, job headless.Job) (protocol.ThreadResult, error) {
+	job.Unattended, job.ExcludeTurns = true, true
+	if job.Last != "" {
+		page, err := protocol.Call(ctx, client, protocol.ThreadList, protocol.ThreadListParams{Cwd: job.Last, Limit: 1})
+		if err != nil {
+			return protocol.ThreadResult{}, err
+		}
+		if len(page.Data) == 0 {
+			return protocol.ThreadResult{}, protocol.Errorf(protocol.CodeNotFound, "there is no thread of %s to resume", job.Last)
+		}
+		job.Resume = page.Data[0].ID
+	}
+	if job.Resume == "" {
+		return protocol.Call(ctx, client, protocol.ThreadStart, job.ThreadStartParams)
+	}
+	return protocol.Call(ctx, client, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: job.Resume, Opening: job.Opening})
 }

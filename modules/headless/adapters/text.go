@@ -28,9 +28,14 @@ func (p *textPrinter) event(body protocol.EventBody) error {
 		p.complete(body.Item.Body)
 	case protocol.Retrying:
 		say(p.stderr, "%s", retryText(body))
+	case protocol.PlanUpdated:
+		for _, step := range body.Plan {
+			say(p.stderr, "plan: [%s] %s", step.Status, step.Step)
+		}
 	case protocol.Warning:
 		say(p.stderr, "warning: %s", body.Message)
 	case protocol.TurnCompleted:
+		defer p.usage(body.Turn.Usage)
 		if body.Turn.Status == protocol.TurnDone && p.last != "" {
 			_, err := fmt.Fprintln(p.stdout, inert(p.last))
 			return err
@@ -38,6 +43,16 @@ func (p *textPrinter) event(body protocol.EventBody) error {
 		p.remark()
 	}
 	return nil
+}
+
+func (p *textPrinter) usage(u protocol.Usage) {
+	cost := ""
+	if u.Cost > 0 {
+		cost = fmt.Sprintf(", $%.4f", u.Cost)
+	}
+	if u.InputTokens > 0 {
+		say(p.stderr, "tokens: %d in (%d cached), %d out%s", u.InputTokens, u.CachedInputTokens, u.OutputTokens, cost)
+	}
 }
 
 // remark prints a message that turned out not to be the last.
@@ -84,6 +99,12 @@ func (p *textPrinter) complete(body protocol.ItemBody) {
 		p.outcome(body.Outcome)
 	case protocol.ToolUse:
 		p.outcome(body.Outcome)
+	case protocol.WebSearch:
+		say(p.stderr, "web search: %s", body.Query)
+	case protocol.ContextCompaction:
+		if body.TokensAfter > 0 {
+			say(p.stderr, "compacted from %d to %d tokens: %s", body.TokensBefore, body.TokensAfter, body.Reason)
+		}
 	case protocol.ArchitectureCheck:
 		if n := len(body.Violations); n > 0 {
 			say(p.stderr, "architecture: new violations: %d", n)

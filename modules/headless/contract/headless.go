@@ -14,8 +14,15 @@ type Run func(ctx context.Context, client protocol.Client, job Job) (protocol.Tu
 
 // Job is one turn and where to print it.
 type Job struct {
-	Thread protocol.ThreadStartParams
-	Input  []protocol.Input
+	protocol.ThreadStartParams
+	// Resume names the thread to go on with, or else Last a folder whose newest thread is meant.
+	Resume string
+	Last   string
+
+	Input        []protocol.Input
+	OutputSchema protocol.JSON
+	// LastMessage is a file that gets the last message, if the turn completes.
+	LastMessage string
 	// JSON puts every event on Stdout, in the form of Codex's exec --json. Otherwise Stdout gets the
 	// last message alone, and Stderr the progress.
 	JSON           bool
