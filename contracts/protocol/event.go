@@ -16,6 +16,9 @@ type EventBody any
 // EventTypes maps each event's method to its body.
 var EventTypes = map[string]EventBody{
 	"thread/changed":                    ThreadChanged{},
+	"thread/lease/changed":              LeaseChanged{},
+	"thread/snapshot":                   Snapshot{},
+	"link/changed":                      LinkChanged{},
 	"thread/notice":                     Notice{},
 	"job/changed":                       JobsChanged{},
 	"turn/plan/updated":                 PlanUpdated{},
