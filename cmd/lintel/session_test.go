@@ -35,7 +35,7 @@ func newSession(t *testing.T, mode protocol.Mode, replies ...scripted.Reply) *se
 	t.Setenv("LINTEL_HOME", t.TempDir())
 	model, err := server.Start(replies...)
 	must(t, err)
-	opts := &options{dir: t.TempDir(), overrides: []string{"model=test/scripted", fmt.Sprintf("providers.test={wire: chat, base_url: %q}", model.URL())}}
+	opts := &options{dir: t.TempDir(), overrides: []string{"model=test/scripted", "model_context_window=200000", fmt.Sprintf("providers.test={wire: chat, base_url: %q}", model.URL())}}
 	at, err := opts.site("")
 	must(t, err)
 	engine := opts.engine(at)

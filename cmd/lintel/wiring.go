@@ -10,6 +10,7 @@ import (
 	engine "github.com/lintel/lintel/modules/agent/app"
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	compaction "github.com/lintel/lintel/modules/compact/app"
+	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -25,7 +26,7 @@ type rig struct {
 }
 
 func (o *options) engine(at site) agent.Engine {
-	return engine.New(at.store(), o.equip, attachments.LoadImage, slices.Concat(o.promptHandlers())...)
+	return engine.New(at.store(), o.equip, attachments.LoadImage, slices.Concat(o.promptHandlers(), o.governanceHandlers())...)
 }
 
 // equip is an agent.Equip.
@@ -65,9 +66,11 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, host tools
 	}
 	return agent.Kit{
 		Model: llm, Models: models, MaxCost: set.MaxCost, Compactor: compaction.New,
-		Prompt: compose,
-		Tools:  toolbox, Settle: gate.Settle,
+		Prompt: func(s prompt.Situation) []prompt.Section {
+			return append(compose(s), r.governanceSection())
+		},
+		Tools: toolbox, Settle: gate.Settle,
 		Checkpoints: at.checkpoints(set, thread.AddDirs, running),
-		Close:       box.Close,
+		Close:       func() error { return errors.Join(box.Close(), gate.Close()) },
 	}, nil
 }

@@ -125,7 +125,7 @@ func startModel(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv("MODEL_URL", model.URL())
 	home := ts.Getenv("LINTEL_HOME")
 	ts.Check(os.MkdirAll(home, 0o700))
-	settings := "model: test/scripted\nproviders:\n  test: {wire: chat, base_url: '${MODEL_URL}', api_key: test-key-0123456789}\n"
+	settings := "model: test/scripted\nmodel_context_window: 200000\nproviders:\n  test: {wire: chat, base_url: '${MODEL_URL}', api_key: test-key-0123456789}\n"
 	ts.Check(os.WriteFile(filepath.Join(home, "config.yaml"), []byte(settings), 0o600))
 }
 
