@@ -3,78 +3,81 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"iter"
-	"strings"
-	"sync"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
-	"github.com/lintel/lintel/modules/tools/domain"
 )
 
-type box struct {
-	judge  permission.Judge
-	gate   tools.Gate
-	specs  []protocol.ToolSpec
-	byName map[string]entry
+// Parts are what one thread's box is made from.
+type Parts struct {
+	Tools   []tools.Tool
+	Sources []tools.Source
+	Judge   permission.Judge
+	Gate    tools.Gate
+	// Redact replaces secrets in all that the box shows or returns.
+	Redact func(string) string
+	// Limit is the most bytes of one result that the model gets.
+	Limit int
+	// Save keeps a longer result where the model can read it, and returns a phrase that says where.
+	Save func(text string) string
+
+	// Keep, if set, leaves out the tools that it refuses, those of Sources too.
+	Keep func(tools.Tool) bool
+	// Folders, if any, are the only places that edits may touch. They are absolute, with links resolved.
+	Folders []string
 }
 
-type entry struct {
-	tools.Tool
-	schema func() (*jsonschema.Resolved, error)
+type box struct {
+	*catalog
+	road *road
 }
 
 // New puts tools behind the gates. Two tools of one name are an error.
-func New(judge permission.Judge, gate tools.Gate, all ...tools.Tool) (tools.Box, error) {
-	b := &box{judge: judge, gate: gate, byName: map[string]entry{}}
-	for _, tool := range all {
-		if _, taken := b.byName[tool.Name]; taken {
-			return nil, fmt.Errorf("two tools are named %s", tool.Name)
-		}
-		b.specs = append(b.specs, tool.ToolSpec)
-		b.byName[tool.Name] = entry{tool, sync.OnceValues(func() (*jsonschema.Resolved, error) {
-			return domain.Compile(tool.Schema)
-		})}
+func New(parts Parts) (tools.Box, error) {
+	known, err := newCatalog(parts.Tools, parts.Sources, parts.Keep)
+	if err != nil {
+		return nil, err
 	}
-	return b, nil
+	return box{known, &road{Parts: parts, catalog: known, desk: newDesk()}}, nil
 }
 
-func (b *box) Specs() []protocol.ToolSpec { return b.specs }
-
-func (b *box) Run(ctx context.Context, turn tools.Turn, calls []protocol.ToolCall) iter.Seq[*protocol.Message] {
+func (b box) Run(ctx context.Context, turn tools.Turn, calls []protocol.ToolCall) iter.Seq[*protocol.Message] {
 	return func(yield func(*protocol.Message) bool) {
-		for _, call := range calls {
-			result := tools.Result{Text: "Not run: the turn was interrupted first.", Failed: true}
-			if ctx.Err() == nil {
-				result = b.call(ctx, turn, call)
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		wanted := true
+		var pending []chan *protocol.Message
+		flush := func() {
+			for _, next := range pending {
+				if message := <-next; wanted && !yield(message) {
+					wanted = false
+					cancel()
+				}
 			}
-			if !yield(&protocol.Message{Role: protocol.RoleTool, CallID: call.ID, Text: result.Text, Failed: result.Failed}) {
-				return
+			pending = nil
+		}
+		batch := newLane(b.road)
+		for _, call := range calls {
+			finish, alone := batch.admit(ctx, turn, call)
+			if alone {
+				flush() // what came before a change is on record before it is made
+			}
+			next := make(chan *protocol.Message, 1)
+			pending = append(pending, next)
+			go func() { next <- message(call, finish()) }()
+			if alone {
+				flush()
 			}
 		}
+		flush()
 	}
 }
 
-func (b *box) prepare(ctx context.Context, turn tools.Turn, call protocol.ToolCall) (tools.Action, error) {
-	tool, ok := b.byName[call.Name]
-	if !ok {
-		var names []string
-		for _, spec := range b.specs {
-			names = append(names, spec.Name)
-		}
-		return tools.Action{}, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
+func message(call protocol.ToolCall, result tools.Result) *protocol.Message {
+	return &protocol.Message{
+		Role: protocol.RoleTool, CallID: call.ID, Text: result.Text, Failed: result.Failed,
+		Topic: result.Topic, Images: result.Images, Paths: result.Paths,
 	}
-	schema, err := tool.schema()
-	if err != nil {
-		return tools.Action{}, fmt.Errorf("read the schema of %s: %w", call.Name, err)
-	}
-	arguments, err := domain.Arguments(call, schema)
-	if err != nil {
-		return tools.Action{}, err
-	}
-	return tool.Prepare(ctx, turn, arguments)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	permission "github.com/lintel/lintel/modules/permission/contract"
@@ -12,79 +11,158 @@ import (
 	"github.com/lintel/lintel/modules/tools/domain"
 )
 
-// call shows one call as an item, from its start to its one result.
-func (b *box) call(ctx context.Context, turn tools.Turn, call protocol.ToolCall) tools.Result {
-	action, err := b.prepare(ctx, turn, call)
-	if action.Item == nil {
-		action.Item = domain.PlainItem(call)
-	}
-	id := rand.Text()
-	show := func(body protocol.ItemBody, outcome protocol.Outcome) protocol.Item {
-		return protocol.Item{ID: id, Body: domain.WithOutcome(body, outcome)}
-	}
-	turn.Emit(protocol.ItemStarted{Item: show(action.Item, protocol.Outcome{Status: protocol.InProgress})})
-
-	var result tools.Result
-	var outcome protocol.Outcome
-	if err != nil {
-		result, outcome = failed(err)
-	} else {
-		result, outcome = b.pass(ctx, turn, id, action)
-	}
-	if result.Item == nil {
-		result.Item = action.Item
-	}
-	turn.Emit(protocol.ItemCompleted{Item: show(result.Item, outcome)})
-	return result
+// road is what all calls of one thread pass.
+type road struct {
+	Parts
+	catalog *catalog
+	desk    desk
 }
+
+// trip is one call on the road. Its steps are find, prepare, show, pass and complete.
+type trip struct {
+	road   *road
+	turn   tools.Turn
+	call   protocol.ToolCall
+	nested bool
+	itemID string
+
+	tool     entry
+	action   tools.Action
+	decision permission.Decision
+	// err is why the call cannot run.
+	err error
+}
+
+func (r *road) find(ctx context.Context, turn tools.Turn, call protocol.ToolCall, nested bool) *trip {
+	t := &trip{road: r, turn: turn, call: domain.Unwrap(call), nested: nested, itemID: rand.Text()}
+	t.err = guarded(func() (err error) {
+		t.tool, err = r.catalog.lookup(ctx, t.call.Name, nested)
+		return err
+	})
+	return t
+}
+
+// prepare validates the call, works out its action and has permission judge it. It has no effects.
+func (t *trip) prepare(ctx context.Context) {
+	if t.err != nil {
+		return
+	}
+	t.err = guarded(func() error {
+		arguments, err := t.tool.validate(t.call)
+		if err != nil {
+			return err
+		}
+		turn := t.turn
+		turn.Ask = t.road.desk.serve(t.turn, t.itemID, t.road.Redact)
+		if t.action, err = t.tool.Prepare(withNesting(ctx, t.nested), turn, arguments); err != nil {
+			return err
+		}
+		t.decision = t.decide()
+		return nil
+	})
+}
+
+func (t *trip) decide() permission.Decision {
+	if t.turn.User {
+		return permission.Decision{Sandbox: protocol.SandboxFullAccess}
+	}
+	if path := domain.Outside(t.road.Folders, t.action.Effect.Writes); path != "" {
+		reason := fmt.Sprintf("%s is outside the folders that this agent may edit, %q", path, t.road.Folders)
+		return permission.Decision{Verdict: permission.Deny, Reason: reason}
+	}
+	return t.road.Judge.Decide(t.turn.Setup, t.action.Effect)
+}
+
+// changes reports whether the action may change the workspace.
+func (t *trip) changes() bool {
+	return len(t.action.Plan.Changes) > 0 || t.tool.Scope == tools.Workspace && !t.tool.ReadOnly && !t.decision.ReadOnly
+}
+
+// safe reports whether the call may run beside others.
+func (t *trip) safe() bool { return t.err != nil || !t.tool.Destructive && !t.changes() }
 
 // pass takes a prepared action through the gates and runs it. The architecture gate speaks before a
 // person is asked, so that nobody approves an edit that is then refused.
-func (b *box) pass(ctx context.Context, turn tools.Turn, id string, action tools.Action) (tools.Result, protocol.Outcome) {
-	decision := b.judge.Decide(turn.Setup, action.Effect)
-	if decision.Verdict == permission.Deny {
-		return declined(decision.Reason, nil)
+func (t *trip) pass(ctx context.Context) (result tools.Result, err error) {
+	if t.err != nil {
+		return result, t.err
 	}
-	ruling := b.gate(ctx, turn, action)
-	if len(ruling.Violations) > 0 {
-		return declined("the edit would break the architecture policy", ruling.Violations)
-	}
-	if ruling.AlwaysAsk != "" {
-		decision.Verdict, decision.Reason = permission.Ask, ruling.AlwaysAsk
-	}
-	if decision.Verdict == permission.Ask {
-		answer := turn.Ask(ctx, domain.Question(id, decision.Reason, action.Item))
-		if answer.Decision != protocol.Accept {
-			return declined(fmt.Sprintf("this needs the user's approval (%s), and %s", decision.Reason, domain.Refusal(answer)), nil)
+	err = guarded(func() error {
+		if err := t.permit(); err != nil {
+			return err
 		}
-	}
-
-	turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
-	if err := context.Cause(ctx); err != nil {
-		return failed(err)
-	}
-	result, err := action.Run(ctx, tools.Grant{ItemID: id, Sandbox: decision.Sandbox})
-	if err != nil {
-		return failed(err)
-	}
-	if ruling.Done != nil {
-		ruling.Done()
-	}
-	if result.Failed {
-		return result, protocol.Outcome{Status: protocol.Failed}
-	}
-	return result, protocol.Outcome{Status: protocol.Completed}
+		ruling, err := t.govern(ctx)
+		if err != nil {
+			return err
+		}
+		if err := t.confirm(ctx); err != nil {
+			return err
+		}
+		if result, err = t.run(ctx); err == nil && ruling.Done != nil {
+			ruling.Done()
+		}
+		return err
+	})
+	return result, err
 }
 
-func failed(err error) (tools.Result, protocol.Outcome) {
-	return tools.Result{Text: "Error: " + err.Error(), Failed: true}, protocol.Outcome{Status: protocol.Failed, Reason: err.Error()}
+// permit is permission's word. That it lets a plain read pass is not worth a record.
+func (t *trip) permit() error {
+	effect := t.action.Effect
+	plain := effect.Command == "" && effect.Tool == "" && effect.Host == "" && len(effect.Writes) == 0
+	if !t.turn.User && (t.decision.Verdict != permission.Allow || !plain) {
+		t.judged("permission", t.decision.Verdict, t.decision.Reason)
+	}
+	if t.decision.Verdict == permission.Deny {
+		return &refusal{reason: t.decision.Reason}
+	}
+	return nil
 }
 
-func declined(reason string, violations []protocol.Violation) (tools.Result, protocol.Outcome) {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Refused, and nothing was changed: %s.", reason)
-	for _, v := range violations {
-		fmt.Fprintf(&text, "\n%s", v)
+// govern is the architecture gate's word.
+func (t *trip) govern(ctx context.Context) (tools.Ruling, error) {
+	if !t.changes() {
+		return tools.Ruling{}, nil
 	}
-	return tools.Result{Text: text.String(), Failed: true}, protocol.Outcome{Status: protocol.Declined, Reason: reason, Violations: violations}
+	ruling := t.road.Gate(ctx, t.turn, t.action)
+	switch {
+	case len(ruling.Violations) > 0:
+		refused := &refusal{"the edit would break the architecture policy", ruling.Violations}
+		t.judged("architecture", permission.Deny, refused.reason)
+		return ruling, refused
+	case ruling.AlwaysAsk != "":
+		t.judged("architecture", permission.Ask, ruling.AlwaysAsk)
+		t.decision.Verdict, t.decision.Reason, t.decision.AlwaysAsk = permission.Ask, ruling.AlwaysAsk, true
+	}
+	return ruling, nil
 }
+
+// confirm is the person's word, where one is needed.
+func (t *trip) confirm(ctx context.Context) error {
+	if t.decision.Verdict != permission.Ask {
+		return nil
+	}
+	if t.tool.Destructive {
+		t.decision.AlwaysAsk = true
+	}
+	question := domain.RedactApproval(domain.Question(t.itemID, t.action.Item), t.road.Redact)
+	t.decision.Reason = t.road.Redact(t.decision.Reason)
+	return t.road.desk.approve(ctx, t.turn, t.road.Judge, t.action.Effect, t.decision, question)
+}
+
+func (t *trip) judged(by string, verdict permission.Verdict, reason string) {
+	t.turn.Emit(judged(t.itemID, by, verdict, t.road.Redact(reason)))
+}
+
+func judged(itemID, by string, verdict permission.Verdict, reason string) protocol.Judged {
+	word := [...]string{permission.Allow: "allow", permission.Ask: "ask", permission.Deny: "deny"}[verdict]
+	return protocol.Judged{ItemID: itemID, By: by, Verdict: word, Reason: reason}
+}
+
+// refusal is a gate's no.
+type refusal struct {
+	reason     string
+	violations []protocol.Violation
+}
+
+func (r *refusal) Error() string { return r.reason }

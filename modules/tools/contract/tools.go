@@ -55,7 +55,8 @@ type Traits struct {
 	ReadOnly bool
 	// Destructive says that what it does cannot be undone: it runs alone, and a yes holds for one call.
 	Destructive bool
-	// Parallel says that it may be prepared and run beside its neighbours in a batch.
+	// Parallel says that it may be prepared and run beside its neighbours in a batch. A call that may
+	// change the Workspace runs alone all the same.
 	Parallel bool
 	Scope    Scope
 	// Timeout ends the context of Action.Run. Without one, only an interrupt does.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -34,10 +36,47 @@ func Arguments(call protocol.ToolCall, schema *jsonschema.Resolved) (json.RawMes
 	if err := json.Unmarshal([]byte(text), &object); err != nil {
 		return nil, fmt.Errorf("the arguments are not a JSON object: %w", err)
 	}
+	if object == nil {
+		object, text = map[string]any{}, "{}"
+	}
 	// Models write null for an argument that they mean to leave out.
 	maps.DeleteFunc(object, func(_ string, value any) bool { return value == nil })
 	if err := schema.Validate(object); err != nil {
 		return nil, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
 	}
 	return json.RawMessage(text), nil
+}
+
+// CallTool names the one tool through which a model calls those that its request does not list.
+const CallTool = "call_tool"
+
+// Unwrap gives the call that a call of CallTool holds. Any other call stays as it is.
+func Unwrap(call protocol.ToolCall) protocol.ToolCall {
+	var inner struct {
+		Name      string
+		Arguments json.RawMessage
+	}
+	if call.Name != CallTool || call.Cut || json.Unmarshal([]byte(call.Arguments), &inner) != nil || inner.Name == "" {
+		return call
+	}
+	call.Name = inner.Name
+	// Many models encode the inner object as a string, as their wire does.
+	if call.Arguments = ""; json.Unmarshal(inner.Arguments, &call.Arguments) != nil {
+		call.Arguments = string(inner.Arguments)
+	}
+	return call
+}
+
+// Outside returns the first path that lies in none of the folders, if there are folders.
+func Outside(folders, paths []string) string {
+	for _, path := range paths {
+		holds := func(folder string) bool {
+			rest, err := filepath.Rel(folder, path)
+			return err == nil && filepath.IsLocal(rest)
+		}
+		if len(folders) > 0 && !slices.ContainsFunc(folders, holds) {
+			return path
+		}
+	}
+	return ""
 }

@@ -1,7 +1,10 @@
 package domain
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
+	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
@@ -15,30 +18,39 @@ func PlainItem(call protocol.ToolCall) protocol.ItemBody {
 	return protocol.ToolUse{Tool: call.Name, Arguments: arguments}
 }
 
-// WithOutcome returns a call's item with its outcome set.
-func WithOutcome(item protocol.ItemBody, outcome protocol.Outcome) protocol.ItemBody {
+// Shown returns a call's item with its outcome set and its secrets replaced.
+func Shown(item protocol.ItemBody, outcome protocol.Outcome, redact func(string) string) protocol.ItemBody {
+	outcome.Reason, outcome.Violations = redact(outcome.Reason), slices.Clone(outcome.Violations)
+	for i, v := range outcome.Violations {
+		outcome.Violations[i].Source = redact(v.Source)
+	}
 	switch body := item.(type) {
 	case protocol.CommandExecution:
-		body.Outcome = outcome
+		body.Outcome, body.Command, body.AggregatedOutput = outcome, redact(body.Command), redact(body.AggregatedOutput)
 		return body
 	case protocol.FileChange:
-		body.Outcome = outcome
+		body.Outcome, body.Changes = outcome, redactChanges(body.Changes, redact)
 		return body
 	case protocol.ToolUse:
-		body.Outcome = outcome
+		body.Outcome, body.Arguments = outcome, RedactJSON(body.Arguments, redact)
 		return body
 	}
 	return item
 }
 
 // Question shows a person exactly what a call would do.
-func Question(itemID, reason string, item protocol.ItemBody) protocol.Approval {
-	question := protocol.Approval{ItemID: itemID, Reason: reason}
+func Question(itemID string, item protocol.ItemBody) protocol.Approval {
+	question := protocol.Approval{ItemID: itemID}
 	switch body := item.(type) {
 	case protocol.CommandExecution:
 		question.Command, question.Cwd = body.Command, body.Cwd
 	case protocol.FileChange:
 		question.Changes = body.Changes
+	case protocol.ToolUse:
+		// No line of indented JSON can close the fence.
+		var arguments bytes.Buffer
+		_ = json.Indent(&arguments, body.Arguments, "", "  ") // an item's arguments are valid
+		question.Text = fmt.Sprintf("```\n%s %s\n```", body.Tool, &arguments)
 	}
 	return question
 }

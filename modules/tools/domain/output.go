@@ -2,44 +2,94 @@
 package domain
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
-// MaxOutput is the most bytes of one result that the model gets.
-const MaxOutput = 40_000
+const (
+	maxOutput = 40_000
+	minOutput = 3_000
+)
 
-// kept leaves room for the note between the head and the tail.
-const kept = MaxOutput/2 - 100
+// Limit is the most bytes of one result for a model with this many tokens of context: about an eighth of
+// a small window.
+func Limit(contextWindow int) int {
+	if contextWindow <= 0 {
+		return maxOutput
+	}
+	return min(maxOutput, max(minOutput, contextWindow/2))
+}
 
-// Output keeps the head and the tail of a stream of any length, in bounded memory.
-type Output struct {
+// Excerpt keeps the head and the tail of a text of any length, in bounded memory.
+type Excerpt struct {
+	// Limit is the most bytes that Text can give.
+	Limit      int
 	head, tail []byte
 	total      int
 }
 
-// Write implements io.Writer and never fails.
-func (o *Output) Write(p []byte) (int, error) {
-	o.total += len(p)
-	n := min(len(p), kept-len(o.head))
-	o.head = append(o.head, p[:n]...)
-	o.tail = append(o.tail, p[max(n, len(p)-kept):]...)
-	if len(o.tail) > 2*kept {
-		o.tail = append(o.tail[:0], o.tail[len(o.tail)-kept:]...)
+// Add appends to the text.
+func (e *Excerpt) Add(text string) {
+	e.total += len(text)
+	n := min(len(text), e.Limit-len(e.head))
+	e.head = append(e.head, text[:n]...)
+	e.tail = append(e.tail, text[max(n, len(text)-e.Limit):]...)
+	if len(e.tail) > 2*e.Limit {
+		e.tail = append(e.tail[:0], e.tail[len(e.tail)-e.Limit:]...)
 	}
-	return len(p), nil
 }
 
-// String gives valid UTF-8 of at most MaxOutput bytes.
-func (o *Output) String() string {
-	tail := o.tail[max(0, len(o.tail)-kept):]
-	if bytes.IndexByte(o.head, 0) >= 0 {
-		return fmt.Sprintf("[%d bytes of binary output]", o.total)
+// Len is the length of all that was added.
+func (e *Excerpt) Len() int { return e.total }
+
+// Text gives valid UTF-8 of at most limit bytes. The note in the place of a middle that is left out ends
+// with saved.
+func (e *Excerpt) Text(limit int, saved string) string {
+	kept := string(e.head) + string(e.tail)
+	if limit = min(limit, e.Limit); e.total <= limit {
+		return strings.ToValidUTF8(kept, "?")
 	}
-	gap := ""
-	if left := o.total - len(o.head) - len(tail); left > 0 {
-		gap = fmt.Sprintf("\n[... %d bytes left out ...]\n", left)
+	const note = "\n[... %d bytes left out%s ...]\n"
+	half := max(0, limit-len(fmt.Sprintf(note, e.total, saved))) / 2
+	head, tail := kept[:half], kept[len(kept)-half:]
+	if i := strings.LastIndexByte(head, '\n'); i > half/2 {
+		head = head[:i]
 	}
-	return strings.ToValidUTF8(string(o.head)+gap+string(tail), "?")
+	if i := strings.IndexByte(tail, '\n'); i < half/2 {
+		tail = tail[i+1:]
+	}
+	head, tail = strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
+	return head + fmt.Sprintf(note, e.total-len(head)-len(tail), saved) + tail
+}
+
+// Shorten is an Excerpt of a whole text.
+func Shorten(text string, limit int, saved string) string {
+	e := Excerpt{Limit: limit}
+	e.Add(text)
+	return e.Text(limit, saved)
+}
+
+// Clip gives the start of a text, with a mark if there was more.
+func Clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return text[:RuneStart(text, size)] + "…"
+}
+
+// RuneStart moves an index back to the start of its character.
+func RuneStart[T string | []byte](text T, i int) int {
+	for back := 0; back < utf8.UTFMax && i-back >= 0 && i < len(text); back++ {
+		if utf8.RuneStart(text[i-back]) {
+			return i - back
+		}
+	}
+	return i
+}
+
+// FirstLine is a text in one short line.
+func FirstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return Clip(line, 160)
 }

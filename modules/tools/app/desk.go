@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	permission "github.com/lintel/lintel/modules/permission/contract"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	"github.com/lintel/lintel/modules/tools/domain"
+)
+
+// desk puts questions to the user one at a time.
+type desk chan struct{}
+
+func newDesk() desk { return make(desk, 1) }
+
+func (d desk) take(ctx context.Context) bool {
+	select {
+	case d <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// serve gives the Ask of a tool that has questions of its own.
+func (d desk) serve(turn tools.Turn, itemID string, redact func(string) string) func(context.Context, protocol.Approval) protocol.Answer {
+	return func(ctx context.Context, question protocol.Approval) protocol.Answer {
+		if !d.take(ctx) {
+			return protocol.Answer{Decision: protocol.Decline, Reason: "the turn was interrupted"}
+		}
+		defer func() { <-d }()
+		question.ItemID = itemID
+		defer turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
+		return turn.Ask(ctx, domain.RedactApproval(question, redact))
+	}
+}
+
+// approve gets a person's yes to an effect, and has the judge remember one that lasts. Its error is a
+// *refusal.
+func (d desk) approve(ctx context.Context, turn tools.Turn, judge permission.Judge, effect permission.Action, decision permission.Decision, question protocol.Approval) error {
+	if !d.take(ctx) {
+		return &refusal{reason: "it was interrupted while it waited for approval"}
+	}
+	defer func() { <-d }()
+	question.Reason = decision.Reason
+	if !decision.AlwaysAsk {
+		// The answer to the question before this one may cover it too.
+		if now := judge.Decide(turn.Setup, effect); now.Verdict == permission.Allow {
+			turn.Emit(judged(question.ItemID, "permission", now.Verdict, now.Reason))
+			return nil
+		}
+		question.ForSession, question.Rules = decision.ForSession, decision.Rules
+	}
+
+	answer := turn.Ask(ctx, question)
+	if !answer.Decision.Yes() {
+		turn.Emit(judged(question.ItemID, "user", permission.Deny, answer.Reason))
+		return &refusal{reason: fmt.Sprintf("this needs the user's approval (%s), and %s", decision.Reason, domain.Refusal(answer))}
+	}
+	turn.Emit(judged(question.ItemID, "user", permission.Allow, string(answer.Decision)))
+	if answer.Decision == protocol.AcceptForSession && question.ForSession || answer.Decision == protocol.AcceptAlways && len(question.Rules) > 0 {
+		if err := judge.Remember(turn.Setup, effect, answer.Decision); err != nil {
+			turn.Emit(protocol.Warning{Message: "The approval holds this once only: " + err.Error()})
+		}
+	}
+	return nil
+}
+
+// Permit answers the sandbox's question about a connection, from permission and then from the user. The
+// question goes through the thread's own Turn, because a job may connect between turns.
+func Permit(judge permission.Judge, thread tools.Turn, current func() protocol.Setup) func(ctx context.Context, host string, port int) error {
+	d := newDesk()
+	return func(ctx context.Context, host string, port int) error {
+		turn := thread
+		turn.Setup = current()
+		effect := permission.Action{Host: host, Port: port}
+		address := net.JoinHostPort(host, strconv.Itoa(port))
+		decision := judge.Decide(turn.Setup, effect)
+		if decision.Verdict == permission.Allow {
+			return nil // the sandbox has it on record
+		}
+		turn.Emit(judged("", "permission", decision.Verdict, address+": "+decision.Reason))
+		if decision.Verdict == permission.Deny {
+			return &refusal{reason: decision.Reason}
+		}
+		return d.approve(ctx, turn, judge, effect, decision, protocol.Approval{Host: address})
+	}
+}

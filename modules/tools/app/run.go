@@ -1,0 +1,81 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+)
+
+const (
+	// grace is what an interrupt leaves a running tool to finish.
+	grace = 100 * time.Millisecond
+	// patience is the wait for a tool whose context has ended.
+	patience = 2 * time.Second
+)
+
+// run runs an action that has passed the gates.
+func (t *trip) run(ctx context.Context) (tools.Result, error) {
+	if ctx.Err() == nil {
+		t.turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
+		if t.changes() && t.turn.Changing != nil {
+			defer t.turn.Changing(ctx, t.action.Plan)()
+		}
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		return tools.Result{}, fmt.Errorf("not run: %w", cause)
+	}
+
+	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer end(nil)
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { end(context.Cause(ctx)) }) })()
+	if limit := t.tool.Timeout; limit > 0 {
+		defer time.AfterFunc(limit, func() { end(fmt.Errorf("it reached its time limit of %v", limit)) }).Stop()
+	}
+
+	inner := newLane(t.road)
+	inner.nested = true
+	grant := tools.Grant{ItemID: t.itemID, Sandbox: t.decision.Sandbox, Limit: t.limit(), Call: inner.call, Callable: t.road.catalog.callable}
+	var result tools.Result
+	done := make(chan error, 1)
+	go func() {
+		done <- guarded(func() (err error) {
+			result, err = t.action.Run(life, grant)
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-life.Done():
+	}
+	select {
+	case err := <-done:
+		if err != nil {
+			err = fmt.Errorf("stopped part-way: %w", context.Cause(life))
+		}
+		return result, err
+	case <-time.After(patience):
+		return tools.Result{}, fmt.Errorf("it did not stop when told to, and may have had its effect: %w", context.Cause(life))
+	}
+}
+
+// limit is the most bytes of the result's text.
+func (t *trip) limit() int {
+	if t.tool.MaxOutput > 0 {
+		return min(t.tool.MaxOutput, t.road.Limit)
+	}
+	return t.road.Limit
+}
+
+// guarded turns a panic into an error, so that one faulty tool does not end the thread.
+func guarded(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the tool crashed: %v", cause)
+		}
+	}()
+	return step()
+}

@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	"github.com/lintel/lintel/modules/tools/domain"
+)
+
+//go:embed tool_search.md
+var toolSearchDescription string
+
+const (
+	maxHint      = 600 // bytes, however many tools there are
+	defaultFound = 5
+)
+
+type toolSearchInput struct {
+	Query string `json:"query"`
+	Limit int    `json:"limit,omitempty"`
+}
+
+// searchHint says what a search can find. It is empty if there is nothing.
+func searchHint(all []tools.Tool, sources []tools.Source) string {
+	var hints []string
+	for _, tool := range all {
+		if tool.Exposure == tools.Deferred {
+			hints = append(hints, tool.Name)
+		}
+	}
+	for _, source := range sources {
+		hints = append(hints, source.Hint)
+	}
+	if len(hints) == 0 {
+		return ""
+	}
+	return " " + domain.Clip(strings.Join(hints, ", "), maxHint)
+}
+
+type nestingKey struct{}
+
+// withNesting tells a search whether it may show the tools that only nested calls reach.
+func withNesting(ctx context.Context, nested bool) context.Context {
+	return context.WithValue(ctx, nestingKey{}, nested)
+}
+
+func toolSearch(c *catalog, hint string) tools.Tool {
+	tool := tools.Define("tool_search", toolSearchDescription, func(ctx context.Context, _ tools.Turn, in toolSearchInput) (tools.Action, error) {
+		nested := ctx.Value(nestingKey{}) == true
+		return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
+			return search(ctx, c, in, nested, grant.Limit)
+		}}, nil
+	})
+	tool.Description += hint
+	tool.Traits = tools.Traits{ReadOnly: true, Parallel: true, Scope: tools.Thread}
+	return tool
+}
+
+func search(ctx context.Context, c *catalog, in toolSearchInput, nested bool, limit int) (tools.Result, error) {
+	all, faults := c.list(ctx, func(tools.Source) bool { return true })
+	for _, e := range c.fixed {
+		all = append(all, e.Tool)
+	}
+	var specs []protocol.ToolSpec
+	for _, tool := range all {
+		if tool.Exposure == tools.Deferred || nested && tool.Exposure == tools.CodeOnly {
+			specs = append(specs, tool.ToolSpec)
+		}
+	}
+	if in.Limit <= 0 {
+		in.Limit = defaultFound
+	}
+	found := []protocol.ToolSpec{}
+	var text strings.Builder
+	var names []string
+	for _, spec := range domain.Rank(specs, in.Query) {
+		described := fmt.Sprintf("## %s\n%s\nArguments: %s\n\n", spec.Name, spec.Description, spec.Schema)
+		if len(found) == in.Limit || len(found) > 0 && text.Len()+len(described) > limit {
+			break
+		}
+		text.WriteString(described)
+		found, names = append(found, spec), append(names, spec.Name)
+	}
+	if len(found) == 0 {
+		fmt.Fprintf(&text, "None of the %d tools matches; try other words.\n", len(specs))
+	}
+	value, err := json.Marshal(found)
+	return tools.Result{Text: strings.TrimSpace(text.String() + strings.Join(faults, "\n")), Value: value, Summary: strings.Join(names, ", ")}, err
+}
+
+type callToolInput struct {
+	Name      string         `json:"name"`
+	Arguments map[string]any `json:"arguments,omitempty"`
+}
+
+// callTool is the fixed face of the deferred tools. The road unwraps its calls, so only one that names
+// no tool gets here.
+func callTool() tools.Tool {
+	return tools.Define(domain.CallTool, "Runs a tool that tool_search found.", func(context.Context, tools.Turn, callToolInput) (tools.Action, error) {
+		return tools.Action{}, errors.New("give the name of a tool that tool_search found")
+	})
+}
