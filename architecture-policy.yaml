@@ -16,7 +16,7 @@ modules:
   - id: tools
     roots: [modules/tools]
     managed: true
-    requires: [protocol, permission, sandbox, patch]
+    requires: [protocol, permission, sandbox, patch, workspace]
     publicEntrypoints: [modules/tools/contract]
     layers: *layers
     layerOrder: *order

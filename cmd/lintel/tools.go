@@ -2,23 +2,39 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	patches "github.com/lintel/lintel/modules/patch/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	builtin "github.com/lintel/lintel/modules/tools/adapters"
 	toolbox "github.com/lintel/lintel/modules/tools/app"
 	tools "github.com/lintel/lintel/modules/tools/contract"
+	results "github.com/lintel/lintel/modules/tools/domain"
+	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func (r rig) toolbox(_ protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (tools.Box, error) {
-	return toolbox.New(judge, gate, append([]tools.Tool{
-		builtin.ExecCommand(box),
-		builtin.ApplyPatch(patches.New(), box),
-		builtin.ReadFile(box),
-	}, others...)...)
+func (r rig) toolbox(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (tools.Box, error) {
+	shelf := builtin.Shelf(filepath.Join(r.home, "output", r.thread.ID))
+	own := builtin.Builtin(builtin.Ground{
+		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: r.host, Shelf: shelf,
+		Usual: protocol.Setup{Mode: r.set.Mode, Sandbox: r.set.permissionSettings.Sandbox, ApprovalPolicy: r.set.ApprovalPolicy},
+	})
+	return toolbox.New(toolbox.Parts{
+		Tools: append(own, others...), Judge: judge, Gate: gate,
+		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
+	})
 }
 
 // permit answers the sandbox's question about a connection.
-func (r rig) permit(permission.Judge) func(context.Context, string, int) error { return nil }
+func (r rig) permit(judge permission.Judge) func(context.Context, string, int) error {
+	return toolbox.Permit(judge, r.host, r.current)
+}
+
+func jobHandlers(box sandbox.Box) []protocol.Handler { return builtin.JobHandlers(box) }
+
+func jobsSection(box sandbox.Box) prompt.Section {
+	return prompt.Section{Name: "jobs", Text: builtin.DescribeJobs(box)}
+}

@@ -3,14 +3,20 @@ package adapters
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
+	"math"
+	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	patch "github.com/lintel/lintel/modules/patch/contract"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -20,76 +26,104 @@ import (
 //go:embed exec_command.md
 var execCommandDescription string
 
-const commandTimeout = 10 * time.Minute
-
 type execCommandInput struct {
 	Cmd           string `json:"cmd"`
 	Workdir       string `json:"workdir,omitempty"`
+	TTY           bool   `json:"tty,omitempty" jsonschema:"on a terminal, so that write_stdin can type"`
+	YieldMs       int    `json:"yield_time_ms,omitempty" jsonschema:"default 120000, or 2000 with tty"`
+	TimeoutMs     int    `json:"timeout_ms,omitempty" jsonschema:"kill it after this long"`
 	Permissions   string `json:"sandbox_permissions,omitempty" jsonschema:"use_default or require_escalated"`
 	Justification string `json:"justification,omitempty"`
 }
 
-// ExecCommand runs shell commands in the box.
-func ExecCommand(box sandbox.Box) tools.Tool {
-	return tools.Define("exec_command", execCommandDescription, func(_ context.Context, turn tools.Turn, in execCommandInput) (tools.Action, error) {
-		item := protocol.CommandExecution{Command: in.Cmd, Cwd: absolute(turn.Cwd, in.Workdir)}
-		effect := permission.Action{Command: in.Cmd}
-		if in.Permissions == "require_escalated" {
-			effect.Beyond = "the model asks to run it outside the sandbox: " + in.Justification
-		} else if err := box.Confines(); err != nil {
-			effect.Beyond = "it would run without a sandbox: " + err.Error()
+// ExecCommand runs shell commands in the sandbox. A patch that is sent as a command becomes an edit.
+func ExecCommand(all *Sessions, engine patch.Engine) tools.Tool {
+	tool := tools.Define("exec_command", execCommandDescription, func(_ context.Context, turn tools.Turn, in execCommandInput) (tools.Action, error) {
+		dir := absolute(turn.Cwd, in.Workdir)
+		if sent, err := domain.FindPatch(in.Cmd); err != nil {
+			return tools.Action{}, err
+		} else if sent != nil {
+			return shellPatch(engine, all.box, absolute(dir, sent.Dir), sent.Text)
 		}
+		item := protocol.CommandExecution{Command: in.Cmd, Cwd: dir}
+		effect, err := in.effect(all.box, dir, turn.User)
 		return tools.Action{Item: item, Effect: effect, Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
-			return runCommand(ctx, box, turn, grant, item)
-		}}, nil
+			return in.run(ctx, all, turn, grant, effect)
+		}}, err
 	})
+	tool.Parallel = true
+	return tool
 }
 
-func runCommand(ctx context.Context, box sandbox.Box, turn tools.Turn, grant tools.Grant, item protocol.CommandExecution) (tools.Result, error) {
-	// The context outlives the call, because what the shell left running belongs to the thread.
-	life, kill := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, func() { kill(context.Cause(ctx)) })()
-	defer time.AfterFunc(commandTimeout, func() { kill(fmt.Errorf("it ran for %v", commandTimeout)) }).Stop()
+func (in execCommandInput) effect(box sandbox.Box, dir string, user bool) (permission.Action, error) {
+	effect := permission.Action{Command: in.Cmd, Dir: dir}
+	switch {
+	case strings.TrimSpace(in.Cmd) == "":
+		return effect, errors.New("cmd is empty")
+	case in.Permissions == "require_escalated":
+		effect.Beyond = "the model asks to run it outside the sandbox: " + in.Justification
+	case in.Permissions != "" && in.Permissions != "use_default":
+		return effect, fmt.Errorf("sandbox_permissions is use_default or require_escalated, not %q", in.Permissions)
+	case !user:
+		if err := box.Confines(); err != nil {
+			effect.Unconfined = err.Error()
+		}
+	}
+	return effect, nil
+}
 
-	var output domain.Output
-	live := &liveOutput{turn: turn, itemID: grant.ItemID, left: domain.MaxOutput}
+func (in execCommandInput) run(ctx context.Context, all *Sessions, turn tools.Turn, grant tools.Grant, effect permission.Action) (tools.Result, error) {
+	live := func(delta string) { turn.Emit(protocol.OutputDelta{ItemID: grant.ItemID, Delta: delta}) }
+	s := &session{
+		Job: protocol.Job{Command: jobTitle(all.box, in.Cmd)}, effect: effect, level: grant.Sandbox, tty: in.TTY,
+		output: newCapture(all.shelf, all.box.Redact, grant.Limit, live),
+	}
+	cmd := sandbox.Command{Argv: slices.Concat(shell(), []string{in.Cmd}), Dir: effect.Dir, Level: grant.Sandbox, TTY: in.TTY}
 	began := time.Now()
-	process, err := box.Start(life, sandbox.Command{Argv: shell(item.Command), Dir: item.Cwd, Level: grant.Sandbox, Output: io.MultiWriter(&output, live)})
-	if err != nil {
+	if err := all.start(ctx, s, cmd, time.Duration(min(int64(in.TimeoutMs), math.MaxInt32))*time.Millisecond); err != nil {
 		return tools.Result{}, err
 	}
-	code, err := process.Wait()
-	head := fmt.Sprintf("Exit code %d", code)
-	if cause := context.Cause(life); cause != nil {
-		head = fmt.Sprintf("Stopped part-way: %v", cause)
-	} else if err != nil {
-		return tools.Result{}, err
+	defer func() { <-s.attention }()
+	usual := 2 * time.Minute // most builds and test runs end within the call
+	if in.TTY {
+		usual = 2 * time.Second
 	}
-	item.AggregatedOutput, item.ExitCode, item.DurationMs = output.String(), &code, time.Since(began).Milliseconds()
-	return tools.Result{Text: head + "\n" + item.AggregatedOutput, Failed: code != 0, Item: item}, nil
+	if s.await(ctx, yieldTime(in.YieldMs, usual)); ctx.Err() != nil {
+		s.kill(context.Cause(ctx))
+		<-s.exited
+	}
+	r := s.report(grant.Limit)
+	if r.SessionID != 0 {
+		all.background(s)
+	}
+	r.Item = protocol.CommandExecution{
+		Command: in.Cmd, Cwd: effect.Dir, AggregatedOutput: r.Output, ExitCode: r.ExitCode,
+		DurationMs: time.Since(began).Milliseconds(), JobID: r.SessionID,
+	}
+	return r.Result, nil
 }
 
-func shell(command string) []string {
+// shellPatch is an edit whose result a script can read like that of a command.
+func shellPatch(engine patch.Engine, box sandbox.Box, dir, text string) (tools.Action, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return tools.Action{}, fmt.Errorf("there is no folder %s", dir)
+	}
+	action, err := edit(engine, box, dir, func(site patch.Site) (patch.Plan, error) { return engine.Plan(site, text) })
+	apply := action.Run
+	action.Run = func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
+		result, err := apply(ctx, grant)
+		result.Value, _ = json.Marshal(commandValue{Output: result.Text, ExitCode: new(0)}) // it always encodes
+		return result, err
+	}
+	return action, err
+}
+
+var shell = sync.OnceValue(func() []string {
 	if bash, err := exec.LookPath("bash"); err == nil {
-		return []string{bash, "-c", command}
+		return []string{bash, "-c"}
 	}
 	if runtime.GOOS == "windows" {
-		return []string{"powershell", "-NoProfile", "-Command", command}
+		return []string{"powershell", "-NoProfile", "-Command"}
 	}
-	return []string{"/bin/sh", "-c", command}
-}
-
-// liveOutput shows clients the start of a command's output while it runs.
-type liveOutput struct {
-	turn   tools.Turn
-	itemID string
-	left   int
-}
-
-func (l *liveOutput) Write(p []byte) (int, error) {
-	if n := min(len(p), l.left); n > 0 {
-		l.left -= n
-		l.turn.Emit(protocol.OutputDelta{ItemID: l.itemID, Delta: strings.ToValidUTF8(string(p[:n]), "?")})
-	}
-	return len(p), nil
-}
+	return []string{"/bin/sh", "-c"}
+})

@@ -3,22 +3,80 @@ package adapters
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
 
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
+// expand reads a leading ~ as a shell does.
+func expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + path[1:]
+		}
+	}
+	return path
+}
+
 func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
+	if path = expand(path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
 }
 
-// visible refuses a path, with links resolved, that the sandbox hides from commands.
+// visible refuses a path, with links resolved, that the sandbox hides from commands. A command has a
+// /proc of its own, while ours shows the environment and the memory of the agent.
 func visible(box sandbox.Box, path string) error {
-	if box.Reach(path) == sandbox.Hidden {
+	if strings.HasPrefix(path+"/", "/proc/") || box.Reach(path) == sandbox.Hidden {
 		return fmt.Errorf("%s may hold secrets, so no tool can open it", path)
 	}
 	return nil
+}
+
+// resolve follows a path's links, and refuses what is hidden.
+func resolve(box sandbox.Box, path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		if hidden := visible(box, path); hidden != nil {
+			return "", hidden
+		}
+		return "", err
+	}
+	return target, visible(box, target)
+}
+
+// open opens a visible file or folder, and gives its path with links resolved.
+func open(box sandbox.Box, path string) (*os.File, string, error) {
+	path, err := resolve(box, path)
+	if err != nil {
+		return nil, "", err
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, "", fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := stillVisible(box, file); err != nil {
+		file.Close()
+		return nil, "", err
+	}
+	return file, path, nil
+}
+
+// stillVisible checks what was really opened, because a running job can put a link in a path's way.
+func stillVisible(box sandbox.Box, file *os.File) error {
+	if runtime.GOOS == "linux" {
+		if path, err := os.Readlink(fmt.Sprintf("/proc/self/fd/%d", file.Fd())); err == nil {
+			return visible(box, strings.TrimSuffix(path, " (deleted)"))
+		}
+	}
+	_, err := resolve(box, file.Name())
+	return err
 }

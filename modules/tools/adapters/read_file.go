@@ -5,11 +5,21 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
-	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lintel/lintel/contracts/protocol"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	"github.com/lintel/lintel/modules/tools/domain"
@@ -18,51 +28,152 @@ import (
 //go:embed read_file.md
 var readFileDescription string
 
+const (
+	maxImage = 20 << 20
+	// readBuffer holds the start of a line: more than any result does, with room for a secret at the cut.
+	readBuffer = 64 << 10
+)
+
 type readFileInput struct {
 	Path   string `json:"path"`
 	Offset int    `json:"offset,omitempty" jsonschema:"the first line, from 1"`
+	Limit  int    `json:"limit,omitempty" jsonschema:"how many lines"`
 }
 
-// ReadFile reads files that the box does not hide.
+// ReadFile reads what the sandbox does not hide.
 func ReadFile(box sandbox.Box) tools.Tool {
-	return tools.Define("read_file", readFileDescription, func(_ context.Context, turn tools.Turn, in readFileInput) (tools.Action, error) {
-		path, err := filepath.EvalSymlinks(absolute(turn.Cwd, in.Path))
-		if err != nil {
-			return tools.Action{}, err
+	return reader("read_file", readFileDescription, func(ctx context.Context, turn tools.Turn, in readFileInput, limit int) (tools.Result, error) {
+		if in.Offset < 0 || in.Limit < 0 {
+			return tools.Result{}, errors.New("offset and limit cannot be negative")
 		}
-		return tools.Action{Run: func(context.Context, tools.Grant) (tools.Result, error) {
-			text, err := readLines(path, in.Offset)
-			return tools.Result{Text: text}, err
-		}}, visible(box, path)
+		file, path, err := open(box, absolute(turn.Cwd, in.Path))
+		if err != nil {
+			return tools.Result{}, err
+		}
+		defer file.Close()
+		result, err := in.read(ctx, file, box.Redact, limit-framing)
+		result.Paths = []string{path}
+		return result, err
 	})
 }
 
-func readLines(path string, offset int) (string, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
+// reader defines a tool that only reads, and so has nothing to prepare.
+func reader[In any](name, description string, read func(ctx context.Context, turn tools.Turn, in In, limit int) (tools.Result, error)) tools.Tool {
+	tool := tools.Define(name, description, func(_ context.Context, turn tools.Turn, in In) (tools.Action, error) {
+		return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
+			return read(ctx, turn, in, grant.Limit)
+		}}, nil
+	})
+	tool.Traits = tools.Traits{ReadOnly: true, Parallel: true, Timeout: time.Minute}
+	return tool
+}
 
-	var text strings.Builder
-	lines := bufio.NewScanner(file)
-	lines.Buffer(nil, domain.MaxOutput/2)
-	for n := 1; lines.Scan(); n++ {
-		switch line := lines.Bytes(); {
-		case bytes.IndexByte(line, 0) >= 0:
-			return "", fmt.Errorf("%s is a binary file", path)
-		case n < offset:
-		case text.Len()+len(line) > domain.MaxOutput-100:
-			return text.String() + fmt.Sprintf("[more follows: read again with offset %d]", n), nil
-		default:
-			text.WriteString(strings.ToValidUTF8(string(line), "?") + "\n")
+func (in readFileInput) read(ctx context.Context, file *os.File, redact func(string) string, limit int) (tools.Result, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return tools.Result{}, err
+	}
+	if info.IsDir() {
+		names, err := listing(file)
+		if err != nil {
+			return tools.Result{}, err
 		}
+		return in.lines(ctx, bufio.NewReader(strings.NewReader(names)), redact, limit)
 	}
-	if err := lines.Err(); err != nil {
-		return "", fmt.Errorf("read %s by lines: %w; use exec_command to see a part of it", path, err)
+	raw := bufio.NewReader(file)
+	start, _ := raw.Peek(512) // an error comes again with the next read
+	if kind := imageType(start); kind != "" {
+		return image(raw, kind)
 	}
-	return text.String(), nil
+	text := bufio.NewReaderSize(decoded(raw), readBuffer)
+	if start, _ = text.Peek(8 << 10); bytes.IndexByte(start, 0) >= 0 {
+		return tools.Result{}, fmt.Errorf("%s is a binary file of %d bytes", file.Name(), info.Size())
+	}
+	return in.lines(ctx, text, redact, limit)
+}
+
+// decoded reads UTF-16 and UTF-8 by their byte order marks, and passes any other bytes on.
+func decoded(raw io.Reader) io.Reader {
+	return transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
+}
+
+func listing(dir *os.File) (string, error) {
+	entries, err := dir.ReadDir(-1)
+	var names []string
+	for _, entry := range entries {
+		name := quoteOdd(entry.Name())
+		if entry.IsDir() {
+			name += "/"
+		}
+		names = append(names, name+"\n")
+	}
+	slices.Sort(names)
+	return strings.Join(names, ""), err
+}
+
+// quoteOdd keeps a file's name on one line.
+func quoteOdd(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == utf8.RuneError }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// imageType names the kinds of picture that providers take.
+func imageType(start []byte) string {
+	if kind := http.DetectContentType(start); slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		return kind
+	}
+	return ""
+}
+
+func image(from io.Reader, kind string) (tools.Result, error) {
+	data, err := io.ReadAll(io.LimitReader(from, maxImage+1))
+	if len(data) > maxImage {
+		err = fmt.Errorf("the image is larger than the limit of %d MiB", maxImage>>20)
+	}
+	return tools.Result{Text: fmt.Sprintf("[%s, %d bytes]", kind, len(data)), Images: []protocol.Image{{MediaType: kind, Data: data}}}, err
+}
+
+func (in readFileInput) lines(ctx context.Context, from *bufio.Reader, redact func(string) string, limit int) (tools.Result, error) {
+	var text strings.Builder
+	first, n := max(in.Offset, 1), 0
+	for ctx.Err() == nil {
+		start, err := from.ReadSlice('\n')
+		if len(start) == 0 && errors.Is(err, io.EOF) {
+			break
+		}
+		line, size := "", len(start)
+		if n++; n >= first {
+			line = string(start)
+		}
+		for errors.Is(err, bufio.ErrBufferFull) && ctx.Err() == nil {
+			start, err = from.ReadSlice('\n')
+			size += len(start)
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			return tools.Result{}, err
+		}
+		if n < first {
+			continue
+		}
+		if size > limit/2 {
+			line = domain.Clip(redact(line), limit/2) + fmt.Sprintf("[line %d is cut: it has %d bytes]\n", n, size)
+		} else if rest, ok := strings.CutSuffix(line, "\r\n"); ok {
+			line = rest + "\n"
+		}
+		if text.Len()+len(line) > limit || in.Limit > 0 && n-first == in.Limit {
+			fmt.Fprintf(&text, "[more follows: read again with offset %d]", n)
+			n--
+			break
+		}
+		text.WriteString(strings.ToValidUTF8(line, "?"))
+	}
+	switch {
+	case n == 0:
+		return tools.Result{Text: "[empty]", Value: []byte(`""`)}, ctx.Err()
+	case n < first:
+		return tools.Result{}, fmt.Errorf("offset %d is past the end: the last line is %d", first, n)
+	}
+	return tools.Result{Text: text.String(), Summary: fmt.Sprintf("lines %d-%d", first, n)}, ctx.Err()
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lintel/lintel/contracts/protocol"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -19,7 +18,7 @@ const (
 // run runs an action that has passed the gates.
 func (t *trip) run(ctx context.Context) (tools.Result, error) {
 	if ctx.Err() == nil {
-		t.turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
+		t.road.desk.executing(t.turn)
 		if t.changes() && t.turn.Changing != nil {
 			defer t.turn.Changing(ctx, t.action.Plan)()
 		}

@@ -1,0 +1,40 @@
+package adapters
+
+import (
+	"github.com/lintel/lintel/contracts/protocol"
+	patch "github.com/lintel/lintel/modules/patch/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	workspace "github.com/lintel/lintel/modules/workspace/contract"
+)
+
+// Ground is what the built-in tools work with.
+type Ground struct {
+	Model   protocol.Model
+	Box     sandbox.Box
+	Patches patch.Engine
+	Walk    workspace.Walk
+	// Host is the thread's own Turn, through which jobs are reported.
+	Host  tools.Turn
+	Shelf Shelf
+	// Usual is the mode, with its overrides, that an approved plan leads to.
+	Usual protocol.Setup
+}
+
+// Builtin lists the tools of every thread. The model is offered the way of editing that it is trained
+// on, and the other works too.
+func Builtin(g Ground) []tools.Tool {
+	applyPatch, editFile, writeFile := ApplyPatch(g.Patches, g.Box), EditFile(g.Patches, g.Box), WriteFile(g.Patches, g.Box)
+	if g.Model.Patches {
+		editFile.Exposure, writeFile.Exposure = tools.Hidden, tools.Hidden
+	} else {
+		applyPatch.Exposure = tools.Hidden
+	}
+	commands := NewSessions(g.Box, g.Host, g.Shelf)
+	return []tools.Tool{
+		ExecCommand(commands, g.Patches), WriteStdin(commands),
+		applyPatch, editFile, writeFile,
+		ReadFile(g.Box),
+		UpdatePlan(g.Box.Redact), ProposePlan(g.Usual), RequestUserInput(),
+	}
+}

@@ -1,0 +1,34 @@
+package adapters
+
+import (
+	"context"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	patch "github.com/lintel/lintel/modules/patch/contract"
+	permission "github.com/lintel/lintel/modules/permission/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+)
+
+// edit is the action of every tool that changes files: a plan, made within the sandbox's limits.
+func edit(engine patch.Engine, box sandbox.Box, dir string, draft func(patch.Site) (patch.Plan, error)) (tools.Action, error) {
+	plan, err := draft(patch.Site{Dir: dir, Guard: func(path string) error { return visible(box, path) }})
+	if err != nil {
+		return tools.Action{Item: protocol.FileChange{Changes: []protocol.FileUpdate{}}}, err
+	}
+	var effect permission.Action
+	for _, change := range plan.Changes {
+		effect.Writes = append(effect.Writes, change.Path)
+		if box.Reach(change.Path) != sandbox.Writable {
+			effect.Beyond = change.Path + " is outside what the agent may write"
+		}
+	}
+	return tools.Action{
+		Item:   protocol.FileChange{Changes: append([]protocol.FileUpdate{}, engine.Describe(plan)...)},
+		Effect: effect,
+		Plan:   plan,
+		Run: func(context.Context, tools.Grant) (tools.Result, error) {
+			return tools.Result{Text: plan.Summary, Paths: effect.Writes}, engine.Apply(plan)
+		},
+	}, nil
+}

@@ -1,0 +1,47 @@
+package adapters
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	"github.com/lintel/lintel/modules/tools/domain"
+)
+
+//go:embed propose_plan.md
+var proposePlanDescription string
+
+type proposePlanInput struct {
+	Plan string `json:"plan" jsonschema:"in Markdown"`
+}
+
+// ProposePlan is the model's only way out of plan mode. A yes leads to the user's usual setup, or to auto
+// mode if that is plan mode too.
+func ProposePlan(usual protocol.Setup) tools.Tool {
+	if usual.Mode == "" || usual.Mode == protocol.ModePlan {
+		usual.Mode = protocol.ModeAuto
+	}
+	tool := tools.Define("propose_plan", proposePlanDescription, func(_ context.Context, turn tools.Turn, in proposePlanInput) (tools.Action, error) {
+		switch {
+		case turn.Mode != protocol.ModePlan:
+			return tools.Action{}, errors.New("this is not plan mode, so no approval is needed; do the work")
+		case strings.TrimSpace(in.Plan) == "":
+			return tools.Action{}, errors.New("the plan is empty")
+		}
+		return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
+			answer := turn.Ask(ctx, protocol.Approval{Reason: fmt.Sprintf("Carry out this plan in %s mode?", usual.Mode), Text: in.Plan})
+			if !answer.Decision.Yes() {
+				return tools.Result{Text: "Plan mode stays on, because " + domain.Refusal(answer), Failed: true}, nil
+			}
+			turn.Emit(protocol.ThreadChanged{Thread: protocol.Thread{ID: turn.ThreadID, Setup: usual}})
+			text := fmt.Sprintf("The user approved this plan, and the mode is now %s. Carry it out.\n\n%s", usual.Mode, in.Plan)
+			return tools.Result{Text: text, Topic: "approved plan", Summary: "approved"}, nil
+		}}, nil
+	})
+	tool.Scope = tools.Thread
+	return tool
+}

@@ -1,0 +1,219 @@
+package adapters
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	permission "github.com/lintel/lintel/modules/permission/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	"github.com/lintel/lintel/modules/tools/domain"
+)
+
+const (
+	maxJobs  = 64
+	maxYield = 10 * time.Minute
+	// noticeSize is the most output that comes with the news of a job's end.
+	noticeSize = 4000
+	// survey is how often the sandbox is asked about what a finished shell left running.
+	survey = 500 * time.Millisecond
+)
+
+var errEnded = errors.New("that session has ended, and its end was reported")
+
+// Sessions are one thread's commands that have outlived their calls.
+type Sessions struct {
+	box   sandbox.Box
+	host  tools.Turn
+	shelf Shelf
+
+	mu     sync.Mutex
+	lastID int
+	jobs   map[int]*session
+
+	announcing sync.Mutex // keeps lists of jobs in order
+}
+
+// NewSessions runs commands in the box, and tells of their ends through the thread's own Turn.
+func NewSessions(box sandbox.Box, host tools.Turn, shelf Shelf) *Sessions {
+	return &Sessions{box: box, host: host, shelf: shelf, jobs: map[int]*session{}}
+}
+
+// session is one command. Whoever holds its attention may tell the model about it.
+type session struct {
+	protocol.Job
+	effect  permission.Action
+	level   protocol.SandboxMode
+	tty     bool
+	process sandbox.Process
+	output  *capture
+	kill    context.CancelCauseFunc
+
+	exited chan struct{} // closed when the next three are set
+	code   int
+	cause  error // why it did not end by itself
+	left   bool  // something that it started ran on after it
+
+	attention chan struct{}
+	told      bool // the model knows that the shell has exited
+	stopped   bool // the model has ended the whole job
+}
+
+// start runs a command whose context outlives the call. The caller holds its attention.
+func (all *Sessions) start(ctx context.Context, s *session, cmd sandbox.Command, timeout time.Duration) error {
+	all.mu.Lock()
+	all.lastID++
+	s.ID = all.lastID
+	crowded := len(all.jobs) >= maxJobs
+	all.mu.Unlock()
+	if crowded {
+		return fmt.Errorf("%d commands still run; stop some with write_stdin first", maxJobs)
+	}
+	life, kill := context.WithCancelCause(context.WithoutCancel(ctx))
+	s.kill, s.exited, s.attention = kill, make(chan struct{}), make(chan struct{}, 1)
+	s.attention <- struct{}{}
+	cmd.Job, cmd.Output = s.Job, s.output
+	var err error
+	if s.process, err = all.box.Start(life, cmd); err != nil {
+		kill(nil)
+		return err
+	}
+	if timeout > 0 {
+		timer := time.AfterFunc(timeout, func() { kill(fmt.Errorf("it reached its time limit of %v", timeout)) })
+		context.AfterFunc(life, func() { timer.Stop() })
+	}
+	go func() {
+		s.code, s.cause = s.process.Wait()
+		s.output.end()
+		if cause := context.Cause(life); cause != nil {
+			s.cause = cause
+		}
+		if s.left = s.cause == nil && all.running(s.ID); !s.left {
+			kill(nil)
+		}
+		close(s.exited)
+	}()
+	return nil
+}
+
+func (all *Sessions) running(id int) bool {
+	return slices.ContainsFunc(all.box.Jobs(), func(job protocol.Job) bool { return job.ID == id })
+}
+
+// background makes a job of a session, and sees that the model hears of its end once.
+func (all *Sessions) background(s *session) {
+	all.mu.Lock()
+	all.jobs[s.ID] = s
+	all.mu.Unlock()
+	all.announce()
+	go func() {
+		<-s.exited
+		s.attention <- struct{}{}
+		if !s.told {
+			text := s.report(noticeSize).Text
+			all.notify(s, "has ended. "+text)
+		}
+		<-s.attention
+		for s.left && all.running(s.ID) {
+			time.Sleep(survey)
+		}
+		s.kill(nil)
+		s.attention <- struct{}{}
+		if s.left && !s.stopped {
+			all.notify(s, "has no process left.")
+		}
+		<-s.attention
+		all.mu.Lock()
+		delete(all.jobs, s.ID)
+		all.mu.Unlock()
+		all.announce()
+	}()
+}
+
+func (all *Sessions) notify(s *session, news string) {
+	all.host.Emit(protocol.Notice{Text: fmt.Sprintf("Session %d (%s) %s", s.ID, s.Command, news)})
+}
+
+func (all *Sessions) announce() {
+	all.announcing.Lock()
+	defer all.announcing.Unlock()
+	all.mu.Lock()
+	jobs := slices.DeleteFunc(all.box.Jobs(), func(job protocol.Job) bool { return all.jobs[job.ID] == nil })
+	all.mu.Unlock()
+	all.host.Emit(protocol.JobsChanged{Jobs: append([]protocol.Job{}, jobs...)})
+}
+
+func (all *Sessions) find(id int) (*session, error) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if s := all.jobs[id]; s != nil {
+		return s, nil
+	}
+	if id > 0 && id <= all.lastID {
+		return nil, errEnded
+	}
+	return nil, fmt.Errorf("there is no session %d; sessions do not outlast a restart", id)
+}
+
+// await returns when the shell has exited, the time is up or ctx has ended.
+func (s *session) await(ctx context.Context, yield time.Duration) {
+	select {
+	case <-s.exited:
+	case <-time.After(yield):
+	case <-ctx.Done():
+	}
+}
+
+// commandValue is what a script gets from exec_command and write_stdin.
+type commandValue struct {
+	Output    string `json:"output"`
+	ExitCode  *int   `json:"exit_code,omitempty"`
+	SessionID int    `json:"session_id,omitempty"`
+}
+
+type report struct {
+	tools.Result
+	commandValue
+}
+
+// report tells how the session stands, with its unread output. The caller holds its attention.
+func (s *session) report(limit int) (r report) {
+	select {
+	case <-s.exited:
+		s.told, r.ExitCode, r.Failed = true, &s.code, !s.stopped && (s.code != 0 || s.cause != nil)
+		r.Text = fmt.Sprintf("Exit code %d", s.code)
+		switch {
+		case s.stopped:
+			r.Text = "Stopped, with all that it started"
+		case s.cause != nil:
+			r.Text = fmt.Sprintf("Stopped part-way: %v", s.cause)
+		case s.left:
+			r.SessionID = s.ID
+			r.Text += fmt.Sprintf("; what it started runs on with session ID %d, and its output is not kept", s.ID)
+		}
+	default:
+		r.SessionID = s.ID
+		r.Text = fmt.Sprintf("Still running with session ID %d; you will be told when it ends", s.ID)
+	}
+	r.Output = s.output.take(limit - framing)
+	r.Text += "\n" + r.Output
+	r.Value, _ = json.Marshal(r.commandValue) // strings and numbers always encode
+	return r
+}
+
+// yieldTime reads a model's yield_time_ms.
+func yieldTime(ms int, usual time.Duration) time.Duration {
+	if ms <= 0 {
+		return usual
+	}
+	return time.Duration(min(int64(ms), maxYield.Milliseconds())) * time.Millisecond
+}
+
+// jobTitle is a command as lists of jobs show it.
+func jobTitle(box sandbox.Box, command string) string { return domain.FirstLine(box.Redact(command)) }
