@@ -34,7 +34,7 @@ func Builtin(g Ground) []tools.Tool {
 	return []tools.Tool{
 		ExecCommand(commands, g.Patches), WriteStdin(commands),
 		applyPatch, editFile, writeFile,
-		ReadFile(g.Box),
+		ReadFile(g.Box), Grep(g.Box, g.Walk), Glob(g.Box, g.Walk), WebFetch(g.Box),
 		UpdatePlan(g.Box.Redact), ProposePlan(g.Usual), RequestUserInput(),
 	}
 }
