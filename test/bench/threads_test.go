@@ -115,7 +115,7 @@ func BenchmarkLongThread(b *testing.B) {
 	a := newArchive(b)
 	model, err := server.Serve(scripted.Script{Forget: true, Answer: func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} }})
 	must(b, err)
-	settings := fmt.Sprintf("model: test/scripted\nproviders:\n  test: {wire: chat, base_url: %q}\n", model.URL())
+	settings := fmt.Sprintf("model: test/scripted\nmodel_context_window: 200000\nproviders:\n  test: {wire: chat, base_url: %q}\n", model.URL())
 	must(b, os.WriteFile(filepath.Join(a.home, "config.yaml"), []byte(settings), 0o600))
 	b.ReportMetric(0, "ns/op")
 	for _, steps := range []int{100, 10_000} {

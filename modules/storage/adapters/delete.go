@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/lintel/lintel/modules/storage/app"
 )
 
 // Delete also removes the threads of the thread's subagents, which no list would ever show again.
@@ -14,7 +16,14 @@ func (s *store) Delete(id string) error {
 	} else if m != nil {
 		return m.Close()
 	}
-	if err := s.remove(id); err != nil {
+	// A thread without a turn has neither text nor subagents. Leaving one deletes it, and must not wait for the index.
+	unused := false
+	_ = s.read(id, func(r app.Reader) error {
+		summary, err := r.Summary()
+		unused = err == nil && summary.Used.IsZero()
+		return nil
+	})
+	if err := s.remove(id); err != nil || unused {
 		return failed("delete", id, err)
 	}
 	ctx := context.Background()

@@ -18,7 +18,7 @@ var errLocked = protocol.Errorf(protocol.CodeConflict, "it is open in another se
 // file is a log on disk: an app.Medium if it was opened for writing, and else an app.Source.
 type file struct {
 	*os.File
-	*values
+	values *values
 	// size is -1 after a failed write.
 	size   int64
 	locked bool
@@ -65,6 +65,10 @@ func (s *store) open(id string, flag int) (*file, error) {
 	}
 	return f, nil
 }
+
+func (f *file) Value(hash string) ([]byte, error) { return f.values.read(hash) }
+
+func (f *file) Keep(hash string, value []byte) error { return f.values.keep(hash, value) }
 
 func (f *file) Extend(size int64, line []byte) error {
 	if f.size != size {

@@ -136,6 +136,11 @@ func TestDeleteLeavesNothing(t *testing.T) {
 	home := t.TempDir()
 	store := adapters.New(home)
 	const secret = "zebrafish"
+	check(t, create(t, store, "unused").Close())
+	check(t, store.Delete("unused"))
+	if _, err := os.Stat(filepath.Join(home, "index.lock")); err == nil {
+		t.Error("deleting an unused thread touched the index")
+	}
 	kept, doomed, child := create(t, store, "kept"), create(t, store, "doomed"), create(t, store, "child")
 	shared := strings.Repeat("shared ", 5000)
 	turn(t, doomed, "1", strings.Repeat(secret+" ", 5000))

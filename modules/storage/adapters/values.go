@@ -24,7 +24,7 @@ func (s *store) values(id string) *values {
 	return &values{dir: filepath.Join(s.home, "values", id), pool: filepath.Join(s.home, "values", ".pool")}
 }
 
-func (v *values) Value(hash string) ([]byte, error) {
+func (v *values) read(hash string) ([]byte, error) {
 	value, err := os.ReadFile(filepath.Join(v.dir, hash))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -32,7 +32,7 @@ func (v *values) Value(hash string) ([]byte, error) {
 	return value, err
 }
 
-func (v *values) Keep(hash string, value []byte) error {
+func (v *values) keep(hash string, value []byte) error {
 	own, pooled := filepath.Join(v.dir, hash), filepath.Join(v.pool, hash)
 	if holds(own, value) {
 		return nil
@@ -71,9 +71,9 @@ func (v *values) share(from *values, log app.Reader) error {
 		if os.Link(filepath.Join(from.dir, hash), filepath.Join(v.dir, hash)) == nil {
 			continue
 		}
-		value, err := from.Value(hash)
+		value, err := from.read(hash)
 		if err == nil && value != nil {
-			err = v.Keep(hash, value)
+			err = v.keep(hash, value)
 		}
 		if err != nil {
 			return err
