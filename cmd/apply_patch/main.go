@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/lintel/lintel/modules/patch/adapters"
@@ -19,6 +20,8 @@ Applies PATCH, or the patch on standard input. Every file changes, or none does.
   *** Begin Patch
   *** Update File: main.go
   @@ func main() {
+	// The program mostly ends before collecting would pay.
+	debug.SetGCPercent(400)
   -	old()
   +	new()
   *** Add File: notes.txt
@@ -28,6 +31,8 @@ Applies PATCH, or the patch on standard input. Every file changes, or none does.
 `
 
 func main() {
+	// The program mostly ends before collecting would pay.
+	debug.SetGCPercent(400)
 	source, err := input(os.Args[1:])
 	switch {
 	case source == "-h" || source == "--help":

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 )
@@ -75,8 +76,10 @@ func (b *budget) spend(n int) bool {
 // automaton is an Aho-Corasick automaton whose letters are lines. State 0 is the root.
 type automaton struct {
 	letters map[string]int32
-	next    map[[2]int32]int32
-	states  []state
+	// sketches rules out most lines of a file more cheaply than letters does.
+	sketches [1 << 13]bool
+	next     map[[2]int32]int32
+	states   []state
 }
 
 type state struct {
@@ -84,6 +87,15 @@ type state struct {
 	fallback int32 // the longest proper suffix that is a state
 	report   int32 // the longest suffix, itself included, that is a whole pattern
 	starts   []int
+}
+
+func sketch(key []byte) int {
+	n := len(key)
+	if n < 4 {
+		return n
+	}
+	ends, middle := binary.LittleEndian.Uint32(key[n-4:]), binary.LittleEndian.Uint32(key[(n-4)/2:])
+	return int((uint64(ends)<<32 | uint64(middle+uint32(n))) * 0x9e3779b97f4a7c15 >> 51)
 }
 
 func (a *automaton) step(from, letter int32) int32 {
@@ -109,7 +121,7 @@ func newAutomaton(patterns [][]string, l level) (*automaton, []int32) {
 			letter, ok := a.letters[string(key)]
 			if !ok {
 				letter = int32(len(a.letters))
-				a.letters[string(key)] = letter
+				a.letters[string(key)], a.sketches[sketch(key)] = letter, true
 			}
 			to, ok := a.next[[2]int32{at, letter}]
 			if !ok {
@@ -147,7 +159,14 @@ func seekSequence(t *text, patterns [][]string, l level, work *budget) [][]int {
 	var scratch []byte
 	var at int32
 	for i := 0; i <= t.count() && *work >= 0; i++ {
-		letter, ok := a.letters[string(l.key(t.line(i), &scratch))]
+		key := t.line(i)
+		if l != exact {
+			key = l.key(key, &scratch)
+		}
+		letter, ok := int32(0), a.sketches[sketch(key)]
+		if ok {
+			letter, ok = a.letters[string(key)]
+		}
 		if !ok {
 			at = 0
 			continue

@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
-	"hash/maphash"
 )
 
 const shownErrors = 3
@@ -44,29 +43,37 @@ func syntaxErrors(source []byte) scanner.ErrorList {
 
 // changedPartsParse spares a large file a whole parse in the usual case, that of a sound edit.
 func changedPartsParse(before, after []byte) bool {
-	seed := maphash.MakeSeed()
-	known := make(chan map[uint64]bool)
-	go func() {
-		hashes := map[uint64]bool{}
-		for _, part := range declarations(before)[1:] {
-			hashes[maphash.Bytes(seed, part)] = true
+	changed := bytes.Clone(declaration(after))
+	after = after[len(changed):]
+	// at follows after through before. Where they part, ends collects what lies ahead in before, at twice
+	// the pace of after, so that they meet again whether declarations were added or removed.
+	at := len(declaration(before))
+	ahead, ends := at, map[string]int{}
+	for len(after) > 0 {
+		part := declaration(after)
+		after = after[len(part):]
+		if bytes.HasPrefix(before[at:], part) && (len(after) > 0 || at+len(part) == len(before)) {
+			at += len(part)
+			continue
 		}
-		known <- hashes
-	}()
-	parts := declarations(after)
-	hashes, changed := <-known, bytes.Clone(parts[0])
-	for _, part := range parts[1:] {
-		if !hashes[maphash.Bytes(seed, part)] {
+		ahead = max(ahead, at)
+		for range 2 {
+			old := declaration(before[ahead:])
+			ahead += len(old)
+			ends[string(old)] = ahead
+		}
+		if end, ok := ends[string(part)]; ok {
+			at = end
+		} else {
 			changed = append(changed, part...)
 		}
 	}
 	return len(syntaxErrors(changed)) == 0
 }
 
-// declarations cuts Go source after each line "}" that ends a top-level declaration.
-func declarations(source []byte) [][]byte {
-	var parts [][]byte
-	start, depth := 0, 0
+// declaration cuts Go source after the first line "}" that ends a top-level declaration.
+func declaration(source []byte) []byte {
+	depth := 0
 	skip := func(from int, closer string) int {
 		if n := bytes.Index(source[from:], []byte(closer)); n >= 0 {
 			return from + n + len(closer) - 1
@@ -81,8 +88,8 @@ func declarations(source []byte) [][]byte {
 		case '{', '(':
 			depth++
 		case '}', ')':
-			if depth--; depth == 0 && c == '}' && i > 0 && source[i-1] == '\n' && source[i+1] == '\n' {
-				parts, start = append(parts, source[start:i+2]), i+2
+			if depth--; depth == 0 && c == '}' && i > 0 && source[i-1] == '\n' && (source[i+1] == '\n' || bytes.HasPrefix(source[i+1:], []byte("\r\n"))) {
+				return source[:skip(i, "\n")+1]
 			}
 		case '`':
 			i = skip(i+1, "`")
@@ -101,7 +108,7 @@ func declarations(source []byte) [][]byte {
 			}
 		}
 	}
-	return append(parts, source[start:])
+	return source
 }
 
 var significant = [256]bool{'{': true, '}': true, '(': true, ')': true, '`': true, '/': true, '"': true, '\'': true}

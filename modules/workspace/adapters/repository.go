@@ -15,7 +15,7 @@ import (
 // repository is a work tree, or a plain folder that stands for one.
 type repository struct {
 	fold bool
-	// tracked is sorted. Only an ignored path needs it.
+	// tracked is sorted. It waits for git, and only an ignored path needs it.
 	tracked func() []string
 }
 
@@ -38,6 +38,7 @@ func topScope(ctx context.Context, top string) scope {
 	s := scope{repository: &repository{tracked: sync.OnceValue(func() []string {
 		return strings.Split(strings.TrimSuffix(git(ctx, top, "ls-files", "-z"), "\x00"), "\x00")
 	})}}
+	go s.tracked()
 	home, _ := os.UserHomeDir()
 	global := filepath.Join(home, ".config", "git", "ignore")
 	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {

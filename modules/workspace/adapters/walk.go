@@ -46,7 +46,7 @@ type walker struct {
 
 // folder walks dir, whose entries' paths start with prefix.
 func (w *walker) folder(ctx context.Context, dir, prefix string, s scope) error {
-	entries, err := list(dir)
+	entries, err := os.ReadDir(dir)
 	if err != nil && prefix == "" {
 		return fmt.Errorf("walk: %w", err)
 	}
@@ -59,7 +59,9 @@ func (w *walker) folder(ctx context.Context, dir, prefix string, s scope) error 
 	if !w.NoIgnore {
 		s = s.enter(ctx, dir, entries, prefix != "")
 	}
-	for _, found := range entries {
+	// An ignored entry goes to the back of the queue, so that the others need not wait for git.
+	for i, count := 0, len(entries); i < len(entries); i++ {
+		found := entries[i]
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -72,7 +74,11 @@ func (w *walker) folder(ctx context.Context, dir, prefix string, s scope) error 
 		if s.folder != prefix {
 			path = s.folder + name
 		}
-		ignored := s.ignored || s.rules.Ignore(path, found.IsDir())
+		ignored := i >= count
+		if !ignored && (s.ignored || s.rules.Ignore(path, found.IsDir())) {
+			entries = append(entries, found)
+			continue
+		}
 		if ignored && !s.tracks(path) {
 			w.skip(entry)
 			continue
@@ -117,14 +123,4 @@ func (w *walker) skip(entry workspace.Entry) {
 	if w.Skipped != nil {
 		w.Skipped(entry)
 	}
-}
-
-// list is os.ReadDir without the sorting.
-func list(dir string) ([]fs.DirEntry, error) {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	return folder.ReadDir(-1)
 }
