@@ -10,7 +10,8 @@
 //	background on|off
 //	end              end that turn, and print what it changed
 //	user SHELL       run a command as someone else
-//	killed SHELL     run a command in a turn whose process dies in the middle of it
+//	killed SHELL     run a command in a turn whose process dies in the middle of it;
+//	                 if $PLANNED names a patch, the command stands for its writes
 //	undo [TURN], redo, preview, diff    print the result
 //	mark NAME, same NAME                remember the files, and compare them
 package checkpoint_test
@@ -43,7 +44,11 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"dying-turn": func() {
 		dir, _ := os.Getwd()
 		s := &session{dir: dir, getenv: os.Getenv}
-		_, err := s.store().Begin("", "killed").Changing(context.Background(), patch.Plan{})
+		var plan patch.Plan
+		if len(os.Args) > 2 {
+			plan, _ = patches.New().Plan(patch.Site{Dir: dir}, os.Args[2])
+		}
+		_, err := s.store().Begin("", fmt.Sprint(time.Now().UnixNano())).Changing(context.Background(), plan)
 		if err == nil && exec.Command("sh", "-c", os.Args[1]).Run() == nil {
 			fmt.Println("dying")
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
@@ -153,7 +158,11 @@ func (s *session) do(ts *testscript.TestScript, name string, failing bool, arg s
 		s.shell(ts, arg)
 		tick(ts)
 	case "killed":
-		if ts.Exec("dying-turn", arg) == nil || ts.ReadFile("stdout") != "dying\n" {
+		args := []string{arg}
+		if name := ts.Getenv("PLANNED"); name != "" {
+			args = append(args, "*** Begin Patch\n"+ts.ReadFile("../"+name)+"*** End Patch\n")
+		}
+		if ts.Exec("dying-turn", args...) == nil || ts.ReadFile("stdout") != "dying\n" {
 			ts.Fatalf("the turn did not get as far as dying")
 		}
 	case "undo", "redo", "preview":

@@ -14,10 +14,10 @@ func (t *turn) command(ctx context.Context) (done func(), err error) {
 	if t.base.Taken == 0 || stale && t.quiet() {
 		err = t.awaitScan(ctx)
 	}
-	if err == nil && !t.baseKept {
+	if err == nil && !t.baseKept && !t.ending {
 		err = replace(t.journal.basePath(), t.base.Encode())
 	}
-	if t.baseKept = err == nil; err != nil || t.ctx.Err() != nil {
+	if t.baseKept = err == nil; err != nil || t.ending {
 		return func() {}, err
 	}
 	t.changes++
@@ -53,7 +53,7 @@ func (t *turn) closeIfIdle() bool {
 func (t *turn) beat() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.beating = t.ctx.Err() == nil && t.journal.Open() && !t.closeIfIdle(); t.beating {
+	if t.beating = !t.ending && t.journal.Open() && !t.closeIfIdle(); t.beating {
 		_ = os.Chtimes(t.journal.file.Name(), time.Time{}, time.Now())
 		time.AfterFunc(pulse, t.beat)
 	}

@@ -17,7 +17,7 @@ import (
 // content holds each version of a file once, under its hash.
 type content struct {
 	dir string
-	// added counts the bytes stored since pruning was last considered.
+	// added counts the bytes stored and not yet noted as growth.
 	added atomic.Int64
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,8 +61,12 @@ func (t *turn) edit(plan patch.Plan) (done func(), err error) {
 		t.edits--
 		var outcome domain.Line
 		for i, c := range changes {
-			if !holds(c.Path, c.After) {
-				outcome.Failed = append(outcome.Failed, steps[i])
+			step := steps[i]
+			if mode, ok := written(c.Path, c.After); !ok {
+				outcome.Failed = append(outcome.Failed, step)
+			} else if mode != step.After.Mode {
+				step.Before, step.After.Mode = step.After, mode
+				outcome.Planned = append(outcome.Planned, step)
 			}
 		}
 		for dir := range missing {
@@ -75,12 +80,13 @@ func (t *turn) edit(plan patch.Plan) (done func(), err error) {
 	}), err
 }
 
-// holds leaves modes aside, since some file systems have none.
-func holds(path string, want *patch.File) bool {
+// written reports whether a path holds the wanted content, and gives its mode, since some file systems
+// keep none.
+func written(path string, want *patch.File) (fs.FileMode, bool) {
 	if want == nil {
 		entry, exists := look(path)
-		return !exists || entry.Mode.IsDir() || !reachable(path)
+		return 0, !exists || entry.Mode.IsDir() || !reachable(path)
 	}
-	_, file := read(path, patch.MaxFileSize, nil)
-	return file != nil && bytes.Equal(file.Data, want.Data)
+	entry, file := read(path, patch.MaxFileSize, nil)
+	return entry.Mode, file != nil && bytes.Equal(file.Data, want.Data)
 }

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/modules/checkpoint/domain"
+	patch "github.com/lintel/lintel/modules/patch/contract"
 )
 
 // pulse is how often a journal is touched while commands run, so that a kill can be dated.
@@ -158,6 +160,7 @@ func (j *journal) resume(ctx context.Context) error {
 	text = text[:bytes.LastIndexByte(text, '\n')+1]
 	j.Record = domain.ReadRecord(text)
 	j.Add(domain.Line{Closed: lastAlive.Modified + int64(2*pulse)})
+	j.removeLeftovers()
 	if !j.Unscanned() {
 		return nil
 	}
@@ -173,4 +176,29 @@ func (j *journal) resume(ctx context.Context) error {
 		return j.write(domain.Line{Note: uncovered(failure).Error()})
 	}
 	return errors.Join(j.account(base, now), j.write(domain.Line{Note: "the turn was cut short, so files deleted since then count as deleted by it"}))
+}
+
+// removeLeftovers clears away the temporary files of an edit that the kill cut short, wherever the file
+// itself is whole: the store has both of its versions.
+func (j *journal) removeLeftovers() {
+	folders := map[string]map[string]domain.Step{}
+	for _, step := range j.Planned {
+		dir, name := filepath.Split(string(step.Path))
+		if folders[dir] == nil {
+			folders[dir] = map[string]domain.Step{}
+		}
+		folders[dir][name] = step
+	}
+	for dir, steps := range folders {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			rest, temporary := strings.CutPrefix(entry.Name(), patch.TempPrefix)
+			if parts := strings.SplitN(rest, ".", 3); temporary && len(parts) == 3 {
+				step, planned := steps[parts[2]]
+				if now, known := present(string(step.Path)); planned && known && (now == step.Before || now == step.After) {
+					_ = os.Remove(filepath.Join(dir, entry.Name())) // it does no harm if it stays
+				}
+			}
+		}
+	}
 }

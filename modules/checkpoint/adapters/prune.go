@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,33 +20,48 @@ import (
 // abandoned is how long the checkpoints of a workspace outlast its last change.
 const abandoned = 30 * 24 * time.Hour
 
+// noteGrowth tells whichever process prunes next how much this one has stored.
+func (s *store) noteGrowth() error {
+	added := s.content.added.Swap(0)
+	if added == 0 {
+		return nil
+	}
+	file, err := os.OpenFile(s.path("growth"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, added)
+	return errors.Join(err, file.Close())
+}
+
 // prune sweeps the store when it has grown by an eighth of its limit, unless it is in use.
 func (s *store) prune() error {
+	s.removeAbandoned()
+	text, _ := os.ReadFile(s.path("growth"))
+	var growth int64
+	for field := range strings.FieldsSeq(string(text)) {
+		added, _ := strconv.ParseInt(field, 10, 64)
+		growth += added
+	}
+	if growth <= s.limit()/8 {
+		return nil
+	}
 	lock := flock.New(s.dir + ".lock")
 	if locked, err := lock.TryLock(); !locked {
 		return err
 	}
 	defer lock.Close()
-	text, err := os.ReadFile(s.path("growth"))
-	if errors.Is(err, fs.ErrNotExist) {
-		s.removeAbandoned()
+	if killed, err := s.list("open"); err != nil || len(killed) > 0 {
+		return err // the next turn settles them first
 	}
-	growth, _ := strconv.ParseInt(string(text), 10, 64)
-	if growth += s.content.added.Swap(0); growth > s.limit()/8 {
-		if err := s.sweep(); err != nil {
-			return fmt.Errorf("prune checkpoints: %w", err)
-		}
-		s.removeAbandoned()
-		growth = 0
+	if err := s.sweep(); err != nil {
+		return fmt.Errorf("prune checkpoints: %w", err)
 	}
-	return os.WriteFile(s.path("growth"), strconv.AppendInt(nil, growth, 10), 0o600)
+	return os.RemoveAll(s.path("growth"))
 }
 
 // sweep keeps the index, the newest turn and as many before it as leave room to grow, and removes the rest.
 func (s *store) sweep() error {
-	if killed, err := s.list("open"); err != nil || len(killed) > 0 {
-		return err // the next turn settles them first
-	}
 	keys, err := s.list("turns")
 	if err != nil {
 		return err
@@ -87,8 +103,8 @@ func (s *store) sweep() error {
 			break
 		}
 	}
-	return filepath.WalkDir(s.content.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || needed[path] {
+	return filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || needed[path] || !domain.Within(s.content.dir, path) && filepath.Ext(path) != ".tmp" {
 			return err
 		}
 		return os.Remove(path)

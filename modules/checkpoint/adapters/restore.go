@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/checkpoint/domain"
@@ -36,18 +37,39 @@ func obstacle(path string) string {
 
 func reachable(path string) bool { return obstacle(path) == "" }
 
+// present gives what a path holds, and false if that cannot be told.
+func present(path string) (domain.State, bool) {
+	if !reachable(path) {
+		return domain.State{}, true
+	}
+	entry, file := read(path, patch.MaxFileSize, nil)
+	if file != nil {
+		entry.State = stateOf(file)
+	}
+	return entry.State, !entry.Skipped
+}
+
+// aliases finds the paths that differ only in case and are one file. After a rename of that kind,
+// removing the new name would remove the file.
+func aliases(steps []domain.Step) map[string]bool {
+	found, spellings := map[string]bool{}, map[string]string{}
+	for _, step := range steps {
+		path := string(step.Path)
+		if other, ok := spellings[strings.ToLower(path)]; ok && other != path {
+			a, _ := os.Lstat(path)
+			b, _ := os.Lstat(other)
+			if os.SameFile(a, b) {
+				found[path], found[other] = true, true
+			}
+		}
+		spellings[strings.ToLower(path)] = path
+	}
+	return found
+}
+
 // rewind works out how far the steps can be taken back without harm to anything else on disk.
 func rewind(steps []domain.Step) domain.Rewind {
-	r := domain.Back(steps, func(path string) (domain.State, bool) {
-		if !reachable(path) {
-			return domain.State{}, true
-		}
-		entry, file := read(path, patch.MaxFileSize, nil)
-		if file != nil {
-			entry.State = stateOf(file)
-		}
-		return entry.State, !entry.Skipped
-	})
+	r, aliased := domain.Back(steps, present), aliases(steps)
 	cleared := map[string]bool{}
 	for _, step := range r.Steps {
 		cleared[string(step.Path)] = !step.After.HasContent()
@@ -64,7 +86,7 @@ func rewind(steps []domain.Step) domain.Rewind {
 				return err
 			}) != nil
 		}
-		if blocked {
+		if blocked = blocked || aliased[path]; blocked {
 			r.Kept = append(r.Kept, path)
 		}
 		return blocked
@@ -92,7 +114,17 @@ func (s *store) restore(steps []domain.Step) (notes []string, err error) {
 		}
 		plan.Changes = append(plan.Changes, change)
 	}
+	// A folder that the turn made read-only must not stand in the way of its files.
+	unlock := func(extra fs.FileMode) {
+		for _, step := range steps {
+			if mode := step.Before.Mode; mode.IsDir() && mode&0o700 != 0o700 {
+				_ = os.Chmod(string(step.Path), mode|extra) // Apply says so if it was needed
+			}
+		}
+	}
+	unlock(0o700)
 	if err := s.Patches.Apply(plan); err != nil {
+		unlock(0)
 		return nil, err
 	}
 	for _, step := range slices.Backward(steps) {

@@ -57,7 +57,7 @@ func (s *store) snapshot(ctx context.Context, roots []domain.Path, previous doma
 			}
 		}
 	}
-	if err := c.copy(ctx); err != nil {
+	if err := errors.Join(c.copy(ctx), s.noteGrowth()); err != nil {
 		return domain.Snapshot{}, err
 	}
 	if len(c.unread) == 0 && len(c.entries) == len(previous.Entries) {

@@ -2,6 +2,8 @@
 //
 //	content/  each version of a file, by hash
 //	index     the latest snapshot, which spares the next one from reading unchanged files
+//	growth    what was added to content since it was pruned
+//	pruned    the newest turn that pruning has removed
 //	open/     the journals, snapshots and locks of turns that have not ended
 //	turns/    the journals of turns that changed files
 //	undone    the undos that can be redone

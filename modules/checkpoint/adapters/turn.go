@@ -45,8 +45,8 @@ type turn struct {
 	// changes counts the calls of Changing; edits and commands count those that are not done.
 	changes, edits, commands int
 	// inherited means that background commands ran before the turn's own, and cannot be told from them.
-	inherited bool
-	beating   bool
+	inherited       bool
+	beating, ending bool
 }
 
 // Begin implements checkpoint.Store.
@@ -67,7 +67,9 @@ func uncovered(err error) error { return fmt.Errorf("what commands change cannot
 
 func (t *turn) unscanned() bool { return t.journal != nil && t.journal.Unscanned() }
 
-func (t *turn) quiet() bool { return t.edits == 0 && (t.journal == nil || !t.journal.Open()) }
+func (t *turn) quiet() bool {
+	return (t.edits == 0 || t.ending) && (t.journal == nil || !t.journal.Open())
+}
 
 // enter takes the store into use, and first settles any killed turn, whose traces this one would blur.
 func (t *turn) enter(ctx context.Context) (err error) {
@@ -81,6 +83,9 @@ func (t *turn) enter(ctx context.Context) (err error) {
 }
 
 func (t *turn) open(ctx context.Context) (err error) {
+	if t.ending {
+		return errors.New("the turn has ended")
+	}
 	if err := t.enter(ctx); err != nil || t.journal != nil {
 		return err
 	}
@@ -159,7 +164,7 @@ func (t *turn) Changing(ctx context.Context, plan patch.Plan) (func(), error) {
 	done, err := t.command(ctx)
 	if err != nil {
 		err = uncovered(err)
-		if t.ctx.Err() == nil {
+		if !t.ending {
 			_ = t.journal.write(domain.Line{Note: err.Error()}) // the caller hears of it anyway
 		}
 	}
@@ -171,7 +176,7 @@ func (t *turn) once(finish func()) func() {
 	return sync.OnceFunc(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if t.ctx.Err() == nil {
+		if !t.ending {
 			finish()
 			t.idle.Reset(lull)
 		}
@@ -184,14 +189,14 @@ func (t *turn) End(ctx context.Context) (updates []protocol.FileUpdate, err erro
 	ctx = context.WithoutCancel(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.ctx.Err() != nil {
+	if t.ending {
 		return nil, nil
 	}
+	t.ending = true
 	if t.journal != nil && t.journal.Open() {
-		t.commands = 0
 		err = t.journal.write(domain.Line{Closed: time.Now().UnixNano()})
 	}
-	for t.edits = 0; t.unscanned(); {
+	for t.unscanned() {
 		if failure := t.awaitScan(ctx); failure != nil {
 			err = errors.Join(err, uncovered(failure), t.journal.write(domain.Line{Note: uncovered(failure).Error()}))
 			break
@@ -200,24 +205,24 @@ func (t *turn) End(ctx context.Context) (updates []protocol.FileUpdate, err erro
 	t.cancel()
 	t.idle.Stop()
 	if t.journal == nil {
-		go t.leave(t.scanning)
+		go func(scanning chan struct{}) { _ = t.leave(scanning) }(t.scanning) // nothing of this turn's is at stake
 		return nil, nil
 	}
 	updates, failure := t.store.describe(domain.Net(t.journal.Steps))
 	err = errors.Join(err, failure, t.journal.close())
 	done := t.scanning
 	t.mu.Unlock()
-	t.leave(done)
-	t.mu.Lock()
-	return updates, errors.Join(err, t.store.prune())
+	defer t.mu.Lock()
+	return updates, errors.Join(err, t.store.noteGrowth(), t.leave(done))
 }
 
 // leave gives up the store once a cancelled scan has stopped writing to it.
-func (t *turn) leave(scanning chan struct{}) {
+func (t *turn) leave(scanning chan struct{}) error {
 	if scanning != nil {
 		<-scanning
 	}
-	if t.use != nil {
-		_ = t.use.Close() // it only holds a lock
+	if t.use == nil {
+		return nil
 	}
+	return errors.Join(t.use.Close(), t.store.prune())
 }

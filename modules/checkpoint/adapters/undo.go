@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -116,8 +117,10 @@ func (s *store) Undo(ctx context.Context, params protocol.UndoParams) (result pr
 		} else {
 			chosen, result.Notes, err = s.chooseUndo(params, undos)
 		}
+		// With no thread named and none found, a turn that still runs is the one that is meant.
+		thread := cmp.Or(chosen.ThreadID, params.ThreadID)
 		if slices.ContainsFunc(live, func(k key) bool {
-			return k.thread == chosen.ThreadID || k.thread == params.ThreadID || err != nil && params.ThreadID == ""
+			return thread == "" || k.thread == thread
 		}) {
 			return protocol.Errorf(protocol.CodeConflict, "a turn is still changing %s; wait for it or interrupt it", s.Dir)
 		}

@@ -34,10 +34,9 @@ func (b *Blame) All() Line {
 		}
 	}
 	for path := range b.base.Entries {
-		if _, exists := b.now.Entries[path]; !exists {
-			if _, edited := b.record.edited[path]; !edited {
-				b.Judge(path)
-			}
+		_, exists := b.now.Entries[path]
+		if _, edited := b.record.edited[path]; !edited && !exists {
+			b.Judge(path)
 		}
 	}
 	for path := range b.record.edited {
@@ -57,20 +56,25 @@ func (b *Blame) Judge(path string) {
 		return
 	}
 	if !edited && !b.base.Covers(path) || !b.now.Covers(path) {
-		// Build output comes and goes all the time. Only harm to a file that was there is worth a word.
-		if old.Inode|old.Modified != 0 && !old.Mode.IsDir() && old.Stamp != now.Stamp && b.caused(path) || old.Mode.IsDir() && now == (Entry{}) && b.caused(path) {
+		// Build output comes and goes all the time. Only harm to what was there is worth a word.
+		harmed := old.Stamp != Stamp{} && old.Stamp != now.Stamp && !now.Mode.IsDir()
+		if harmed && b.caused(path) {
 			b.Line.Missed = append(b.Line.Missed, Path(path))
 		}
 		return
 	}
 	switch {
 	case before == now.State || !b.caused(path):
-	case now.HasContent() && now.Born != 0 && now.Born+lag(now.Born) < b.record.Began && !edited && !b.inodes()[now.Inode]:
-		// It was moved here from a place that cannot be restored, so this may be the only copy.
+	case !edited && b.movedIn(now):
 		b.Line.Missed = append(b.Line.Missed, Path(path))
 	default:
 		b.Line.Found = append(b.Line.Found, Step{Path(path), before, now.State})
 	}
+}
+
+// movedIn holds for a file that comes from a place that cannot be restored, and so may be the only copy.
+func (b *Blame) movedIn(file Entry) bool {
+	return file.HasContent() && file.Born != 0 && file.Born+lag(file.Born) < b.record.Began && !b.inodes()[file.Inode]
 }
 
 // caused tells by change times whether a command can have given the path its present state.
@@ -95,7 +99,7 @@ func (b *Blame) caused(path string) bool {
 		return false
 	}
 	// Moving a folder leaves the times of all that is in it as they were.
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); b.base.Covers(dir); dir = filepath.Dir(dir) {
 		if folder, ok := b.now.Entries[dir]; ok && folder.Inode != b.base.Entries[dir].Inode && sinceFirst(folder.Changed) {
 			return true
 		}

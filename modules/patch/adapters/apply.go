@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -48,6 +49,7 @@ type transaction struct {
 	write     func(step func() error) error
 	undo      []func() error
 	leftovers []string
+	last      *job // nothing can fail after it, so its old content needs no keeping
 }
 
 // do performs a step and, if it succeeds, remembers its inverse.
@@ -61,6 +63,9 @@ func (t *transaction) do(step, undo func() error) error {
 
 // run does the slow writes first and out of sight, then clears paths, then fills them.
 func (t *transaction) run(jobs []job) error {
+	if len(jobs) > 0 {
+		t.last = &jobs[len(jobs)-1]
+	}
 	for _, phase := range []func(*job) error{t.stage, t.removeFile, t.removeFolder, t.put} {
 		for i := range jobs {
 			if err := phase(&jobs[i]); err != nil {
@@ -71,8 +76,13 @@ func (t *transaction) run(jobs []job) error {
 	return nil
 }
 
-func sibling(path string) string {
-	return filepath.Join(filepath.Dir(path), fmt.Sprintf(".lintel-%016x", rand.Uint64()))
+// sibling names a temporary file so that, after a kill, a person can tell what it holds.
+func sibling(path, age string) string {
+	name := filepath.Base(path)
+	if len(name) > 200 {
+		name = strings.ToValidUTF8(name[:200], "")
+	}
+	return filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%016x.%s.%s", patch.TempPrefix, rand.Uint64(), age, name))
 }
 
 // stage writes a replacement beside its file. It leaves to be written in place a file that a rename
@@ -88,7 +98,7 @@ func (t *transaction) stage(j *job) error {
 		}
 		old = j
 	}
-	staged := sibling(j.Path)
+	staged := sibling(j.Path, "new")
 	t.leftovers = append(t.leftovers, staged)
 	err := t.create(staged, j.After, old)
 	if err == nil {
@@ -152,7 +162,7 @@ func (t *transaction) removeFolder(j *job) error {
 
 // setAside keeps what is at path under a temporary name, which move gives it.
 func (t *transaction) setAside(path string, move func(from, to string) error) error {
-	aside := sibling(path)
+	aside := sibling(path, "old")
 	t.leftovers = append(t.leftovers, aside)
 	return t.do(func() error { return move(path, aside) }, func() error {
 		if err := os.Rename(aside, path); err != nil {
@@ -173,6 +183,8 @@ func (t *transaction) put(j *job) error {
 		return t.create(j.Path, j.After, nil)
 	case j.staged == "":
 		return t.overwrite(j)
+	case j == t.last:
+		return t.write(func() error { return os.Rename(j.staged, j.Path) })
 	}
 	// With a hard link as the copy, there is no moment at which the path holds nothing.
 	err := t.setAside(j.Path, func(from, to string) error {

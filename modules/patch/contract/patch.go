@@ -14,6 +14,10 @@ const (
 	MaxFileSize  = 64 << 20 // a file, before and after
 )
 
+// TempPrefix starts the name of each file that Apply keeps beside another for a moment, and that a kill
+// can leave behind. The name goes on with 16 hex digits, ".old." or ".new.", and the other's name.
+const TempPrefix = ".lintel-"
+
 // Engine plans edits in memory and writes plans.
 type Engine interface {
 	// Plan works out what a patch in the apply_patch format would do, and writes nothing.
