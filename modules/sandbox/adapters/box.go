@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
@@ -16,73 +20,62 @@ import (
 
 var errClosed = errors.New("the sandbox is closed")
 
-type later struct{ sandbox.Box }
+// scanDelay keeps the search for secrets out of the way of a thread's first request.
+const scanDelay = 100 * time.Millisecond
 
 type box struct {
-	later
+	view
+	jobs
 	scope    sandbox.Scope
-	layout   func() *layout
-	holder   holder
-	confines func() error
+	known    []string // secret values
+	uplink   *uplink
+	proxy    *proxy
+	cell     *cell
+	scanning *time.Timer
 
 	life    context.Context // ends with Close
 	end     context.CancelFunc
 	closing sync.RWMutex // keeps a command from starting while Close waits for the others
 	keepers sync.WaitGroup
-	jobs
 }
 
 // Open is a sandbox.Open.
 func Open(scope sandbox.Scope) sandbox.Box {
-	b := &box{scope: scope}
+	b := &box{scope: scope, known: slices.Clone(scope.Secrets)}
+	for _, credential := range scope.Settings.Broker {
+		value := strings.TrimSpace(credential.Value)
+		b.known = append(b.known, value, value[strings.LastIndexByte(value, ' ')+1:]) // also without "Bearer"
+	}
 	b.life, b.end = context.WithCancel(context.Background())
 	b.layout = sync.OnceValue(func() *layout { return survey(scope) })
-	b.confines = sync.OnceValue(b.rehearse)
+	b.secrets = sync.OnceValue(func() *secrets {
+		s := followSecrets(b.layout(), b.known)
+		context.AfterFunc(b.life, s.close)
+		return s
+	})
+	b.uplink = newUplink(b.life, scope)
+	b.proxy = &proxy{uplink: b.uplink}
+	b.cell = newCell(b.layout, b.secrets, b.proxy)
+	b.scanning = time.AfterFunc(scanDelay, func() { b.current() })
 	return b
 }
 
-func (b *box) Confines() error { return b.confines() }
+func (b *box) Confines() error { return b.cell.confines() }
 
-// rehearse goes through every step of confinement with no program at the end: containers and
-// security modules forbid single steps, so nothing less tells whether it works.
-func (b *box) rehearse() error {
-	p, err := b.start(context.Background(), sandbox.Command{Dir: "/", Level: protocol.SandboxReadOnly})
-	if err == nil {
-		_, err = p.Wait()
-	}
-	if err != nil {
-		return fmt.Errorf("commands cannot be confined on this machine: %w", err)
-	}
-	return nil
-}
-
-func (b *box) Reach(path string) sandbox.Access {
-	return b.layout().rules(protocol.SandboxWorkspaceWrite).Reach(filepath.Clean(path))
-}
+func (b *box) Transport(why string) http.RoundTripper { return b.uplink.transport(why) }
 
 func (b *box) Start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, error) {
 	if len(cmd.Argv) == 0 {
 		return nil, errors.New("start a command: no program was named")
 	}
-	var err error
-	switch cmd.Level {
-	case protocol.SandboxFullAccess:
-	case protocol.SandboxReadOnly, protocol.SandboxWorkspaceWrite:
-		err = b.Confines()
-	default:
-		err = fmt.Errorf("unknown sandbox level %q", cmd.Level)
-	}
-	var p sandbox.Process
-	if err == nil {
-		p, err = b.start(ctx, cmd)
-	}
+	p, err := b.start(ctx, cmd)
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", cmd.Argv[0], err)
 	}
 	return p, nil
 }
 
-func (b *box) start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, error) {
+func (b *box) start(ctx context.Context, cmd sandbox.Command) (*process, error) {
 	b.closing.RLock()
 	defer b.closing.RUnlock()
 	if b.life.Err() != nil {
@@ -91,27 +84,31 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	job := order{Argv: cmd.Argv, Dir: cmp.Or(cmd.Dir, b.scope.Workspace)}
-	job.Terminal, job.Input, job.Errors = cmd.TTY, cmd.Stdin || cmd.Input != nil, cmd.Stderr != nil
-	if !filepath.IsAbs(job.Dir) {
-		job.Dir = filepath.Join(b.scope.Workspace, job.Dir)
-	}
-	variables := []string{"PWD=" + job.Dir}
-	spawn := spawnUnconfined
-	if cmd.Level != protocol.SandboxFullAccess {
-		layout := b.layout()
-		if err := b.holder.ensure(layout); err != nil {
-			return nil, err
-		}
-		job.Confinement = &confinement{Mounts: layout.mounts(cmd.Level), Temp: layout.temp(), Landlock: landlockVersion()}
-		variables = append(variables, layout.variables()...)
-		spawn = b.holder.spawn
-	}
-	job.Env = domain.Environment(os.Environ(), b.scope.Secrets, append(variables, cmd.Env...))
-
-	p, err := connect(spawn, cmd)
+	plan, err := b.plan(cmd)
 	if err != nil {
 		return nil, err
+	}
+	job := order{
+		Argv: cmd.Argv, Dir: anchored(b.scope.Workspace, cmd.Dir), Confinement: plan.confinement, MaxMemory: cmd.MaxMemory,
+		Terminal: cmd.TTY, Input: cmd.Stdin || cmd.Input != nil, Errors: cmd.Stderr != nil,
+	}
+	if cmd.Sealed {
+		job.Dir, job.Env = string(filepath.Separator), cmd.Env
+	} else {
+		job.Env = domain.Environment(os.Environ(), b.known, b.scope.Settings.AllowedVariables,
+			slices.Concat([]string{"PWD=" + job.Dir}, plan.variables, cmd.Env))
+	}
+	p, err := connect(plan.spawn, cmd)
+	if err != nil {
+		return nil, err
+	}
+	p.confined = plan.confinement != nil
+	p.explain = func(output string, code int) []string {
+		defer b.outdate()
+		if plan.explain == nil {
+			return nil
+		}
+		return plan.explain(output, code)
 	}
 	ctx, p.stop = context.WithCancel(ctx)
 	b.enlist(p)
@@ -123,7 +120,22 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, 
 	return p, p.begin(job)
 }
 
-func spawnUnconfined(ends keeperEnds) error {
+func (b *box) plan(cmd sandbox.Command) (plan, error) {
+	switch {
+	case cmd.Sealed:
+		return plan{spawn: spawnDirectly, confinement: &confinement{Sealed: resolved(cmd.Argv[0]), Landlock: landlockVersion()}}, nil
+	case cmd.Level == protocol.SandboxFullAccess:
+		return plan{spawn: spawnDirectly}, nil
+	case cmd.Level == protocol.SandboxReadOnly, cmd.Level == protocol.SandboxWorkspaceWrite:
+		if b.uplink.invalid != nil {
+			return plan{}, b.uplink.invalid
+		}
+		return b.cell.plan(cmd.Level, len(b.alive()) > 0)
+	}
+	return plan{}, fmt.Errorf("unknown sandbox level %q", cmd.Level)
+}
+
+func spawnDirectly(ends keeperEnds) error {
 	cmd := ends.keeper()
 	if err := cmd.Start(); err != nil {
 		return err
@@ -132,12 +144,27 @@ func spawnUnconfined(ends keeperEnds) error {
 	return nil
 }
 
+func (b *box) Forward(port int) (string, error) {
+	if port < 1 || port > 65535 {
+		return "", protocol.Errorf(protocol.CodeInvalid, "%d is no port", port)
+	}
+	if b.listensOutside(port) {
+		return loopback(port), nil
+	}
+	address, err := b.cell.forward(port)
+	if err != nil {
+		return "", fmt.Errorf("forward port %d: %w", port, err)
+	}
+	return address, nil
+}
+
 func (b *box) Close() error {
+	b.scanning.Stop()
 	b.end()
 	b.closing.Lock()
 	defer b.closing.Unlock()
 	b.keepers.Wait()
-	return b.holder.close()
+	err := b.cell.close()
+	b.uplink.close()
+	return cmp.Or(err, b.uplink.record.failure())
 }
-
-func (b *box) Redact(text string) string { return text }

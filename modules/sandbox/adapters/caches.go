@@ -11,6 +11,12 @@ import (
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
 
+// sharedTemp gets an overlay like a cache, since so many scripts write there by name.
+const sharedTemp = "/tmp"
+
+// cacheLimit is how many bytes a thread may add to the caches before its additions are dropped.
+var cacheLimit int64 = 4 << 30
+
 // cache is a folder that builds must write to, and that programs outside the sandbox trust.
 // Commands get an overlay on it: they read what is there, and their writes stay with the thread.
 type cache struct {
@@ -23,7 +29,7 @@ type cache struct {
 func (c cache) view() string { return filepath.Join(c.Layers, "view") }
 
 // findCaches leaves out Go's module cache, which works read-only.
-func findCaches(home, workspace, layers string) []cache {
+func findCaches(home string, roots []string, layers string) []cache {
 	cargo := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))
 	var found []cache
 	for _, c := range []cache{
@@ -32,6 +38,9 @@ func findCaches(home, workspace, layers string) []cache {
 		{Variable: "npm_config_cache", Path: filepath.Join(home, ".npm")},
 		{Path: filepath.Join(cargo, "registry")},
 		{Path: filepath.Join(cargo, "git")},
+		{Path: filepath.Join(home, ".m2", "repository")},
+		{Path: filepath.Join(home, ".gradle", "caches")},
+		{Path: sharedTemp},
 	} {
 		if c.Path = cmp.Or(os.Getenv(c.Variable), c.Path); !filepath.IsAbs(c.Path) {
 			continue
@@ -40,7 +49,8 @@ func findCaches(home, workspace, layers string) []cache {
 		info, err := os.Stat(c.Path)
 		c.Missing = err != nil || !info.IsDir()
 		covered := slices.ContainsFunc(found, func(f cache) bool { return !f.Missing && domain.Within(f.Path, c.Path) })
-		if !covered && !domain.Within(workspace, c.Path) && (!c.Missing || c.Variable != "") {
+		writable := slices.ContainsFunc(roots, func(root string) bool { return domain.Within(root, c.Path) })
+		if !covered && !writable && (!c.Missing || c.Variable != "") {
 			found = append(found, c)
 		}
 	}

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -15,11 +16,17 @@ import (
 // fileCapabilities are all that root keeps in a command: enough to work on files that others own.
 var fileCapabilities = []uintptr{unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER}
 
-// apply calls run on a thread that has given up everything a command must not have. A child inherits
-// that from the thread that starts it, which saves executing this binary a second time.
-func (c *confinement) apply(run func() (*os.Process, error)) (program *os.Process, err error) {
-	c.Mounts = slices.Insert(c.Mounts, 0, domain.Rule{Path: "/dev/shm", Access: sandbox.Writable})
-	if err := arrange(c.Mounts); err != nil {
+// launch starts the program from a thread that has given up everything a command must not have. A
+// child inherits that from the thread that starts it, which saves executing this binary a second time.
+func (c *confinement) launch(job order, streams *streams) (program *os.Process, err error) {
+	if c.Namespaces {
+		c.Mounts = slices.Insert(c.Mounts, 0, domain.Rule{Path: "/dev/shm", Access: sandbox.Writable})
+		err = arrange(c.Mounts)
+	} else {
+		// Whatever the agent inherited from its own parent must not reach a command.
+		err = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	}
+	if err != nil {
 		return nil, err
 	}
 	// The keeper's other threads stay privileged, so its memory must be closed to the command.
@@ -31,7 +38,7 @@ func (c *confinement) apply(run func() (*os.Process, error)) (program *os.Proces
 		defer close(done)
 		runtime.LockOSThread() // never unlocked: no other goroutine gets this thread
 		if err = c.restrictThread(); err == nil {
-			program, err = run()
+			program, err = job.run(streams)
 		}
 	}()
 	<-done
@@ -45,27 +52,33 @@ func (c *confinement) restrictThread() error {
 	if err := c.enterLandlock(); err != nil {
 		return fmt.Errorf("apply Landlock: %w", err)
 	}
-	if err := dropCapabilities(); err != nil {
+	if err := dropCapabilities(c.Namespaces); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)
 	}
-	if err := filterSyscalls(c.Landlock >= landlockUnixSockets); err != nil {
+	if err := filterSyscalls(c.Namespaces, c.Landlock); err != nil {
 		return fmt.Errorf("apply seccomp: %w", err)
 	}
 	return nil
 }
 
-func dropCapabilities() error {
+// dropCapabilities may fail to lower the bounding set outside a namespace, where no-new-privs does its job.
+func dropCapabilities(namespaces bool) error {
 	var kept uint32
 	for capability := range uintptr(64) {
 		if os.Geteuid() == 0 && slices.Contains(fileCapabilities, capability) {
 			kept |= 1 << capability
 		} else if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL {
 			break // past the last one that this kernel knows
-		} else if err != nil {
+		} else if err != nil && namespaces {
 			return err
 		}
 	}
+	header, held := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &held[0]); err != nil {
+		return err
+	}
+	kept &= held[0].Permitted // root in a container may have less
 	// An empty inheritable set empties the ambient one too.
 	sets := [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
-	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0])
+	return unix.Capset(&header, &sets[0])
 }

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package adapters
 
@@ -10,14 +10,14 @@ import (
 
 var errNoSandbox = errors.New("there is no sandbox for " + runtime.GOOS)
 
-type holder struct{}
+func enclosures(*layout) (best, readOnly enclosure, err error) { return nil, nil, errNoSandbox }
 
-func (*holder) ensure(*layout) error   { return errNoSandbox }
-func (*holder) spawn(keeperEnds) error { return errNoSandbox }
-func (*holder) close() error           { return nil }
-
-func (*confinement) apply(func() (*os.Process, error)) (*os.Process, error) { return nil, errNoSandbox }
+func (*confinement) launch(order, *streams) (*os.Process, error) { return nil, errNoSandbox }
 
 func hold() {}
 
 func landlockVersion() int { return 0 }
+
+const enforcement = ""
+
+func advice() string { return "Run Lintel in WSL 2 to get the Linux sandbox." }

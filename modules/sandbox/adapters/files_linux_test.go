@@ -4,7 +4,9 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/lintel/lintel/modules/sandbox/adapters"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
@@ -13,17 +15,113 @@ import (
 const refused = "Read-only file system"
 
 func TestWritesStayInside(t *testing.T) {
-	m := newMachine(t, "echo kept >../other; ln -s ../other link; mkfifo ../pipe").open()
+	m := newMachine(t, "echo kept >../other; ln -s ../other link").open()
 	m.works(confined, `mkdir a b; echo x >a/f; ln a/f b/g; mv a/f b; echo t >"$TMPDIR/t"; echo s >/dev/shm/s; echo e >/dev/stderr`, "e")
 	m.works(readOnly, `cat b/f "$TMPDIR/t" ../other; mktemp >/dev/null`, "x\nt\nkept")
 	for _, script := range []string{"echo x >../other", "echo x >link", "rm ../other", "chmod 0 ../other", "touch ~/new"} {
 		m.fails(confined, script, refused)
 	}
-	m.fails(confined, "exec 3<>../pipe", "Permission denied")
 	m.fails(readOnly, "touch new", refused)
 	m.works(full, "echo more >>../other; cat ../other", "kept\nmore")
 	m.reaches(sandbox.Writable, "work", "work/new/file")
 	m.reaches(sandbox.Readable, "other", "workshop", "home")
+}
+
+func TestHostPipesGetNothing(t *testing.T) {
+	m := newMachine(t, "").open()
+	for _, parent := range []string{m.root, "/tmp", "/var/tmp"} {
+		dir, err := os.MkdirTemp(parent, "pipes")
+		must(t, err)
+		defer os.RemoveAll(dir)
+		must(t, syscall.Mkfifo(dir+"/pipe", 0o600))
+		pipe, err := os.OpenFile(dir+"/pipe", os.O_RDWR, 0)
+		must(t, err)
+		defer pipe.Close()
+		m.run(confined, "echo c 1<>"+dir+"/pipe")
+		m.works(full, "echo f >"+dir+"/pipe", "")
+		first := make([]byte, 1)
+		if _, err := pipe.Read(first); err != nil || first[0] != 'f' {
+			t.Errorf("a pipe in %s got %q, %v", parent, first, err)
+		}
+	}
+}
+
+func TestTmpIsTheThreadsOwn(t *testing.T) {
+	dir, err := os.MkdirTemp("/tmp", "given")
+	must(t, err)
+	defer os.RemoveAll(dir)
+	m := newMachine(t, "echo given >"+dir+"/in").open()
+	m.works(readOnly, "cat "+dir+"/in >"+dir+".out; echo changed >"+dir+"/in", "")
+	m.works(confined, "cat "+dir+".out "+dir+"/in", "given\nchanged")
+	m.outside("test ! -e " + dir + ".out; test $(cat " + dir + "/in) = given")
+	m.open().fails(confined, "cat "+dir+".out", "No such file")
+}
+
+func TestAddedFolders(t *testing.T) {
+	m := newMachine(t, "git init -q ../added; mkdir ~/notes; echo A=hush >../added/.env")
+	m.scope.AddDirs, m.scope.Settings.WorkspaceWrite.WritableRoots = []string{m.root + "/added"}, []string{"~/notes", "absent"}
+	m.open().works(confined, "touch ../added/f ~/notes/f", "")
+	m.fails(readOnly, "touch ../added/g", refused)
+	m.fails(confined, "touch ../added/.git/hooks/pre-commit", refused)
+	m.fails(confined, "cat ../added/.env", "Permission denied")
+	m.reaches(sandbox.Writable, "added/f", "home/notes/g")
+}
+
+func TestReadableFoldersOfHome(t *testing.T) {
+	m := newMachine(t, "mkdir -p ~/.lintel/output ~/kit; cd ~/.lintel; echo saved >output/f; echo skill >../kit/f; ln -s ../kit skills; echo hush >f").open()
+	m.works(confined, "cd ~/.lintel; cat output/f skills/f; test ! -e f", "saved\nskill")
+	m.fails(confined, "touch ~/.lintel/output/g", refused)
+	m.reaches(sandbox.Readable, "home/.lintel/output/f", "home/.lintel/memory/absent")
+}
+
+func TestCachesAreBoundedAndPruned(t *testing.T) {
+	adapters.LimitCaches(t, 100_000)
+	m := newMachine(t, `mkdir ~/.cache; echo warm >~/.cache/old; cd ../tmp; mkdir -p lintel-box-gone/f lintel-other; touch -d yesterday *`).open()
+	m.works(confined, "head -c 200000 /dev/zero >~/.cache/big", "")
+	for deadline := time.Now().Add(20 * time.Second); ; {
+		if _, code := m.run(confined, "test ! -e ~/.cache/big -a ! -e ../tmp/lintel-box-gone"); code == 0 {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatal("an overlay past its limit or an abandoned folder is still there")
+		}
+	}
+	m.works(confined, "touch ~/.cache/new; test -d ../tmp/lintel-other; cat ~/.cache/old", "warm")
+}
+
+func TestChangesThatMakeGitRunCodeAreReported(t *testing.T) {
+	m := newMachine(t, repository+"mkdir tools; git config core.hooksPath tools; git init -q vendor/lib").open()
+	for script, path := range map[string]string{
+		"echo x >tools/pre-commit":                "tools/pre-commit",
+		"git -C vendor/lib config core.pager x":   "vendor/lib/.git/config",
+		"touch vendor/lib/.git/hooks/post-commit": "vendor/lib/.git/hooks/post-commit",
+		"echo . >.git/commondir":                  ".git/commondir",
+		"git init -q new":                         "new/.git/config",
+	} {
+		m.works(confined, script, "run code outside the sandbox: "+m.root+"/work/"+path+".")
+	}
+	m.outside("rm .git/commondir")
+	if out, code := m.run(confined, "echo 2 >f; git commit -qam second --no-verify"); out != "" || code != 0 {
+		t.Errorf("ordinary work gave exit %d, %q", code, out)
+	}
+}
+
+func TestCheckoutAcrossAChangedPolicy(t *testing.T) {
+	m := newMachine(t, repository+`mkdir .lintel; for v in 1 2; do for f in architecture-policy.yaml .lintel/config.yaml .env; do echo $v >$f; done
+		git add -A; git commit -qm $v; done`).open()
+	m.works(confined, `git checkout -q HEAD~; git status --short; cat architecture-policy.yaml .lintel/config.yaml .env`, "1\n1\n1\n")
+	m.works(confined, `git checkout -q -; echo 3 >>.env; git stash -q; git rebase -qf HEAD~2; test -z "$(git status --short)"; cat .env`, "2")
+}
+
+func TestDenialsAreExplained(t *testing.T) {
+	m := newMachine(t, "echo A=b >.env; mkdir ~/.ssh; touch ~/.ssh/id").open()
+	m.fails(confined, "touch ../f", "[sandbox] Commands have no privileges and can write only in "+m.root+"/work")
+	m.fails(confined, "touch ../f", "require_escalated")
+	m.works(confined, "cat .env | head", "as secret: "+m.root+"/work/.env.")
+	m.fails(confined, "cat ~/.ssh/id", "as secret: "+m.root+"/home/.ssh.")
+	m.fails(confined, `"$SELF" dial tcp 127.0.0.1:47614`, "host.lintel.internal")
+	if out, _ := m.run(confined, `cat absent "$TMPDIR/absent" .env.example`); strings.Contains(out, "[sandbox]") {
+		t.Errorf("an ordinary failure is blamed on the sandbox: %s", out)
+	}
 }
 
 func TestPrivilegesAreGone(t *testing.T) {

@@ -1,6 +1,7 @@
 package adapters_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -44,6 +45,16 @@ func play(role, kind, subject string) error {
 			_, err = io.Copy(os.Stdout, conn)
 		}
 		return err
+	case "fetch":
+		return fetch(kind, subject)
+	case "read":
+		_, err := os.ReadFile(subject)
+		return err
+	case "grow":
+		for held := [][]byte{}; len(held) < 1000; {
+			held = append(held, bytes.Repeat([]byte{1}, 1<<20))
+		}
+		return nil
 	case "serve":
 		listener, err := net.Listen(kind, subject)
 		if err != nil {
@@ -79,6 +90,7 @@ type machine struct {
 	root  string
 	scope sandbox.Scope
 	box   sandbox.Box
+	world world
 }
 
 // newMachine runs setup in the workspace, outside the sandbox.
@@ -95,7 +107,7 @@ func newMachine(t testing.TB, setup string) *machine {
 	}
 	for name, value := range map[string]string{
 		"HOME": root + "/home", "TMPDIR": root + "/tmp", "SELF": self, "LC_ALL": "C", "GIT_CONFIG_NOSYSTEM": "1",
-		"XDG_CACHE_HOME": "", "XDG_CONFIG_HOME": "", "GOCACHE": "", "CARGO_HOME": "", "npm_config_cache": "",
+		"XDG_CACHE_HOME": "", "XDG_CONFIG_HOME": "", "GOCACHE": "", "CARGO_HOME": "", "npm_config_cache": "", "SSL_CERT_FILE": "", "SSL_CERT_DIR": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -106,6 +118,7 @@ func newMachine(t testing.TB, setup string) *machine {
 
 func (m *machine) open() *machine {
 	box := adapters.Open(m.scope)
+	adapters.Connect(box, m.world.resolve, m.world.dial, m.world.relay, m.world.roots)
 	m.box = box
 	m.Cleanup(func() { must(m, box.Close()) })
 	if err := box.Confines(); err != nil && os.Getenv("CI") == "" {
@@ -174,21 +187,5 @@ func TestAsOrdinaryUser(t *testing.T) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
-	}
-}
-
-func BenchmarkCommand(b *testing.B) {
-	m := newMachine(b, "git init -q; mkdir ~/.cache ~/.ssh ~/.npm; touch ~/.netrc").open()
-	b.Run("bare", func(b *testing.B) {
-		for b.Loop() {
-			must(b, exec.Command("sh", "-ec", ":").Run())
-		}
-	})
-	for _, level := range []protocol.SandboxMode{full, confined} {
-		b.Run(string(level), func(b *testing.B) {
-			for b.Loop() {
-				m.works(level, ":", "")
-			}
-		})
 	}
 }

@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,16 +41,8 @@ func isRepository(dir string) bool {
 
 // pathIn reads the path on the first line of file that starts with prefix; base anchors a relative one.
 func pathIn(file, prefix, base string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	text, _ := io.ReadAll(io.LimitReader(f, 1<<20))
-	for line := range strings.Lines(string(text)) {
+	text, _ := readSmall(file)
+	for line := range strings.Lines(text) {
 		if path, ok := strings.CutPrefix(strings.TrimSpace(line), prefix); ok {
 			if path = strings.TrimSpace(path); !filepath.IsAbs(path) {
 				path = filepath.Join(base, path)

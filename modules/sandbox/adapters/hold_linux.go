@@ -2,21 +2,21 @@ package adapters
 
 import (
 	"encoding/gob"
-	"errors"
 	"fmt"
 	"math"
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
 
 // lease tells a holder what to keep for a thread.
 type lease struct {
-	Private string
-	Temp    string
-	Caches  []cache
+	Private, Temp, Shared string
+	Caches                []cache
+	CacheLimit            int64
 }
 
 // hold is the life of a holder. Its standard input is the socket to the agent.
@@ -28,55 +28,60 @@ func hold() {
 		return
 	}
 	answer := gob.NewEncoder(os.Stdin)
-	if err := os.Mkdir(l.Private, 0o700); err != nil {
+	lock, err := claimPrivate(l.Private, l.Temp, l.Shared)
+	if err != nil {
 		_ = answer.Encode(report{Failure: err.Error()})
 		return
 	}
+	defer lock.Close()
 	defer l.release()
 	if err := l.furnish(); err != nil {
 		_ = answer.Encode(report{Failure: err.Error()})
 		return
 	}
 	_ = answer.Encode(report{})
+	l.serve()
+}
 
+// wantKeeper is the kind of request that carries a keeper's pipes. Any other names a family of sockets.
+const wantKeeper = 0
+
+func (l lease) serve() {
 	var keepers sync.WaitGroup
+	var running atomic.Int32
+	bound := cacheBound{lease: l}
 	for {
-		ends, ok := nextRequest()
-		if !ok {
+		kind, files, err := receiveFiles(0)
+		if err != nil || kind == wantKeeper && len(files) != pipeCount {
 			break
+		} else if kind != wantKeeper {
+			lendSocket(kind)
+			continue
+		}
+		ends := keeperEnds(files)
+		if running.Load() == 0 {
+			err = bound.enforce()
 		}
 		l.refreshCaches()
 		cmd := ends.keeper()
 		cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID
-		if err := cmd.Start(); err != nil {
+		if err == nil {
+			err = cmd.Start()
+		}
+		if err != nil {
 			_ = gob.NewEncoder(ends[reportsPipe]).Encode(report{Failure: "create the command's namespaces: " + err.Error()})
 		} else {
-			keepers.Go(func() { _ = cmd.Wait() })
+			running.Add(1)
+			keepers.Go(func() {
+				_ = cmd.Wait()
+				running.Add(-1)
+				go bound.weigh()
+			})
 		}
 		ends.close()
 	}
 	_ = unix.Kill(-1, unix.SIGKILL) // all of this PID namespace
 	keepers.Wait()
-}
-
-func nextRequest() (ends keeperEnds, ok bool) {
-	control := make([]byte, unix.CmsgSpace(4*len(ends)))
-	_, n, _, _, err := unix.Recvmsg(0, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
-	if errors.Is(err, unix.EINTR) {
-		return nextRequest()
-	}
-	if err != nil {
-		return ends, false
-	}
-	messages, _ := unix.ParseSocketControlMessage(control[:n])
-	if len(messages) != 1 {
-		return ends, false
-	}
-	fds, _ := unix.ParseUnixRights(&messages[0])
-	for i, fd := range fds[:min(len(fds), len(ends))] {
-		ends[i] = os.NewFile(uintptr(fd), "pipe")
-	}
-	return ends, len(fds) == len(ends)
 }
 
 // furnish sets up what the thread's commands share.
@@ -90,9 +95,6 @@ func (l lease) furnish() error {
 	}
 	if err := raiseLoopback(); err != nil {
 		return fmt.Errorf("bring up the loopback interface: %w", err)
-	}
-	if err := os.Mkdir(l.Temp, 0o700); err != nil {
-		return err
 	}
 	for _, c := range l.Caches {
 		if c.Missing {

@@ -4,7 +4,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
@@ -12,32 +11,49 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/lintel/lintel/contracts/protocol"
 )
 
 // holder is the agent's side of the process that owns a thread's namespaces.
 type holder struct {
+	layout *layout
+
 	mu      sync.Mutex
-	control *os.File // a socket: each message carries one keeper's descriptors
+	control *os.File // a socket for requests
 	process *exec.Cmd
-	private string
 }
 
 // ensure starts the holder, unless it is running.
-func (h *holder) ensure(l *layout) error {
-	if l.workspace == "/" { // a mount on the root would offer an unmasked copy of it at /..
-		return errors.New("the workspace is the whole file system")
-	}
+func (h *holder) ensure() (fresh bool, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.control != nil {
 		// A running holder has nothing to say, so only its end makes the socket readable.
 		if _, _, err := unix.Recvfrom(int(h.control.Fd()), make([]byte, 1), unix.MSG_DONTWAIT); errors.Is(err, unix.EAGAIN) {
-			return nil
+			return false, nil
 		}
 		if err := h.stop(); err != nil {
-			return err
+			return false, err
 		}
 	}
+	return true, h.start()
+}
+
+func (h *holder) plan(level protocol.SandboxMode, masks []string) plan {
+	return plan{
+		spawn: h.spawn, variables: h.layout.variables(true),
+		confinement: &confinement{Mounts: h.layout.mounts(level, masks), Namespaces: true, Temp: h.layout.temp(), Landlock: landlockVersion()},
+	}
+}
+
+func (h *holder) test() error {
+	_, err := h.plan(protocol.SandboxReadOnly, nil).rehearse()
+	return err
+}
+
+func (h *holder) start() error {
+	l := h.layout
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return os.NewSyscallError("socketpair", err)
@@ -51,21 +67,23 @@ func (h *holder) ensure(l *layout) error {
 		ours.Close()
 		return fmt.Errorf("create a user namespace: %w", err)
 	}
-	h.control, h.process, h.private = ours, cmd, l.private
+	h.control, h.process = ours, cmd
 	// A holder that is gone shows in the answer.
-	_ = gob.NewEncoder(ours).Encode(lease{Private: l.private, Temp: l.temp(), Caches: l.caches})
+	_ = gob.NewEncoder(ours).Encode(lease{Private: l.private, Temp: l.temp(), Shared: l.shared(), Caches: l.caches, CacheLimit: cacheLimit})
 	if _, err := receive(gob.NewDecoder(ours)); err != nil {
 		return errors.Join(err, h.stop())
 	}
 	return nil
 }
 
+var threadNamespaces uintptr = unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+
 // holderCommand keeps the user's own ids. The holder is the first process of a PID namespace, so
 // that even its own sudden death ends every command.
 func holderCommand() *exec.Cmd {
 	cmd := helper(holderName)
 	attr := cmd.SysProcAttr
-	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+	attr.Cloneflags = threadNamespaces
 	attr.UidMappings = identity("/proc/self/uid_map", os.Geteuid())
 	attr.GidMappings = identity("/proc/self/gid_map", os.Getegid())
 	attr.AmbientCaps = append([]uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP}, fileCapabilities...)
@@ -93,12 +111,14 @@ func identity(table string, own int) []syscall.SysProcIDMap {
 func (h *holder) spawn(ends keeperEnds) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var fds []int
-	for _, end := range ends {
-		fds = append(fds, int(end.Fd()))
+	return h.send(wantKeeper, ends[:]...)
+}
+
+func (h *holder) send(kind byte, files ...*os.File) error {
+	if h.control == nil {
+		return errClosed
 	}
-	rights := unix.UnixRights(fds...)
-	return os.NewSyscallError("reach the sandbox's holder", unix.Sendmsg(int(h.control.Fd()), []byte{0}, rights, nil, unix.MSG_NOSIGNAL))
+	return os.NewSyscallError("reach the sandbox's holder", sendFiles(int(h.control.Fd()), kind, files...))
 }
 
 func (h *holder) close() error {
@@ -114,12 +134,5 @@ func (h *holder) stop() error {
 	h.control.Close()
 	h.control = nil
 	_ = h.process.Wait()
-	// The holder has removed the folder, unless it was killed. Then its capabilities are gone too.
-	_ = fs.WalkDir(os.DirFS(h.private), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(h.private+"/"+path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(h.private)
+	return removeAll(h.layout.private) // the holder has done so, unless it was killed
 }

@@ -53,3 +53,10 @@ func (j *jobs) Stop(id int) error {
 	}
 	return protocol.Errorf(protocol.CodeNotFound, "no job %d is running", id)
 }
+
+// listensOutside reports whether an unconfined job has the port, which is then the host's already.
+func (j *jobs) listensOutside(port int) bool {
+	return slices.ContainsFunc(j.alive(), func(p *process) bool {
+		return !p.confined && slices.Contains(listeningPorts(families(), int(p.keeper.Load())), port)
+	})
+}

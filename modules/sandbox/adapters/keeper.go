@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -21,21 +22,26 @@ type order struct {
 	Dir         string
 	Env         []string
 	Confinement *confinement // nil for full access
+	MaxMemory   int64
 
 	Terminal, Input, Errors bool // which of its streams the program gets
 }
 
 type confinement struct {
-	Mounts   domain.Rules
-	Temp     string
-	Landlock int // the version of its interface to use
+	Mounts     domain.Rules
+	Namespaces bool   // the keeper has its own, in which Mounts are mounted
+	Sealed     string // the only file that the program gets, in place of Mounts
+	Temp       string
+	Landlock   int   // the version of its interface to use
+	HostPorts  []int // to close, where loopback is shared
 }
 
 // report is sent twice: when the program has started, and when it has exited.
 type report struct {
-	Failure string
-	Code    int
-	Keeper  int // the keeper's process id as the agent knows it, or 0 if nothing is left to keep
+	Failure  string
+	Code     int
+	Outgrown bool // it was killed for its memory
+	Keeper   int  // the keeper's process id as the agent knows it, or 0 if nothing is left to keep
 }
 
 // outcome is how a program ended.
@@ -88,11 +94,13 @@ func keep() {
 		case <-alive.Done():
 			endTree(program, gone)
 		}
+		return
+	case <-outgrows(program, job.MaxMemory):
 	case <-alive.Done():
-		endTree(program, gone)
-		streams.flush()
-		send(report{Code: 128 + int(syscall.SIGKILL)})
 	}
+	endTree(program, gone)
+	streams.flush()
+	send(report{Code: 128 + int(syscall.SIGKILL), Outgrown: alive.Err() == nil})
 }
 
 // endTree kills until nothing is left, since a tree can grow while it is being felled. It gives up
@@ -110,15 +118,34 @@ func endTree(program *os.Process, gone <-chan struct{}) {
 	}
 }
 
-func (job order) launch(streams *streams) (*os.Process, error) {
-	run := func() (*os.Process, error) { return job.run(streams) }
-	if job.Confinement != nil {
-		return job.Confinement.apply(run)
+// outgrows closes its channel if the program comes to hold more than limit. A resource limit would
+// not do: runtimes reserve far more than they use, and macOS enforces none.
+func outgrows(program *os.Process, limit int64) <-chan struct{} {
+	over := make(chan struct{})
+	if limit > 0 {
+		go func() {
+			for resident(program.Pid) <= limit {
+				time.Sleep(10 * time.Millisecond)
+			}
+			close(over)
+		}()
 	}
+	return over
+}
+
+func (job order) launch(streams *streams) (*os.Process, error) {
 	if err := adoptOrphans(); err != nil {
 		return nil, err
 	}
-	return run()
+	if job.Terminal {
+		if err := streams.openTerminal(); err != nil {
+			return nil, fmt.Errorf("open a terminal: %w", err)
+		}
+	}
+	if job.Confinement != nil {
+		return job.Confinement.launch(job, streams)
+	}
+	return job.run(streams)
 }
 
 func (job order) run(streams *streams) (*os.Process, error) {
@@ -133,7 +160,7 @@ func (job order) run(streams *streams) (*os.Process, error) {
 		}
 	}
 	cmd := exec.Command(job.Argv[0], job.Argv[1:]...)
-	cmd.Env, cmd.SysProcAttr = job.Env, detached()
+	cmd.Env, cmd.SysProcAttr = append([]string{}, job.Env...), detached()
 	err := streams.start(cmd, job)
 	if lookup, ok := errors.AsType[*exec.Error](err); ok {
 		err = lookup.Err // the agent names the program

@@ -2,8 +2,10 @@ package adapters
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -31,8 +33,11 @@ func arrange(rules domain.Rules) error {
 		return fmt.Errorf("make the file system read-only: %w", err)
 	}
 	for i, rule := range rules {
-		_ = os.MkdirAll(rule.Path, 0o755) // a mount point is missing only inside a hidden folder
-		if err := attach(trees[i], rule.Path); err != nil {
+		err := attach(trees[i], rule.Path)
+		if errors.Is(err, unix.ENOENT) && !rule.Loose && makeMountPoint(trees[i], rule.Path) == nil {
+			err = attach(trees[i], rule.Path)
+		}
+		if err != nil {
 			return fmt.Errorf("mount %s: %w", rule.Path, err)
 		}
 	}
@@ -47,6 +52,18 @@ func arrange(rules domain.Rules) error {
 		return fmt.Errorf("mount /proc: %w", err)
 	}
 	return nil
+}
+
+// makeMountPoint is for what is in sight inside a hidden folder.
+func makeMountPoint(tree int, path string) error {
+	var info unix.Stat_t
+	if err := unix.Fstat(tree, &info); err != nil {
+		return err
+	}
+	if info.Mode&unix.S_IFMT == unix.S_IFDIR {
+		return os.MkdirAll(path, 0o755)
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), unix.Mknod(path, unix.S_IFREG, 0))
 }
 
 // treeFor makes the detached mount that carries out a rule. A hidden folder is an empty one. A

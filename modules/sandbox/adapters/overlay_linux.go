@@ -1,29 +1,38 @@
 package adapters
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // mount makes the cache's view. Not every file system can be a layer: then the writes go to memory,
-// and failing that the view stays an empty folder, a cold cache.
+// and failing that the view stays an empty folder, a cold cache. Writes to /tmp always go to memory,
+// which bounds them. If that cannot be, it stays as it is, read-only: an empty one would hide too much.
 func (c cache) mount() error {
 	if err := os.MkdirAll(c.view(), 0o700); err != nil {
 		return err
 	}
-	if c.overlay(c.Layers) == nil {
+	if c.Path != sharedTemp && c.overlay(c.Layers) == nil {
 		return nil
 	}
 	if err := os.Mkdir(c.memory(), 0o700); err != nil {
 		return err
 	}
-	if unix.Mount("tmpfs", c.memory(), "tmpfs", 0, "size=25%") == nil {
-		_ = c.overlay(c.memory())
+	if unix.Mount("tmpfs", c.memory(), "tmpfs", 0, "size=25%") == nil && c.overlay(c.memory()) == nil || c.Path != sharedTemp {
+		return nil
 	}
-	return nil
+	if err := unix.Mount(c.Path, c.view(), "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
+		return err
+	}
+	return unix.MountSetattr(unix.AT_FDCWD, c.view(), unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
 func (c cache) memory() string { return filepath.Join(c.Layers, "memory") }
@@ -50,6 +59,55 @@ func (c cache) unmount() {
 // A dependency that was fetched outside the sandbox would otherwise stay missing inside.
 func (l lease) refreshCaches() {
 	for _, c := range l.Caches {
-		_ = unix.Mount("", c.view(), "", unix.MS_REMOUNT, "") // fails if there is no overlay
+		var stat unix.Statfs_t
+		if unix.Statfs(c.view(), &stat) == nil && stat.Type == unix.OVERLAYFS_SUPER_MAGIC && !readOnlyMount(c.view()) {
+			_ = unix.Mount("", c.view(), "", unix.MS_REMOUNT, "")
+		}
 	}
+}
+
+// cacheBound drops what a thread has added to the caches once that is over the limit.
+type cacheBound struct {
+	lease
+	mu   sync.Mutex
+	next time.Time // of the next weighing
+	over bool
+}
+
+// weigh spends at most a hundredth of the time on it.
+func (b *cacheBound) weigh() {
+	if !b.mu.TryLock() {
+		return
+	}
+	defer b.mu.Unlock()
+	began := time.Now()
+	if began.Before(b.next) {
+		return
+	}
+	var size int64
+	for _, c := range b.Caches {
+		_ = filepath.WalkDir(filepath.Join(c.Layers, "upper"), func(path string, _ fs.DirEntry, _ error) error {
+			size += stampOf(path).size
+			return nil
+		})
+	}
+	b.over, b.next = size > b.CacheLimit, began.Add(100*time.Since(began))
+}
+
+// enforce must be called only while no command runs.
+func (b *cacheBound) enforce() error {
+	if !b.mu.TryLock() {
+		return nil
+	}
+	defer b.mu.Unlock()
+	for _, c := range b.Caches {
+		if b.over && !c.Missing && c.Path != sharedTemp {
+			c.unmount()
+			if err := errors.Join(os.RemoveAll(c.Layers), c.mount()); err != nil {
+				return fmt.Errorf("empty the overlay on %s: %w", c.Path, err)
+			}
+		}
+	}
+	b.over = false
+	return nil
 }

@@ -66,3 +66,10 @@ func listeningPorts(children map[int][]int, keeper int) (ports []int) {
 	slices.Sort(ports)
 	return slices.Compact(ports)
 }
+
+func resident(pid int) int64 {
+	var size, pages int64
+	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	_, _ = fmt.Sscan(string(statm), &size, &pages)
+	return pages * int64(os.Getpagesize())
+}

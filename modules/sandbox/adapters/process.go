@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -49,14 +51,18 @@ type process struct {
 	orders, reports *os.File
 	output, errors  *relay
 
-	job     protocol.Job
-	stop    context.CancelFunc
-	keeper  atomic.Int64 // its process id, from the program's start until its whole tree is gone
-	gone    chan struct{}
-	started chan error
-	exited  chan struct{}
-	code    int
-	err     error
+	notes   io.Writer
+	explain func(output string, code int) (notes []string)
+
+	confined bool
+	job      protocol.Job
+	stop     context.CancelFunc
+	keeper   atomic.Int64 // its process id, from the program's start until its whole tree is gone
+	gone     chan struct{}
+	started  chan error
+	exited   chan struct{}
+	code     int
+	err      error
 }
 
 // connect has spawn start a keeper on fresh pipes.
@@ -80,7 +86,7 @@ func connect(spawn func(keeperEnds) error, cmd sandbox.Command) (*process, error
 	return &process{
 		feed: startFeed(ours[inputPipe], cmd), orders: ours[ordersPipe], reports: ours[reportsPipe],
 		output: startRelay(ours[outputPipe], cmd.Output), errors: startRelay(ours[errorsPipe], cmd.Stderr),
-		job: cmd.Job, started: make(chan error, 1), exited: make(chan struct{}), gone: make(chan struct{}),
+		notes: cmp.Or(cmd.Stderr, cmd.Output), job: cmd.Job, started: make(chan error, 1), exited: make(chan struct{}), gone: make(chan struct{}),
 	}, nil
 }
 
@@ -112,10 +118,29 @@ func (p *process) supervise(lifetimes ...context.Context) {
 	p.keeper.Store(int64(last.Keeper))
 	p.code, p.err = last.Code, err
 	p.feed.finish()
-	p.output.finish()
-	p.errors.finish()
+	p.conclude(last, p.output.finish()+p.errors.finish())
 	close(p.exited)
 	_, _ = io.Copy(io.Discard, p.reports)
+}
+
+// conclude ends the output with the box's notes, each on a line of its own.
+func (p *process) conclude(last report, tail string) {
+	var notes []string
+	if last.Outgrown {
+		notes = append(notes, "It was killed for using too much memory.")
+	}
+	if p.explain != nil {
+		notes = append(notes, p.explain(tail, last.Code)...)
+	}
+	if p.notes == nil || len(notes) == 0 {
+		return
+	}
+	if tail != "" && !strings.HasSuffix(tail, "\n") {
+		fmt.Fprintln(p.notes)
+	}
+	for _, note := range notes {
+		fmt.Fprintln(p.notes, "[sandbox]", printable(note))
+	}
 }
 
 func receive(reports *gob.Decoder) (report, error) {

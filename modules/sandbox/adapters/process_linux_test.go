@@ -188,8 +188,9 @@ func TestWithoutLandlockOnlyFullAccessRuns(t *testing.T) {
 }
 
 // The sandbox itself is a place where user namespaces are closed.
-func TestWithoutUserNamespacesOnlyFullAccessRuns(t *testing.T) {
+func TestWithoutUserNamespacesNothingWritesConfined(t *testing.T) {
 	m := newMachine(t, "").open()
+	m.works(confined, `"$SELF" agent read-only 'echo ran; touch f' | tr '\n' ' '`, "ran touch: cannot touch 'f'")
 	m.fails(confined, `"$SELF" agent workspace-write 'echo ran'`, "cannot be confined on this machine: create a user namespace")
 	m.works(confined, `"$SELF" agent danger-full-access 'echo ran'`, "ran")
 }

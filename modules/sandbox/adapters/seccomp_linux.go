@@ -20,8 +20,8 @@ const (
 type filter = []unix.SockFilter
 
 // filterSyscalls closes the ways around the namespaces for the calling thread. Unless Landlock
-// guards Unix sockets, none can be made but connected pairs.
-func filterSyscalls(unixSockets bool) error {
+// guards Unix sockets, none can be made but connected pairs. Without namespaces, that goes for all sockets.
+func filterSyscalls(namespaces bool, landlock int) error {
 	arch, ok := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
 	if !ok {
 		return fmt.Errorf("there is no filter for %s", runtime.GOARCH)
@@ -29,7 +29,11 @@ func filterSyscalls(unixSockets bool) error {
 	allow, deny, absent := verdict(unix.SECCOMP_RET_ALLOW), fail(unix.EPERM), fail(unix.ENOSYS)
 	families := []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK} // not AF_VSOCK, which ignores namespaces
 	pairs := allow
-	if unixSockets {
+	var unguarded []uint32
+	if !namespaces {
+		families, unguarded = nil, guardedByNamespaces(landlock)
+	}
+	if namespaces && landlock >= landlockUnixSockets {
 		families = append(families, unix.AF_UNIX)
 	} else { // one of a pair of datagram sockets can still send to any path
 		kind := filter{{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: 0xf}}
@@ -47,6 +51,7 @@ func filterSyscalls(unixSockets bool) error {
 		// Mounting takes a capability, which only a new user namespace could give back.
 		oneOf(slices.Concat(load(fieldFirstArg), when(unix.BPF_JSET, unix.CLONE_NEWUSER, deny), allow), unix.SYS_CLONE, unix.SYS_UNSHARE),
 		oneOf(slices.Concat(load(fieldFirstArg), oneOf(allow, families...), deny), unix.SYS_SOCKET),
+		oneOf(deny, unguarded...),
 		oneOf(pairs, unix.SYS_SOCKETPAIR),
 		allow,
 	)
@@ -55,6 +60,26 @@ func filterSyscalls(unixSockets bool) error {
 		return errno
 	}
 	return nil
+}
+
+// guardedByNamespaces are the calls that Landlock lets through to what the host shares.
+func guardedByNamespaces(landlock int) []uint32 {
+	const setxattrat, removexattrat, fileSetattr = 463, 466, 469
+	calls := []uint32{
+		unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT,
+		unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR,
+		setxattrat, removexattrat, fileSetattr,
+		unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
+		unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
+	}
+	if runtime.GOARCH == "amd64" {
+		const chmod, chown, lchown, utime, utimes, futimesat = 90, 92, 94, 132, 235, 261
+		calls = append(calls, chmod, chown, lchown, utime, utimes, futimesat)
+	}
+	if landlock < landlockScopes {
+		calls = append(calls, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_PIDFD_SEND_SIGNAL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO)
+	}
+	return calls
 }
 
 func load(field uint32) filter {

@@ -8,26 +8,24 @@ import (
 // streams are the keeper's ends of the pipes that it hands to its program.
 type streams struct {
 	input, errors *os.File
-	screen        *relay // copies from the terminal, if there is one
+	terminal      *os.File // the program's side, if it gets one
+	screen        *relay   // copies from the other side
 }
 
 func newStreams() *streams { return &streams{input: bequest(0), errors: bequest(1)} }
 
 func (s *streams) start(cmd *exec.Cmd, job order) error {
 	defer s.errors.Close()
-	if job.Terminal {
+	if s.terminal != nil {
+		defer s.terminal.Close()
 		return s.startOnTerminal(cmd)
 	}
-	return s.startOnPipes(cmd, job.Input, job.Errors)
-}
-
-func (s *streams) startOnPipes(cmd *exec.Cmd, input, errors bool) error {
 	defer s.input.Close()
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
-	if input {
+	if job.Input || job.Terminal {
 		cmd.Stdin = s.input
 	}
-	if errors {
+	if job.Errors {
 		cmd.Stderr = s.errors
 	}
 	return cmd.Start()

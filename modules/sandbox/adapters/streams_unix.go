@@ -3,7 +3,6 @@
 package adapters
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -22,16 +21,15 @@ func bequest(index int) *os.File {
 	return os.NewFile(uintptr(3+index), "pipe")
 }
 
-// startOnTerminal makes the terminal here, inside the sandbox, where the program can find it by name.
-func (s *streams) startOnTerminal(cmd *exec.Cmd) error {
+// openTerminal runs in the keeper, inside the sandbox, where the program can find its terminal by name.
+func (s *streams) openTerminal() error {
 	blocking, terminal, err := pty.Open()
 	if err != nil {
-		return fmt.Errorf("open a terminal: %w", err)
+		return err
 	}
 	defer blocking.Close()
-	defer terminal.Close()
 	if err := pty.Setsize(terminal, &pty.Winsize{Rows: 40, Cols: 160}); err != nil {
-		return fmt.Errorf("size the terminal: %w", err)
+		return err
 	}
 	// The relay needs a file whose reads can be interrupted.
 	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
@@ -39,11 +37,15 @@ func (s *streams) startOnTerminal(cmd *exec.Cmd) error {
 		err = syscall.SetNonblock(fd, true)
 	}
 	if err != nil {
-		return fmt.Errorf("open a terminal: %w", err)
+		return err
 	}
 	master := os.NewFile(uintptr(fd), "terminal")
-	s.screen = startRelay(master, os.Stderr)
+	s.terminal, s.screen = terminal, startRelay(master, os.Stderr)
 	go io.Copy(master, s.input) //nolint:errcheck // it ends with the program
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr.Setctty = terminal, terminal, terminal, true
+	return nil
+}
+
+func (s *streams) startOnTerminal(cmd *exec.Cmd) error {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr.Setctty = s.terminal, s.terminal, s.terminal, true
 	return cmd.Start()
 }

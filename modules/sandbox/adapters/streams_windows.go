@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"strconv"
@@ -25,5 +26,7 @@ func bequest(index int) *os.File {
 	return os.NewFile(uintptr(handle), "pipe")
 }
 
-// startOnTerminal has only pipes to offer here.
-func (s *streams) startOnTerminal(cmd *exec.Cmd) error { return s.startOnPipes(cmd, true, false) }
+// openTerminal opens none, so the program gets pipes.
+func (*streams) openTerminal() error { return nil }
+
+func (*streams) startOnTerminal(*exec.Cmd) error { return errors.ErrUnsupported }

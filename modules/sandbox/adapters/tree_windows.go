@@ -62,3 +62,20 @@ func killTree(*os.Process) {
 		}
 	}
 }
+
+func resident(pid int) int64 {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return 0
+	}
+	defer windows.CloseHandle(process) //nolint:errcheck // nothing depends on it
+
+	var counters struct { // PROCESS_MEMORY_COUNTERS
+		size, faults     uint32
+		peak, workingSet uintptr
+		_                [6]uintptr
+	}
+	_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("K32GetProcessMemoryInfo").
+		Call(uintptr(process), uintptr(unsafe.Pointer(&counters)), unsafe.Sizeof(counters))
+	return int64(counters.workingSet)
+}

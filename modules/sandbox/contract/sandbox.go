@@ -3,6 +3,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 
@@ -10,7 +11,40 @@ import (
 )
 
 // Settings are the user's choices.
-type Settings struct{}
+type Settings struct {
+	// AllowedSecrets are secret files that commands and tools may read all the same: a file's name, or a
+	// path that is absolute, starts with ~/ or lies in the workspace. * and ** match as in a shell.
+	AllowedSecrets []string `json:"allowed_secrets,omitempty"`
+	// AllowedVariables name secret-looking variables that commands get all the same.
+	AllowedVariables []string `json:"allowed_variables,omitempty"`
+	// AllowedHosts are reached without a question: a name, *.domain or address, with or without :port.
+	AllowedHosts []string `json:"allowed_hosts,omitempty"`
+	// Broker lists the secrets that the proxy adds to commands' requests.
+	Broker         []Credential   `json:"credential_broker,omitempty"`
+	WorkspaceWrite WorkspaceWrite `json:"sandbox_workspace_write,omitzero"`
+}
+
+// WorkspaceWrite widens the sandbox, under Codex's names.
+type WorkspaceWrite struct {
+	// NetworkAccess allows every public host, still through the proxy and on record.
+	NetworkAccess bool `json:"network_access,omitempty"`
+	// WritableRoots are added folders for every thread.
+	WritableRoots []string `json:"writable_roots,omitempty"`
+}
+
+// Credential is a header that requests to one host get after they have left the sandbox.
+type Credential struct {
+	// Host is name or name:port, for HTTPS. Only with http:// in front is the secret sent in the clear.
+	Host string `json:"host"`
+	// Header is Authorization unless it is set.
+	Header string `json:"header,omitempty"`
+	Value  string `json:"value"`
+	// Variable, if set, holds a placeholder in commands, for programs that do not start without a token.
+	Variable string `json:"variable,omitempty"`
+}
+
+// ErrReadOnly is wrapped by Confines where SandboxReadOnly can be enforced, but not SandboxWorkspaceWrite.
+var ErrReadOnly = errors.New("only read-only commands can be confined on this machine")
 
 // Scope is what one thread may touch. Its paths are absolute, with links resolved.
 type Scope struct {
@@ -25,9 +59,12 @@ type Scope struct {
 	Secrets  []string
 	Settings Settings
 	// Permit is asked before each connection out of the box. Its error is the reason for a refusal.
-	// Without it, there is none.
+	// Without it, there is none but to the hosts that Settings allow.
 	Permit func(ctx context.Context, host string, port int) error
 }
+
+// Allowed is the key of a value in Permit's context if Settings allow the host. Only a rule should then stop it.
+type Allowed struct{}
 
 // Open gives a thread its box. It starts nothing: the cost comes with the first command.
 type Open func(Scope) Box
@@ -40,7 +77,7 @@ type Box interface {
 	// Confines returns nil if this machine can confine commands, or else the reason why not.
 	Confines() error
 	// Reach says how far a confined command gets at a path, so that file tools obey the same limits.
-	// The path is absolute, with links resolved.
+	// The path is absolute, with links resolved. A secret file is Hidden even if git tracks it.
 	Reach(path string) Access
 	// Redact replaces the values that are known to be secret.
 	Redact(text string) string
@@ -87,6 +124,11 @@ type Command struct {
 	Input io.Reader
 	// Env holds more variables, as NAME=value. They are passed as they are, secret or not.
 	Env []string
+	// Sealed takes the place of Level and Dir: the program, given by its full path, gets no files but itself and
+	// the system's libraries, no network, and no variables but Env. Start fails where that cannot be enforced.
+	Sealed bool
+	// MaxMemory, if set, is how many bytes the program may hold in memory before it is killed.
+	MaxMemory int64
 }
 
 // Process is a started command.

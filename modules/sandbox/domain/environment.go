@@ -1,7 +1,9 @@
 package domain
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,16 +15,16 @@ var unattended = []string{
 	"GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=never", "GPG_TTY=", "SSH_TTY=",
 }
 
-// Environment is the inherited variables without secrets, then those that keep a command
+// Environment is the inherited variables without secrets (but for those allowed by name), then those that keep a command
 // unattended, then the overrides. Of two with one name, the later counts.
-func Environment(inherited, secrets, overrides []string) []string {
+func Environment(inherited, secrets, allowed, overrides []string) []string {
 	forced := slices.Concat(unattended, overrides)
 	var env []string
 	for _, entry := range inherited {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
 		case slices.ContainsFunc(forced, func(f string) bool { return strings.HasPrefix(f, name+"=") }):
-		case !secretName(name) && !secretValue(value, secrets):
+		case slices.Contains(allowed, name), !secretName(name) && !secretValue(value, secrets):
 			env = append(env, entry)
 		case strings.HasPrefix(name, "GIT_CONFIG_VALUE_"):
 			env = append(env, name+"=") // git refuses to run if a counted value is missing
@@ -62,11 +64,24 @@ func secretValue(value string, secrets []string) bool {
 			return true
 		}
 	}
-	for _, rest := range strings.Split(value, "://")[1:] {
-		authority, _, _ := strings.Cut(rest, "/")
-		if user, _, ok := strings.Cut(authority, "@"); ok && strings.Contains(user, ":") {
-			return true
+	return len(logins(value)) > 0 || strings.Contains(value, "PRIVATE KEY-----") || strings.HasPrefix(strings.ToLower(value), "authorization:")
+}
+
+// logins are the user:password parts of the URLs in text.
+func logins(text string) (found []string) {
+	for _, rest := range strings.Split(text, "://")[1:] {
+		if end := strings.IndexAny(rest, "/ \t\r\n"); end >= 0 {
+			rest = rest[:end]
+		}
+		if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.Contains(rest[:at], ":") {
+			found = append(found, rest[:at])
 		}
 	}
-	return strings.Contains(value, "PRIVATE KEY-----") || strings.HasPrefix(strings.ToLower(value), "authorization:")
+	return found
+}
+
+// GitSetting gives the variables that add one setting to the count that the environment already has.
+func GitSetting(count, key, value string) []string {
+	n, _ := strconv.Atoi(count)
+	return []string{fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value)}
 }

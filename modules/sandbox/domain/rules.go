@@ -16,6 +16,8 @@ type Rule struct {
 	Access sandbox.Access
 	// Source, if set, is the thread's private stand-in, which commands see at Path.
 	Source string
+	// Loose lets the folders above Path be renamed, and files be moved in and out of them.
+	Loose bool
 }
 
 // Rules describe the file system to commands and to file tools alike. The deepest rule wins, of two
@@ -47,7 +49,7 @@ func (rules Rules) Mounts() Rules {
 	var mounts Rules
 	for _, rule := range rules {
 		mounts = append(mounts, rules.deciding(rule.Path))
-		for dir := filepath.Dir(rule.Path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(rule.Path); !rule.Loose && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if above := rules.deciding(dir); above.Access == sandbox.Writable && above.Path != dir {
 				pin := Rule{Path: dir, Access: sandbox.Writable}
 				if above.Source != "" {

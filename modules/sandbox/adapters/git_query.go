@@ -1,0 +1,149 @@
+package adapters
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lintel/lintel/modules/sandbox/domain"
+)
+
+// askGit runs git outside the sandbox, in a repository that a command may have written, so it
+// switches off each way in which a query could start another program. A failure is an empty answer.
+func askGit(dir string, args ...string) []string {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "safe.directory=*"}, args...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0")
+	out, _ := cmd.Output()
+	return strings.Split(string(out), "\x00")
+}
+
+// workingTree is the nearest folder with a .git, or "".
+func workingTree(dir string) string {
+	for ; stampOf(filepath.Join(dir, ".git")) == (stamp{}); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+// gitFolder is where a .git leads.
+func gitFolder(entry string) string {
+	return cmp.Or(pathIn(entry, "gitdir:", filepath.Dir(entry)), entry)
+}
+
+// gitIndex is what a working tree's index says about some paths.
+type gitIndex struct {
+	stamp stamp
+	asked []string
+	blobs map[string]string // of those that are tracked
+}
+
+func (known gitIndex) refreshed(tree string, paths []string) gitIndex {
+	now := stampOf(filepath.Join(gitFolder(filepath.Join(tree, ".git")), "index"))
+	if now == (stamp{}) {
+		return gitIndex{}
+	}
+	if now == known.stamp && slices.Equal(paths, known.asked) { // git replaces its index, so no change can hide in a tick
+		return known
+	}
+	index := gitIndex{now, paths, map[string]string{}}
+	inside := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !domain.Within(tree, path) })
+	for some := range slices.Chunk(inside, 200) {
+		for _, entry := range askGit(tree, append([]string{"ls-files", "--stage", "-z", "--"}, some...)...) {
+			if facts, name, ok := strings.Cut(entry, "\t"); ok && len(strings.Fields(facts)) == 3 {
+				index.blobs[filepath.Join(tree, name)] = strings.Fields(facts)[1]
+			}
+		}
+	}
+	return index
+}
+
+func isBlob(id, content string) bool {
+	object := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
+	return id == fmt.Sprintf("%x", sha1.Sum(object)) || id == fmt.Sprintf("%x", sha256.Sum256(object))
+}
+
+// gitSettings are the user's settings that name files.
+type gitSettings struct {
+	excludes string
+	// controls are hook folders and included settings, which make git run code.
+	controls []string
+}
+
+func readGitSettings(l *layout) gitSettings {
+	settings := gitSettings{excludes: filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(l.user, ".config")), "git", "ignore")}
+	tree := cmp.Or(workingTree(l.workspace), l.workspace)
+	for _, entry := range askGit(tree, "config", "-z", "--type=path", "--get-regexp", `^(core\.(excludesfile|hookspath)|include(if\..*)?\.path)$`) {
+		switch key, path, _ := strings.Cut(entry, "\n"); {
+		case path == "" || path == os.DevNull:
+		case key == "core.excludesfile":
+			settings.excludes = anchored(tree, path)
+		case key == "core.hookspath":
+			hooks := anchored(tree, path)
+			if filepath.Base(hooks) == "_" { // Husky's stubs there run the scripts one folder up
+				settings.controls = append(settings.controls, filepath.Dir(hooks))
+			}
+			settings.controls = append(settings.controls, hooks)
+		default:
+			settings.controls = append(settings.controls, anchored(l.repository, path))
+		}
+	}
+	return settings
+}
+
+func anchored(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+// controlStamps record the files through which git could be made to run code.
+type controlStamps map[string]stamp
+
+func stampControls(paths []string) controlStamps {
+	stamps := controlStamps{}
+	add := func(path string) {
+		if now := stampOf(path); now != (stamp{}) {
+			stamps[path] = now
+			if target, err := os.Readlink(path); err == nil {
+				target = anchored(filepath.Dir(path), target)
+				stamps[target] = stampOf(target)
+			}
+		}
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			add(path)
+			continue
+		}
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if !entry.IsDir() && !strings.HasSuffix(entry.Name(), ".sample") {
+				add(filepath.Join(path, entry.Name()))
+			}
+		}
+	}
+	return stamps
+}
+
+// changedSince lists what is new or different. What is gone runs nothing.
+func (now controlStamps) changedSince(before controlStamps) (paths []string) {
+	for path, stamp := range now {
+		if before[path] != stamp {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
