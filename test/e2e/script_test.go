@@ -53,6 +53,7 @@ func TestScripts(t *testing.T) {
 					env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 					env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
 					env.Setenv("LINTEL_HOME", filepath.Join(env.WorkDir, "home"))
+					env.Setenv("LINTEL_LOCAL_SERVERS", "none")
 					env.Setenv("GOCACHE", buildCache)
 					env.Setenv("GOMODCACHE", moduleCache)
 					env.Values[stage{}] = &stage{t: env.T()}

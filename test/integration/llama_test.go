@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -43,7 +44,10 @@ func TestLlama(t *testing.T) {
 func openLlama(t *testing.T, address, key string) model.Model {
 	t.Helper()
 	provider := model.Provider{BaseURL: address + "/v1", APIKey: key, ExtraBody: map[string]any{"temperature": 0, "max_tokens": 200}}
-	m, err := adapters.New(model.Settings{Providers: map[string]model.Provider{"llama": provider}})(t.Context(), "llama/smollm2")
+	m, err := adapters.Directory{
+		Settings: model.Settings{ContextWindow: 4096, Providers: map[string]model.Provider{"llama": provider}},
+		Home:     t.TempDir(), Getenv: os.Getenv, Transport: func(string) http.RoundTripper { return http.DefaultTransport },
+	}.Open(t.Context(), "llama/smollm2")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,8 +3,7 @@ package adapters
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
-	"strings"
+	"net"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	model "github.com/lintel/lintel/modules/model/contract"
@@ -12,120 +11,140 @@ import (
 )
 
 // chat is the Chat Completions wire.
-type chat struct {
-	name    string // provider/model
-	fixed   []byte // an object with the fields that never change
-	history encodedHistory
-}
+type chat struct{ *choice }
 
 // chatNative is this wire's protocol.Native.
 type chatNative struct {
 	// ReasoningField is the name under which the message's reasoning came.
-	ReasoningField string                   `json:"reasoningField,omitempty"`
-	Details        []domain.Fields          `json:"details,omitempty"`
-	Calls          map[string]domain.Fields `json:"calls,omitempty"`
+	ReasoningField string `json:"reasoningField,omitempty"`
+	// Details hold only after the request whose checksum is Prefix.
+	Details []domain.Fields          `json:"details,omitempty"`
+	Prefix  uint32                   `json:"prefix,omitempty"`
+	Calls   map[string]domain.Fields `json:"calls,omitempty"`
 }
 
-type object = map[string]any
+func (chat) path() string { return "/chat/completions" }
 
-func newChat(c choice) (wire, error) {
+// DeepSeek and GLM take no schema, and a local server that samples by one can no longer call a tool.
+func (c chat) holdsTo(req model.Request) bool {
+	if c.server != "" || c.family == domain.Gemini {
+		return len(req.Tools) == 0 || req.NoCalls
+	}
+	return c.family != domain.DeepSeek && c.family != domain.GLM
+}
+
+func (c chat) fields(req model.Request, _ domain.Quirk) object {
 	fields := object{"model": c.id, "stream": true, "stream_options": object{"include_usage": true}}
-	fixed, err := withExtraBody(fields, c, "model", "messages", "tools", "stream", "n")
-	return &chat{name: c.Name, fixed: fixed}, err
+	router := c.preset.Name == "openrouter"
+	switch effort := c.effort(req); {
+	case c.wanted(req) == "none" && !router && (c.family == domain.DeepSeek || c.family == domain.GLM):
+		fields["thinking"] = object{"type": "disabled"}
+	case effort != "" && router:
+		fields["reasoning"] = object{"effort": effort}
+	case effort != "":
+		fields["reasoning_effort"] = effort
+	}
+	if req.NoCalls && len(req.Tools) > 0 {
+		fields["tool_choice"] = "none"
+	}
+	if len(req.OutputSchema) > 0 {
+		fields["response_format"] = object{"type": "json_schema", "json_schema": openAIFormat(req.OutputSchema)}
+	}
+	if req.MaxOutput > 0 && c.family == domain.GPT {
+		fields["max_completion_tokens"] = req.MaxOutput
+	} else if req.MaxOutput > 0 {
+		fields["max_tokens"] = req.MaxOutput
+	}
+	if c.family == domain.GPT && req.ThreadID != "" {
+		fields["prompt_cache_key"] = req.ThreadID
+	}
+	if c.family == domain.Claude && router {
+		fields["cache_control"] = object{"type": "ephemeral"} // Claude caches nothing unasked
+	}
+	return fields
 }
 
-func (*chat) path() string { return "/chat/completions" }
-
-func (*chat) authorize(header http.Header, key string) { header.Set("Authorization", "Bearer "+key) }
-
-// encode joins the parts by hand, since encoding/json would scan every encoded message again.
-func (c *chat) encode(req model.Request) ([]byte, error) {
-	messages, err := c.history.update(req.History, c.message)
-	if err != nil {
-		return nil, err
-	}
-	if req.System != "" {
-		system, err := marshal(object{"role": "system", "content": req.System})
-		if err != nil {
-			return nil, err
-		}
-		messages = append([][]byte{system}, messages...)
-	}
-	parts := [][]byte{bytes.TrimSuffix(c.fixed, []byte("}"))}
-	if len(req.Tools) > 0 {
-		tools, err := marshal(chatTools(req.Tools))
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, []byte(`,"tools":`), tools)
-	}
-	parts = append(parts, []byte(`,"messages":[`))
-	comma := []byte(",")
-	for i, message := range messages {
-		if i > 0 {
-			parts = append(parts, comma)
-		}
-		parts = append(parts, message)
-	}
-	return bytes.Join(append(parts, []byte("]}")), nil), nil
+func openAIFormat(schema protocol.JSON) object {
+	return object{"name": "output", "schema": schema, "strict": domain.Strict(schema)}
 }
 
-// chatTools keeps the fields in their usual order, since local templates show them to the model as they come.
-func chatTools(specs []protocol.ToolSpec) any {
+// head keeps a tool's fields in their usual order, since local templates show them to the model as they come.
+func (chat) head(system string, specs []protocol.ToolSpec) (fields object, items []any) {
 	type function struct {
 		Name        string          `json:"name"`
 		Description string          `json:"description"`
-		Parameters  json.RawMessage `json:"parameters,omitempty"`
+		Parameters  json.RawMessage `json:"parameters"`
 	}
 	type tool struct {
 		Type     string   `json:"type"`
 		Function function `json:"function"`
 	}
-	tools := make([]tool, len(specs))
-	for i, spec := range specs {
-		tools[i] = tool{"function", function{spec.Name, spec.Description, spec.Schema}}
+	var tools []tool
+	for _, spec := range specs {
+		tools = append(tools, tool{"function", function{spec.Name, spec.Description, spec.Schema}})
 	}
-	return tools
+	if len(tools) > 0 {
+		fields = object{"tools": tools}
+	}
+	if system != "" {
+		items = []any{object{"role": "system", "content": system}}
+	}
+	return fields, items
 }
 
-func (c *chat) message(m *protocol.Message) any {
-	content := m.Text
-	if strings.TrimSpace(content) == "" && len(m.Calls) == 0 {
-		content = "(empty)" // several servers refuse a message without content
-	}
+func (c chat) items(m protocol.Message, prefix uint32) (now, later []any) {
 	switch m.Role {
 	case protocol.RoleAssistant:
-		return c.assistant(m, content)
+		return []any{c.assistant(m, prefix)}, nil
 	case protocol.RoleTool:
-		return object{"role": "tool", "tool_call_id": m.CallID, "content": content}
+		if len(m.Images) > 0 { // a tool's message can hold only text
+			later = []any{chatUser("The result of call "+c.callID(m.CallID)+" has this image.", m.Images)}
+		}
+		return []any{object{"role": "tool", "tool_call_id": c.callID(m.CallID), "content": m.Text}}, later
 	default:
-		return object{"role": "user", "content": content}
+		return []any{chatUser(m.Text, m.Images)}, nil
 	}
 }
 
-func (c *chat) assistant(m *protocol.Message, content string) object {
-	var native chatNative
-	if m.Native != nil && m.Native.Model == c.name && json.Unmarshal(m.Native.Data, &native) != nil {
-		native = chatNative{} // another wire wrote it
+// callID changes an id only for OpenAI: other models need their own back, whatever their form.
+func (c chat) callID(id string) string {
+	if c.family == domain.GPT {
+		return domain.FitName(id, 40)
 	}
-	message := object{"role": "assistant", "content": content}
-	if content == "" {
+	return id
+}
+
+func chatUser(text string, images []protocol.Image) object {
+	if len(images) == 0 {
+		return object{"role": "user", "content": text}
+	}
+	parts := []object{{"type": "text", "text": text}}
+	for _, image := range images {
+		parts = append(parts, object{"type": "image_url", "image_url": object{"url": dataURL(image)}})
+	}
+	return object{"role": "user", "content": parts}
+}
+
+func (c chat) assistant(m protocol.Message, prefix uint32) object {
+	native := nativeOf[chatNative](m)
+	message := object{"role": "assistant", "content": m.Text}
+	if m.Text == "" {
 		message["content"] = nil
 	}
 	if native.ReasoningField != "" && m.Reasoning != "" {
 		message[native.ReasoningField] = m.Reasoning
+	} else if c.preset.Name == "deepseek" {
+		message["reasoning_content"] = "" // it refuses a call without the field
 	}
-	if len(native.Details) > 0 {
+	if len(native.Details) > 0 && (native.Prefix == prefix || c.family != domain.Claude) {
 		message["reasoning_details"] = native.Details
 	}
 	var calls []object
-	for _, call := range m.Calls {
-		// Local servers parse past arguments for their template, and would refuse every later request.
-		arguments := strings.TrimSpace(call.Arguments)
-		if !strings.HasPrefix(arguments, "{") || !json.Valid([]byte(arguments)) {
-			arguments = "{}"
+	for i, call := range m.Calls {
+		encoded := object{"id": c.callID(call.ID), "type": "function", "function": object{"name": call.Name, "arguments": argumentsOf(call)}}
+		if c.preset.Name == "gemini" && i == 0 { // its documented stand-in, for a call that it did not sign
+			encoded["extra_content"] = object{"google": object{"thought_signature": "skip_thought_signature_validator"}}
 		}
-		encoded := object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": arguments}}
 		for name, value := range native.Calls[call.ID] {
 			encoded[name] = value
 		}
@@ -135,4 +154,26 @@ func (c *chat) assistant(m *protocol.Message, content string) object {
 		message["tool_calls"] = calls
 	}
 	return message
+}
+
+func (chat) join(body net.Buffers, entries []entry, quirks domain.Quirk) net.Buffers {
+	body = append(body, []byte(`,"messages":[`))
+	first := len(body)
+	var waiting net.Buffers
+	for _, e := range entries {
+		if e.message.Role != protocol.RoleTool {
+			body, waiting = append(body, waiting...), nil
+		}
+		if e.later != nil {
+			waiting = append(waiting, e.later)
+		}
+		const start, end = `,{"content":"`, `","role":"user"}`
+		if last := len(body) - 1; quirks&domain.Alternating != 0 && bytes.HasSuffix(body[last], []byte(end)) && bytes.HasSuffix(e.now, []byte(end)) {
+			body[last] = body[last][:len(body[last])-len(end)]
+			body = append(body, []byte(`\n\n`), e.now[len(start):])
+		} else {
+			body = append(body, e.now)
+		}
+	}
+	return closeList(append(body, waiting...), first)
 }

@@ -36,6 +36,7 @@ type chatUsage struct {
 	Prompt        int `json:"prompt_tokens"`
 	Completion    int `json:"completion_tokens"`
 	CacheHit      int `json:"prompt_cache_hit_tokens"` // DeepSeek's
+	Cost          any `json:"cost"`                    // OpenRouter's, in US dollars
 	PromptDetails struct {
 		Cached     int `json:"cached_tokens"`
 		CacheWrite int `json:"cache_write_tokens"`
@@ -47,28 +48,22 @@ type chatUsage struct {
 
 // chatDecoder assembles one Chat Completions reply.
 type chatDecoder struct {
-	name    string
-	history []*protocol.Message
-	observe func(model.Progress)
-
-	text, reasoning strings.Builder
-	calls           domain.Calls
-	native          chatNative
-	usage           chatUsage
-	finish          string
+	draft
+	calls  domain.Calls
+	native chatNative
+	usage  chatUsage
+	finish string
 }
 
-func (c *chat) decoder(req model.Request, observe func(model.Progress)) decoder {
-	return &chatDecoder{name: c.name, history: req.History, observe: observe}
-}
+func (chat) decoder(d draft) decoder { return &chatDecoder{draft: d} }
 
-func (d *chatDecoder) event(data string) (bool, error) {
-	if data == "[DONE]" {
+func (d *chatDecoder) event(data []byte) (bool, error) {
+	if string(data) == "[DONE]" {
 		return true, nil
 	}
 	var chunk chatChunk
-	if err := json.Unmarshal([]byte(data), &chunk); err != nil || chunk.Error != nil || chunk.Object == "error" {
-		return false, domain.Diagnose(http.StatusOK, []byte(data))
+	if err := json.Unmarshal(data, &chunk); err != nil || chunk.Error != nil || chunk.Object == "error" {
+		return false, domain.Diagnose(http.StatusOK, data)
 	}
 	if chunk.Usage != nil {
 		d.usage = *chunk.Usage
@@ -88,14 +83,10 @@ func (d *chatDecoder) add(delta chatDelta) error {
 		if delta.ReasoningContent == "" {
 			d.native.ReasoningField = "reasoning"
 		}
-		d.reasoning.WriteString(reasoning)
-		d.observe(model.Progress{Reasoning: reasoning})
+		d.think(reasoning)
 	}
 	d.native.Details = append(d.native.Details, delta.ReasoningDetails...)
-	if text := delta.Content + delta.Refusal; text != "" {
-		d.text.WriteString(text)
-		d.observe(model.Progress{Text: text})
-	}
+	d.say(delta.Content + delta.Refusal)
 	for _, fields := range delta.ToolCalls {
 		fragment, err := chatFragment(fields)
 		if err != nil {
@@ -141,25 +132,23 @@ func (d *chatDecoder) reply() (model.Reply, error) {
 	case "error", "abort", "network_error", "insufficient_system_resource":
 		return model.Reply{}, domain.Faultf(domain.Passing, "the server broke off the reply (%s)", d.finish)
 	case "content_filter", "sensitive":
-		return model.Reply{}, domain.Faultf(domain.Refused, "the provider's content filter stopped the reply")
+		return model.Reply{}, filtered()
 	}
 	// Without a finish reason, nothing says that broken arguments are the model's own.
-	calls, extras, err := d.calls.Finish(d.history, cut || d.finish == "")
+	calls, extras, err := d.calls.Finish(d.req.History, cut || d.finish == "")
 	if err != nil {
 		return model.Reply{}, err
 	}
-	message := &protocol.Message{Role: protocol.RoleAssistant, Text: d.text.String(), Reasoning: d.reasoning.String(), Calls: calls}
-	if d.finish == "" && message.Text == "" && len(calls) == 0 {
+	if d.finish == "" && len(d.text) == 0 && len(calls) == 0 {
 		return model.Reply{}, domain.Faultf(domain.Passing, "the stream ended without a reply")
 	}
-	d.native.Calls, d.native.Details = extras, joinDetails(d.native.Details)
+	d.native.Calls, d.native.Details, d.native.Prefix = extras, joinDetails(d.native.Details), d.prefix
+	var native any
 	if d.native.ReasoningField != "" || len(d.native.Details) > 0 || len(extras) > 0 {
-		data, err := marshal(d.native)
-		if err != nil {
-			return model.Reply{}, err
-		}
-		message.Native = &protocol.Native{Model: d.name, Data: []byte(strings.ToValidUTF8(string(data), "\uFFFD"))}
+		native = d.native
 	}
+	message, err := d.message(calls, native)
+	cost, _ := d.usage.Cost.(float64)
 	return model.Reply{Message: message, Cut: cut, Usage: protocol.Usage{
 		InputTokens:           d.usage.Prompt,
 		CachedInputTokens:     max(d.usage.PromptDetails.Cached, d.usage.CacheHit),
@@ -167,5 +156,6 @@ func (d *chatDecoder) reply() (model.Reply, error) {
 		OutputTokens:          d.usage.Completion,
 		ReasoningOutputTokens: d.usage.CompletionDetails.Reasoning,
 		TotalTokens:           d.usage.Prompt + d.usage.Completion,
-	}}, nil
+		Cost:                  cost,
+	}}, err
 }

@@ -85,7 +85,7 @@ func TestChatRequest(t *testing.T) {
 
 	requests, bodies := p.seen()
 	const want = `{"model":"org/m","seed":7,"stream":true,` +
-		`"tools":[{"type":"function","function":{"name":"list","description":"Lists.","parameters":{"type":"object"}}}],` +
+		`"tools":[{"type":"function","function":{"name":"list","description":"Lists.","parameters":{"properties":{},"type":"object"}}}],` +
 		`"messages":[{"content":"Be brief.","role":"system"},{"content":"Go.","role":"user"},` +
 		`{"content":"a<b","role":"assistant","tool_calls":[{"function":{"arguments":"{}","name":"list"},"id":"x","type":"function"}]},` +
 		`{"content":"(empty)","role":"tool","tool_call_id":"x"},{"content":"bad \ufffd","role":"user"}]}`

@@ -11,12 +11,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tmaxmax/go-sse"
 
-	model "github.com/lintel/lintel/modules/model/contract"
 	"github.com/lintel/lintel/modules/model/domain"
 )
 
@@ -28,22 +28,12 @@ const (
 	drainTime = 50 * time.Millisecond
 )
 
-// A redirect is not followed, since the key and the conversation would go along.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
 // endpoint carries a wire over HTTP and server-sent events.
 type endpoint struct {
+	*service
+	web      *http.Client
 	url      *url.URL
-	key      string
-	wire     wire
 	answered bool // at least once
-}
-
-func newEndpoint(base *url.URL, key string, format wire) *endpoint {
-	if !strings.HasSuffix(strings.TrimRight(base.Path, "/"), format.path()) {
-		base = base.JoinPath(format.path())
-	}
-	return &endpoint{url: base, key: key, wire: format}
 }
 
 // String leaves out the parts of the URL that may hold a secret.
@@ -51,46 +41,58 @@ func (e *endpoint) String() string {
 	return (&url.URL{Scheme: e.url.Scheme, Host: e.url.Host, Path: e.url.Path}).String()
 }
 
-func (e *endpoint) attempt(ctx context.Context, req model.Request, observe func(model.Progress), alive func()) (model.Reply, error) {
+// connect leaves an open connection for the first request. It sends no key.
+func (e *endpoint) connect(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, warmTime)
+	defer cancel()
+	if request, err := http.NewRequestWithContext(ctx, http.MethodHead, e.String(), nil); err == nil {
+		if response, err := e.web.Do(request); err == nil {
+			_ = response.Body.Close()
+		}
+	}
+}
+
+// stream sends a request and gives its events to the decoder.
+func (e *endpoint) stream(ctx context.Context, thread string, body net.Buffers, decoder decoder, alive func()) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	response, err := e.post(ctx, req)
+	response, err := e.post(ctx, e.url, thread, body)
 	if err != nil {
-		return model.Reply{}, err
+		return err
 	}
 	defer response.Body.Close()
 	if kind := response.Header.Get("Content-Type"); response.StatusCode != http.StatusOK ||
 		strings.HasPrefix(kind, "application/json") || strings.HasPrefix(kind, "text/html") {
-		return model.Reply{}, e.refusal(response)
+		return e.refusal(response)
 	}
-	decoder := e.wire.decoder(req, observe)
 	if err := readEvents(response.Body, decoder, alive); err != nil {
-		return model.Reply{}, err
+		return err
 	}
 	defer time.AfterFunc(drainTime, cancel).Stop()
 	_, _ = io.Copy(io.Discard, response.Body)
-	return decoder.reply()
+	return nil
 }
 
-func (e *endpoint) post(ctx context.Context, req model.Request) (*http.Response, error) {
-	body, err := e.wire.encode(req)
-	if err != nil {
-		return nil, fmt.Errorf("encode the request: %w", err)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url.String(), bytes.NewReader(body))
+func (e *endpoint) post(ctx context.Context, to *url.URL, thread string, body net.Buffers) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), nil)
 	if err != nil {
 		return nil, e.unreachable(err)
 	}
+	request.GetBody = func() (io.ReadCloser, error) {
+		pieces := slices.Clone(body) // reading uses them up
+		// Without WriteTo, which would make a system call of each piece.
+		return io.NopCloser(struct{ io.Reader }{&pieces}), nil
+	}
+	request.Body, _ = request.GetBody()
+	for _, piece := range body {
+		request.ContentLength += int64(len(piece))
+	}
+	request.Header = e.header(thread)
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "text/event-stream")
-	request.Header.Set("User-Agent", "lintel")
-	if req.ThreadID != "" {
-		request.Header.Set("Session-Id", req.ThreadID) // lets a gateway keep a thread with its prompt cache
+	if to == e.url {
+		request.Header.Set("Accept", "text/event-stream")
 	}
-	if e.key != "" {
-		e.wire.authorize(request.Header, e.key)
-	}
-	response, err := client.Do(request)
+	response, err := e.web.Do(request)
 	if err != nil {
 		return nil, e.unreachable(err)
 	}
@@ -153,7 +155,7 @@ func readEvents(body io.Reader, decoder decoder, alive func()) error {
 			continue
 		}
 		alive()
-		if last, err := decoder.event(data); last || err != nil {
+		if last, err := decoder.event([]byte(data)); last || err != nil {
 			return err
 		}
 	}

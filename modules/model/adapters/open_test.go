@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/model/adapters"
 	model "github.com/lintel/lintel/modules/model/contract"
 )
 
@@ -17,9 +16,10 @@ func TestBadSettings(t *testing.T) {
 		provider model.Provider
 		want     string
 	}{
-		{"", model.Provider{}, "no model is set. Put this in $LINTEL_HOME/config.yaml"},
-		{"m", model.Provider{}, "not of the form provider/model"},
-		{"b/m", model.Provider{}, `no provider "b". They have: a`},
+		{"a/", model.Provider{}, "not of the form provider/model"},
+		{"b/m", model.Provider{}, `no provider "b". There are: a, openai`},
+		{"anthropic/claude-opus-5", model.Provider{}, "set ANTHROPIC_API_KEY"},
+		{"a/m", model.Provider{BaseURL: address, APIKey: "sk-ant-oat01-x"}, "subscription token"},
 		{"a/m", model.Provider{}, "providers.a.base_url"},
 		{"a/m", model.Provider{BaseURL: "model.invalid:80/v1?key=" + key}, "providers.a.base_url"},
 		{"a/m", model.Provider{BaseURL: address, Wire: "smoke"}, "providers.a.wire"},
@@ -27,7 +27,7 @@ func TestBadSettings(t *testing.T) {
 		{"a/m", model.Provider{BaseURL: address, IdleTimeoutMs: -1}, "providers.a.stream_idle_timeout_ms"},
 		{"a/m", model.Provider{BaseURL: address, ExtraBody: map[string]any{"stream": false}}, `providers.a.extra_body may not set "stream"`},
 	} {
-		_, err := adapters.New(model.Settings{Providers: map[string]model.Provider{"a": c.provider}})(t.Context(), c.name)
+		_, err := directory(t, model.Settings{Providers: map[string]model.Provider{"a": c.provider}}).Open(t.Context(), c.name)
 		refusal, ok := errors.AsType[*protocol.Error](err)
 		if !ok || refusal.Code != protocol.CodeInvalid || !strings.Contains(refusal.Message, c.want) || strings.Contains(refusal.Message, key) {
 			t.Errorf("got %v, want %s", err, c.want)

@@ -67,12 +67,42 @@ func respond(status int, body string, headers ...string) http.HandlerFunc {
 
 func open(t testing.TB, name string, p model.Provider) model.Model {
 	t.Helper()
-	m, err := adapters.New(model.Settings{Model: name, Providers: map[string]model.Provider{"a": p, "b": p}})(t.Context(), "")
+	return mustOpen(t, directory(t, model.Settings{Model: name, ContextWindow: 100_000, Providers: map[string]model.Provider{"a": p, "b": p}}), "")
+}
+
+func mustOpen(t testing.TB, d adapters.Directory, name string) model.Model {
+	t.Helper()
+	m, err := d.Open(t.Context(), name)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = m.Close() })
 	return m
 }
+
+// directory takes environment variables as names and values in turn. It can reach only loopback.
+func directory(t testing.TB, settings model.Settings, environ ...string) adapters.Directory {
+	getenv := func(name string) string {
+		for i := 0; i < len(environ); i += 2 {
+			if environ[i] == name {
+				return environ[i+1]
+			}
+		}
+		return ""
+	}
+	loopback := transport(func(r *http.Request) (*http.Response, error) {
+		if r.URL.Hostname() != "127.0.0.1" {
+			t.Errorf("a request for %s", r.URL.Host)
+			return nil, http.ErrNotSupported
+		}
+		return http.DefaultTransport.RoundTrip(r)
+	})
+	return adapters.Directory{Settings: settings, Home: t.TempDir(), Getenv: getenv, Transport: func(string) http.RoundTripper { return loopback }}
+}
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }
 
 func ask(history ...*protocol.Message) model.Request {
 	return model.Request{History: append([]*protocol.Message{{Role: protocol.RoleUser, Text: "Go."}}, history...)}

@@ -2,72 +2,110 @@ package adapters
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
-	"maps"
-	"net/http"
+	"net"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	model "github.com/lintel/lintel/modules/model/contract"
+	"github.com/lintel/lintel/modules/model/domain"
 )
+
+type object = map[string]any
 
 // wire is one format of requests and streamed replies, for one thread.
 type wire interface {
 	// path follows the provider's base_url.
 	path() string
-	authorize(header http.Header, key string)
-	encode(req model.Request) ([]byte, error)
-	decoder(req model.Request, observe func(model.Progress)) decoder
+	// holdsTo says whether the server can hold a reply to the request's OutputSchema and still call tools.
+	holdsTo(req model.Request) bool
+	// fields are the request's small fields, which are encoded anew each time.
+	fields(req model.Request, quirks domain.Quirk) object
+	// head gives the fields that hold the system prompt and the tools, and the items that come before the history.
+	head(system string, tools []protocol.ToolSpec) (fields object, items []any)
+	// items encodes a message that is already fit for the model. prefix is the checksum of all before it.
+	// Those in later wait until the batch of tool results has ended.
+	items(m protocol.Message, prefix uint32) (now, later []any)
+	// join appends the last field of the body, which holds the entries.
+	join(body net.Buffers, entries []entry, quirks domain.Quirk) net.Buffers
+	decoder(d draft) decoder
 }
 
 // decoder assembles the reply to one attempt.
 type decoder interface {
 	// event takes one event's data, and says whether it was the last.
-	event(data string) (last bool, err error)
+	event(data []byte) (last bool, err error)
 	// whole says whether the model has finished, so that the stream may end here.
 	whole() bool
 	reply() (model.Reply, error)
 }
 
-// encodedHistory keeps the encoding of a thread's messages, so that a step pays only for new ones.
-type encodedHistory struct {
-	messages []*protocol.Message
-	encoded  [][]byte
+// draft is what every wire's decoder gathers.
+type draft struct {
+	name    string // provider/model
+	req     model.Request
+	prefix  uint32 // the checksum of the request
+	observe func(model.Progress)
+
+	text, reasoning []byte
 }
 
-// update returns the encoding of each message. It is valid until the next call.
-func (h *encodedHistory) update(history []*protocol.Message, convert func(*protocol.Message) any) ([][]byte, error) {
-	same := 0
-	for same < len(history) && same < len(h.messages) && history[same] == h.messages[same] {
-		same++
+func (d *draft) say(text string) {
+	if text != "" {
+		d.text = append(d.text, text...)
+		d.observe(model.Progress{Text: text})
 	}
-	clear(h.messages[same:])
-	clear(h.encoded[same:])
-	h.messages, h.encoded = h.messages[:same], h.encoded[:same]
-	for _, message := range history[same:] {
-		data, err := marshal(convert(message))
-		if err != nil {
-			return nil, err
-		}
-		h.messages, h.encoded = append(h.messages, message), append(h.encoded, data)
-	}
-	return h.encoded, nil
 }
 
-// withExtraBody returns a wire's fixed fields under the provider's extra_body, encoded. The wire
-// itself must be the one to set the reserved fields.
-func withExtraBody(fields map[string]any, c choice, reserved ...string) ([]byte, error) {
-	for _, name := range reserved {
-		if _, ok := c.ExtraBody[name]; ok {
-			return nil, invalid("%s.extra_body may not set %q", c.key, name)
-		}
+func (d *draft) think(text string) {
+	if text != "" {
+		d.reasoning = append(d.reasoning, text...)
+		d.observe(model.Progress{Reasoning: text})
 	}
-	maps.Copy(fields, c.ExtraBody)
-	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
-	data, err := marshal(fields)
-	if err != nil {
-		return nil, invalid("%s.extra_body: %v", c.key, err)
+}
+
+// message returns the reply so far. native is nil if the provider needs nothing back.
+func (d *draft) message(calls []protocol.ToolCall, native any) (*protocol.Message, error) {
+	message := &protocol.Message{Role: protocol.RoleAssistant, Text: string(d.text), Reasoning: string(d.reasoning), Calls: calls}
+	if native == nil {
+		return message, nil
 	}
-	return data, nil
+	data, err := marshal(native)
+	message.Native = &protocol.Native{Model: d.name, Data: bytes.ToValidUTF8(data, []byte("\uFFFD"))}
+	return message, err
+}
+
+// nativeOf gives nothing if another wire wrote the data.
+func nativeOf[T any](m protocol.Message) T {
+	var native, none T
+	if m.Native == nil || json.Unmarshal(m.Native.Data, &native) != nil {
+		return none
+	}
+	return native
+}
+
+// textOf gives the value of a field that holds a string.
+func textOf(fields domain.Fields, name string) (text string) {
+	_ = json.Unmarshal(fields[name], &text) // any other value counts as none
+	return text
+}
+
+func quoted(text string) json.RawMessage {
+	data, _ := marshal(text) // a string always encodes
+	return data
+}
+
+// argumentsOf replaces broken arguments: servers parse past ones, and would refuse every later request.
+func argumentsOf(call protocol.ToolCall) string {
+	if arguments := strings.TrimSpace(call.Arguments); strings.HasPrefix(arguments, "{") && json.Valid([]byte(arguments)) {
+		return strings.ToValidUTF8(arguments, "\uFFFD")
+	}
+	return "{}"
+}
+
+func dataURL(image protocol.Image) string {
+	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
 
 // marshal leaves <, > and & as they are: source code is full of them, and each escape takes six bytes.
@@ -77,4 +115,8 @@ func marshal(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+func filtered() *domain.Fault {
+	return domain.Faultf(domain.Refused, "the provider's content filter stopped the reply")
 }

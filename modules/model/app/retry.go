@@ -23,9 +23,8 @@ const (
 // is no *domain.Fault is not retried.
 type Attempt func(ctx context.Context, req model.Request, observe func(model.Progress), alive func()) (model.Reply, error)
 
-// Retrier is a model.Model that repeats an Attempt after passing faults.
+// Retrier repeats an Attempt after passing faults.
 type Retrier struct {
-	later
 	Model   protocol.Model
 	Attempt Attempt
 	Idle    time.Duration
@@ -111,12 +110,3 @@ type overflow struct{ cause *protocol.Error }
 
 func (o overflow) Error() string   { return o.cause.Message }
 func (o overflow) Unwrap() []error { return []error{o.cause, model.ErrOverflow} }
-
-type later struct{}
-
-func (later) Warm(model.Request) {}
-func (later) Compact(context.Context, model.Request) (model.Reply, error) {
-	return model.Reply{}, errors.ErrUnsupported
-}
-func (later) Encode(model.Request) ([]byte, error) { return nil, errors.ErrUnsupported }
-func (later) Close() error                         { return nil }

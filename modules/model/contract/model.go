@@ -8,31 +8,6 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// Settings choose the model and say where providers are.
-type Settings struct {
-	// Model is provider/model.
-	Model string `json:"model,omitempty"`
-	// ContextWindow is the model's window in tokens, where it is not known otherwise.
-	ContextWindow int `json:"model_context_window,omitempty"`
-	// Effort is the default of protocol.Setup's.
-	Effort string `json:"model_reasoning_effort,omitempty"`
-	// MaxCost ends a thread's turns once it has cost this many US dollars. 0 is no limit.
-	MaxCost   float64             `json:"max_cost,omitempty"`
-	Providers map[string]Provider `json:"providers,omitempty"`
-}
-
-// Provider is one service that runs models.
-type Provider struct {
-	// Wire is the format that it speaks.
-	Wire    string `json:"wire,omitempty"`
-	BaseURL string `json:"base_url,omitempty"`
-	APIKey  string `json:"api_key,omitempty"`
-	// ExtraBody is merged into each request. A null removes the field of that name.
-	ExtraBody map[string]any `json:"extra_body,omitempty"`
-	// IdleTimeoutMs is how long the service may send no event before the attempt is given up.
-	IdleTimeoutMs int `json:"stream_idle_timeout_ms,omitempty"`
-}
-
 // Open gives one thread its model; an empty name means the one in the settings. Settings that name
 // no usable model give a *protocol.Error with CodeInvalid, which says how to set one.
 type Open func(ctx context.Context, name string) (Model, error)

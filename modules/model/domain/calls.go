@@ -99,3 +99,12 @@ func (c *Calls) Finish(history []*protocol.Message, cut bool) ([]protocol.ToolCa
 	}
 	return calls, extras, nil
 }
+
+// Whole is for wires that deliver each call in one piece.
+func Whole(calls []Fragment) *Calls {
+	c := &Calls{}
+	for i := range calls {
+		c.open = append(c.open, &calls[i])
+	}
+	return c
+}

@@ -1,5 +1,5 @@
-// Package domain holds what all wires share and that needs no I/O: what a provider's failure
-// means, and how fragments become tool calls.
+// Package domain holds what all wires share and that needs no I/O: what is known of providers
+// and models, what their failures mean, and how tools, calls and images are made to fit them.
 package domain
 
 import (
@@ -33,6 +33,8 @@ type Fault struct {
 	Detail string
 	// Wait is the pause that the server asked for, if it did.
 	Wait time.Duration
+	// Quirk, if set, is a way to change the request so that the server may take it.
+	Quirk Quirk
 }
 
 func (f *Fault) Error() string { return f.Detail }
@@ -45,9 +47,10 @@ func Faultf(kind Kind, format string, args ...any) *Fault {
 var (
 	overflowWords = lazy(`context[ _](length|window|size)|(prompt|input) is too long|maximum prompt length|` +
 		`input token count.*exceeds|maximum model length|exceeded model token limit|reduce the length of the messages`)
-	spentWords = lazy(`insufficient[ _](quota|balance|credits)|credit balance is too low|billing_hard_limit|usage_limit_reached`)
-	keyWords   = lazy(`invalid_api_key|authentication_error|api key not valid`)
-	markup     = lazy(`(?s)<(script|style|head)\b.*?</(script|style|head)>|<[^>]*>`)
+	spentWords   = lazy(`insufficient[ _](quota|balance|credits)|credit balance is too low|billing_hard_limit|usage_limit_reached`)
+	keyWords     = lazy(`invalid_api_key|authentication_error|api key not valid`)
+	refusedWords = lazy(`"(invalid_request_error|permission_error|not_found_error|invalid_prompt|\w+_policy(_violation)?)"`)
+	markup       = lazy(`(?s)<(script|style|head)\b.*?</(script|style|head)>|<[^>]*>`)
 )
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -63,7 +66,7 @@ func Diagnose(status int, body []byte) *Fault {
 	} else if code >= 400 && code < 600 {
 		status = code
 	}
-	fault := &Fault{Detail: detail}
+	fault := &Fault{Detail: detail, Quirk: quirkIn(detail)}
 	switch {
 	case status == 401 || keyWords().Match(body):
 		fault.Kind = BadKey
@@ -71,6 +74,8 @@ func Diagnose(status int, body []byte) *Fault {
 		fault.Kind = Spent
 	case status == 413 || code == glmOverflow || status != 429 && overflowWords().Match(body):
 		fault.Kind = Overflow
+	case status == 200 && refusedWords().Match(body):
+		fault.Kind = Refused
 	case slices.Contains([]int{200, 408, 409, 429}, status) || status >= 500 && status != 501:
 		fault.Kind = Passing
 	}
@@ -92,8 +97,10 @@ func describe(body []byte) (message string, code int) {
 		case string:
 			return cmp.Or(v, string(body)), code
 		case map[string]any:
-			if n, err := strconv.Atoi(fmt.Sprint(v["code"])); err == nil {
-				code = n
+			for _, field := range []string{"status", "code"} {
+				if n, err := strconv.Atoi(fmt.Sprint(v[field])); err == nil {
+					code = n
+				}
 			}
 			value = nil
 			for _, field := range []string{"detail", "error", "message"} {

@@ -74,6 +74,10 @@ func (s *server) Close() error {
 }
 
 func (s *server) answer(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		http.NotFound(w, r)
+		return
+	}
 	req := scripted.Request{Header: r.Header, Thread: r.Header.Get("Session-Id"), At: time.Now()}
 	var err error
 	if req.Body, err = io.ReadAll(r.Body); err != nil {

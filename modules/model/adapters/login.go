@@ -1,0 +1,143 @@
+package adapters
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/model/domain"
+)
+
+const loginFile = "auth.json"
+
+// login is what the user has stored through `lintel login` or the first-run screen.
+type login struct {
+	Model     string             `json:"model,omitempty"`
+	Providers map[string]account `json:"providers,omitempty"`
+}
+
+type account struct {
+	BaseURL string `json:"base_url,omitempty"`
+	APIKey  string `json:"api_key,omitempty"`
+	// KeyURL is where the provider was when the key was stored. The key goes nowhere else.
+	KeyURL string `json:"key_url,omitempty"`
+}
+
+func (d Directory) readLogin() (login, error) {
+	var stored login
+	err := d.readFile(loginFile, &stored)
+	if stored.Providers == nil {
+		stored.Providers = map[string]account{}
+	}
+	return stored, err
+}
+
+// Set stores a provider's key, address or default model for the user.
+func (d Directory) Set(ctx context.Context, p protocol.ProviderSetParams) error {
+	stored, err := d.readLogin()
+	if err != nil {
+		return err
+	}
+	name, key, address := strings.TrimSpace(p.Provider), strings.TrimSpace(p.APIKey), strings.TrimSpace(p.BaseURL)
+	if name == "" || domain.FitName(name, 40) != name {
+		return invalid("a provider's name is made of letters, digits, _ and -")
+	}
+	saved := stored.Providers[name]
+	if address != "" {
+		if _, err := parseBase(address, "the base URL"); err != nil {
+			return err
+		}
+		saved.BaseURL = address
+		stored.Providers[name] = saved
+	}
+	s, err := d.service(name, stored)
+	switch {
+	case err != nil:
+		return err
+	case s == nil:
+		return invalid("there is no provider %q: give its base URL too, or name one of %s", name, strings.Join(d.names(stored), ", "))
+	case address != "" && s.BaseURL != address:
+		return invalid("the settings or the environment already give %q another base URL; change it there, or use another name", name)
+	}
+	if key != "" {
+		if err := checkKey(key, "the key"); err != nil {
+			return err
+		}
+		saved.APIKey, saved.KeyURL, s.APIKey = key, s.base.Scheme+"://"+s.base.Host, key
+		stored.Providers[name] = saved
+	}
+	id := strings.TrimSpace(p.Model)
+	if id == "" && cmp.Or(stored.Model, d.Settings.Model) == "" {
+		if id = s.preset.Model; id == "" {
+			models := d.offer(ctx, s).models
+			if len(models) == 0 {
+				return invalid("%s does not list any model at that address: check the address and the key, or name the model", name)
+			}
+			id = models[0].id
+		}
+	}
+	if id != "" {
+		stored.Model = name + "/" + strings.TrimPrefix(id, name+"/")
+	}
+	return d.writeFile(loginFile, stored)
+}
+
+// Remove forgets all that Set has stored of a provider.
+func (d Directory) Remove(name string) error {
+	stored, err := d.readLogin()
+	if err != nil {
+		return err
+	}
+	_, kept := stored.Providers[name]
+	if strings.HasPrefix(stored.Model, name+"/") {
+		stored.Model, kept = "", true
+	}
+	if !kept {
+		return invalid("nothing is stored for the provider %q", name)
+	}
+	delete(stored.Providers, name)
+	return d.writeFile(loginFile, stored)
+}
+
+func (d Directory) readFile(name string, into any) error {
+	path := filepath.Join(d.Home, name)
+	data, err := os.ReadFile(path)
+	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF"))); errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		return invalid("read %s: %v", path, err)
+	}
+	return nil
+}
+
+// writeFile replaces a file whole, with one that only the user can read.
+func (d Directory) writeFile(name string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(d.Home, name+".*")
+	if err == nil {
+		defer os.Remove(file.Name())
+		_, err = file.Write(append(data, '\n'))
+		if err = errors.Join(err, file.Close()); err == nil {
+			err = os.Rename(file.Name(), filepath.Join(d.Home, name))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", filepath.Join(d.Home, name), err)
+	}
+	return nil
+}
