@@ -62,7 +62,8 @@ func (o options) scan(words []word, leading bool) (args arguments, ok bool) {
 			args.operands = append(args.operands, w)
 		default:
 			wanting, ok := o.take(w, args.given)
-			if !ok || wanting != "" && (len(words) == 1 || words[1].loose) {
+			// Git reads some options in a pass of their own, so a value must not look like a long one.
+			if !ok || wanting != "" && (len(words) == 1 || words[1].loose || wanting != "-e" && strings.HasPrefix(words[1].text, "--")) {
 				return args, false
 			}
 			if wanting != "" {

@@ -45,6 +45,8 @@ func readerOf(entry string) reader {
 		switch key, value, _ := strings.Cut(field, ":"); {
 		case key == "any":
 			r.any = true
+		case key == "group":
+			r.needs = "a subcommand"
 		case key == "operands":
 			r.operands, _ = strconv.Atoi(value)
 		case key == "needs":
@@ -123,22 +125,28 @@ func (r reader) accepts(program string, words []word) bool {
 		return true
 	}
 	// These take no options after the first operand, or do so only on some systems.
-	leading := among(program, "awk gawk mawk go")
+	leading := among(program, "awk gawk mawk go uniq xxd")
 	args, ok := r.options.scan(words, leading)
 	switch {
 	case !ok, r.needs != "" && !args.hasAny(r.needs):
 		return false
 	case r.operands >= 0 && (len(args.operands) > r.operands || slices.ContainsFunc(words, varies)):
 		return false
-	case program == "sed":
-		return sedReads(args)
+	case program == "sed": // only GNU's reads an -e that follows an operand
+		first, _ := r.options.scan(words, true)
+		return sedReads(args) && sedReads(first)
+	case among(program, "tree xxd"): // they do not split -abc as getopt does
+		return !slices.ContainsFunc(words, func(w word) bool {
+			name, _, _ := strings.Cut(w.text, "=")
+			return strings.HasPrefix(name, "-") && r.options[name] == 0
+		})
 	case program == "go": // go doc does read flags after an operand
 		return !slices.ContainsFunc(args.operands, func(w word) bool { return w.loose || strings.HasPrefix(w.text, "-") })
 	case program == "date": // any other operand sets the clock
 		return len(args.operands) == 0 || strings.HasPrefix(args.operands[0].text, "+")
 	case program == "read":
 		return !slices.ContainsFunc(args.operands, func(w word) bool { return !harmlessVariable(w.text, anything) })
-	case leading:
+	case strings.HasSuffix(program, "awk"):
 		return awkReads(args)
 	}
 	return true
