@@ -39,7 +39,7 @@ func main() {
 		fmt.Print(usage)
 		return
 	case err == nil && source == "":
-		fmt.Fprint(os.Stderr, usage)
+		fmt.Fprint(os.Stderr, "apply_patch: expected one patch\n\n", usage)
 		os.Exit(2)
 	case err == nil:
 		err = apply(source)

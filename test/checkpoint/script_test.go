@@ -20,6 +20,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -180,7 +181,9 @@ func (s *session) do(ts *testscript.TestScript, name string, failing bool, arg s
 	}
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func runScripts(t *testing.T, dir string) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name := range strings.FieldsSeq("begin run start finish edit background end user killed undo redo preview diff mark same") {
 		commands[name] = func(ts *testscript.TestScript, failing bool, args []string) {
@@ -189,12 +192,41 @@ func TestScripts(t *testing.T) {
 			s.do(ts, name, failing, strings.Join(args, " "))
 		}
 	}
-	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: commands, Setup: func(env *testscript.Env) error {
+	testscript.Run(t, testscript.Params{Dir: dir, Cmds: commands, Setup: func(env *testscript.Env) error {
 		env.Cd = filepath.Join(env.WorkDir, "w")
 		env.Setenv("STATE", filepath.Join(env.WorkDir, "state"))
 		env.Values["session"] = &session{dir: env.Cd, marks: map[string]string{}}
 		return os.MkdirAll(env.Cd, 0o755)
 	}})
+}
+
+// TestRandomTurnsGoBackAndForth runs commands of which many fail, among names that keep changing kind.
+func TestRandomTurnsGoBackAndForth(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	name := func() string {
+		return []string{"a", "b", "c", "a/a", "a/b", "b/a", "b/c", "a/b/c"}[random.IntN(8)]
+	}
+	dir := t.TempDir()
+	for round := range 12 {
+		script := "mark 0\n"
+		for turn := 1; turn <= 4; turn++ {
+			script += fmt.Sprintln("begin", turn)
+			for range 2 {
+				var commands []string
+				for range 6 {
+					form := []string{"echo $$ >>$1", "mkdir -p $1", "rm -rf $1", "mv $1 $2", "cp -RP $1 $2", "ln -s $2 $1", "chmod 750 $1", "mkdir -p $1; echo x >$1/a"}[random.IntN(8)]
+					commands = append(commands, strings.NewReplacer("$1", name(), "$2", name()).Replace(form))
+				}
+				script += "run 'set +e; " + strings.Join(commands, "; ") + "; echo $$ >>log'\n"
+			}
+			script += fmt.Sprintf("end\nmark %d\n", turn)
+		}
+		script += "undo\nsame 3\nundo 2\nsame 1\nundo\nsame 0\nredo\nredo\nsame 3\nredo\nsame 4\nundo 1\nsame 0\n"
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(round, ".txtar")), []byte(script), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runScripts(t, dir)
 }
 
 func TestNoCopyOfTheHomeFolder(t *testing.T) {

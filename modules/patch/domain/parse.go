@@ -55,6 +55,10 @@ func unwrap(lines []string) (*reader, error) {
 		switch command = strings.TrimSpace(command); {
 		case heredoc && (command == "" || command == "apply_patch") && len(closers) == 3:
 			closers = append(closers, strings.Trim(word, `-'" `))
+		case strings.HasPrefix(l, beginMark+"\r"):
+			return nil, patch.Refuse("the patch's lines end in CR alone; end them in LF or CRLF")
+		case strings.Contains(l, "\x00"):
+			return nil, patch.Refuse("the patch holds NUL bytes, as UTF-16 does; send it as UTF-8")
 		case l != "" && !strings.HasPrefix(l, "```"):
 			return nil, patch.Refuse("a patch starts with the line %q, not %s", beginMark, quote(l))
 		}
