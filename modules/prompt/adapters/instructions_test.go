@@ -66,7 +66,7 @@ func (w world) expect(sections []prompt.Section, parts ...string) {
 	}
 	rest := all.String()
 	for _, part := range parts {
-		found := false
+		var found bool
 		if banned, ok := strings.CutPrefix(part, "!"); ok {
 			found = !strings.Contains(all.String(), banned)
 		} else {
