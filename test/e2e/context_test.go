@@ -67,7 +67,10 @@ func ledger(bytes int) map[string]string {
 	return map[string]string{"books/ledger.txt": strings.Repeat("an entry of the ledger, in words\n", bytes/33)}
 }
 
-var readLedger = calling("read_file", `{"path":"books/ledger.txt"}`)
+// readLedger differs at each step, so that it is not taken for a model that is stuck.
+func readLedger(step int) scripted.Reply {
+	return calling("read_file", fmt.Sprintf(`{"path":"books/ledger.txt","limit":%d}`, 500+step))
+}
 
 var contextWires = []string{"chat"}
 
@@ -95,7 +98,7 @@ func TestOverflowIsCompactedOnce(t *testing.T) {
 			if steps++; summaries > 0 || steps > 10 {
 				return scripted.Reply{Text: "Done.", Rewrite: true}
 			}
-			return readLedger
+			return readLedger(steps)
 		}}}.run(t)
 		for _, r := range requests {
 			if r.Overflowed {
@@ -122,7 +125,7 @@ func TestCompactionBreakers(t *testing.T) {
 			if steps++; steps > 30 {
 				return scripted.Reply{Text: "Done.", Rewrite: true}
 			}
-			return readLedger
+			return readLedger(steps)
 		}}}.run(t)
 		if err == nil || summaries != 3 || !strings.Contains(output, reason) {
 			t.Errorf("want %q; got %v after %d summaries:\n%s", reason, err, summaries, output)
@@ -142,7 +145,7 @@ func longTask(t *testing.T, wire string, length, window, output int) {
 	files := ledger(output)
 	files["AGENTS.md"], files["books/AGENTS.md"], files[".agents/skills/audit/SKILL.md"] = taskRule, "Books are sacred.", "# Audits\n"+taskSkill
 	first := calling("update_plan", fmt.Sprintf(`{"plan":[{"step":%q,"status":"in_progress"}]}`, taskPlan))
-	first.Calls = append(first.Calls, calling("skill", `{"name":"audit"}`).Calls[0], readLedger.Calls[0])
+	first.Calls = append(first.Calls, calling("skill", `{"name":"audit"}`).Calls[0], readLedger(0).Calls[0])
 	steps, summaries, rewrites, wanted := 0, 0, 0, []string{taskRequest, taskRule}
 	text, _, err := windowRun{wire, window, files, scripted.Script{Forget: true, Answer: func(r scripted.Request) scripted.Reply {
 		for _, want := range wanted {
@@ -167,7 +170,7 @@ func longTask(t *testing.T, wire string, length, window, output int) {
 		if steps > length || t.Failed() {
 			return scripted.Reply{Text: "Done.", Rewrite: true}
 		}
-		reply := readLedger
+		reply := readLedger(steps)
 		reply.Text = strings.Repeat("This one adds up. ", output/50)
 		return reply
 	}}}.run(t)

@@ -4,6 +4,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -80,13 +81,8 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	limits, size := domain.LimitsOf(info), c.sizes.Of(history...)
 	// Where the provider counts more than the estimate, every budget shrinks to match.
 	scale := min(2, max(1, float64(item.TokensBefore)/float64(max(1, fixed+size))))
-	room := func(tokens int) int {
-		left := int(float64(tokens)/scale) - fixed
-		if need.Cause == compact.Overflow { // the window may be smaller than it is said to be
-			left = min(left, max(size*2/3, 2*domain.MinSaving))
-		}
-		return left
-	}
+	ceiling := c.ceiling(need, size)
+	room := func(tokens int) int { return min(ceiling, int(float64(tokens)/scale)-fixed) }
 	split := domain.Divide(history, need.Turn, room(limits.Threshold), c.sizes)
 	kept := fixed + c.sizes.Of(split.Kept()...)
 	if !split.HasNews() {
@@ -98,10 +94,7 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 
 	starting(item)
 	// Half of the buffer stays for wrong estimates.
-	writer := summariser{need: need, sizes: c.sizes, output: limits.Summary, budget: room((limits.Threshold + info.ContextWindow - limits.Summary) / 2)}
-	if need.Cause == compact.Overflow {
-		writer.output = min(writer.output, max(leastSummary, size/4))
-	}
+	writer := summariser{need: need, sizes: c.sizes, output: min(limits.Summary, max(leastSummary, ceiling/3)), budget: room((limits.Threshold + info.ContextWindow - limits.Summary) / 2)}
 	text, native, err := writer.write(ctx, split.Head)
 	outcome := &compact.Outcome{Usage: writer.usage}
 	if err != nil {
@@ -112,6 +105,19 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	item.TokensAfter = fixed + c.sizes.Of(outcome.History...)
 	outcome.Item, c.summarised = item, len(outcome.History)
 	return outcome, nil
+}
+
+// ceiling bounds a history after an overflow, which shows that the window or the estimate is wrong. There
+// is one try, so it is well under the size that was refused, and no more than one that was taken.
+func (c *compactor) ceiling(need compact.Need, size int) int {
+	if need.Cause != compact.Overflow {
+		return math.MaxInt
+	}
+	size = size * 2 / 3
+	if history := need.Request.History; need.Tokens > 0 && need.Counted <= len(history) {
+		size = min(size, c.sizes.Of(history[:need.Counted]...))
+	}
+	return max(size, leastSummary)
 }
 
 // withoutSummary deals with a history in which only the last output, if anything, can shrink.

@@ -149,10 +149,14 @@ func TestOneOutputLargerThanTheWindow(t *testing.T) {
 
 func TestWindowSmallerThanItIsSaidToBe(t *testing.T) {
 	llm := &standIn{window: 200_000, real: 8000}
-	need := llm.need(compact.Overflow, 0, task(batches(30, 500)))
-	need.Request.History = fit(t, need).History
-	if n := tokens(need.Request); n > 8000 {
-		t.Errorf("%d tokens are left", n)
+	taken := task(batches(4, 1000))
+	grown := llm.need(compact.Overflow, 0, append(taken, batches(1, 100_000)...))
+	grown.Tokens, grown.Counted = 6100, len(taken)+1
+	for _, need := range []compact.Need{grown, llm.need(compact.Overflow, 0, task(batches(30, 500)))} {
+		need.Request.History = fit(t, need).History
+		if n := tokens(need.Request); n > 8000 {
+			t.Errorf("%d tokens are left", n)
+		}
 	}
 }
 
