@@ -72,7 +72,11 @@ func readLedger(step int) scripted.Reply {
 	return calling("read_file", fmt.Sprintf(`{"path":"books/ledger.txt","limit":%d}`, 500+step))
 }
 
-var contextWires = []string{"chat"}
+var contextWires = []string{"chat", "responses", "messages"}
+
+func asksForSummary(r scripted.Request) bool {
+	return len(r.New) > 0 && strings.Contains(r.New[len(r.New)-1], "replaced by a summary")
+}
 
 func TestFirstRequestIsSmall(t *testing.T) {
 	for _, wire := range contextWires {
@@ -91,8 +95,10 @@ func TestOverflowIsCompactedOnce(t *testing.T) {
 	for _, wire := range contextWires {
 		steps, summaries, overflows := 0, 0, 0
 		output, requests, err := windowRun{wire, 200_000, ledger(7000), scripted.Script{Window: 8000, Answer: func(r scripted.Request) scripted.Reply {
-			if r.NoCalls {
-				summaries++
+			if asksForSummary(r) {
+				if summaries++; !r.NoCalls && wire != "messages" { // there, a tool_choice would void the cache
+					t.Errorf("%s: the request for a summary allows calls", wire)
+				}
 				return scripted.Reply{Text: "Some ledgers are checked.", Rewrite: true}
 			}
 			if steps++; summaries > 0 || steps > 10 {
@@ -118,7 +124,7 @@ func TestCompactionBreakers(t *testing.T) {
 	} {
 		steps, summaries := 0, 0
 		output, _, err := windowRun{"chat", 8000, ledger(6000), scripted.Script{Window: 8000, Answer: func(r scripted.Request) scripted.Reply {
-			if r.NoCalls {
+			if asksForSummary(r) {
 				summaries++
 				return summary
 			}
@@ -156,7 +162,7 @@ func longTask(t *testing.T, wire string, length, window, output int) {
 		if r.Tokens > window {
 			t.Errorf("step %d has %d tokens", steps, r.Tokens)
 		}
-		if r.NoCalls {
+		if asksForSummary(r) {
 			summaries++
 			return scripted.Reply{Text: "Nothing to report.", Rewrite: true}
 		}

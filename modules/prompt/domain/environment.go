@@ -38,7 +38,7 @@ func authority(s protocol.Setup) string {
 	case protocol.ModeEdit:
 		policy = protocol.AskUntrusted
 	case protocol.ModeYolo:
-		level, policy = protocol.SandboxFullAccess, protocol.AskNever
+		level = protocol.SandboxFullAccess
 	case protocol.ModeAuto:
 	}
 	level, policy = cmp.Or(s.Sandbox, level), cmp.Or(s.ApprovalPolicy, policy)
@@ -48,13 +48,14 @@ func authority(s protocol.Setup) string {
 	case protocol.AskNever:
 		asks = "Nobody is asked: what needs approval is refused. "
 	case protocol.AskOnRequest:
+		asks = ""
 	}
 	writes := "write only in the workspace and $TMPDIR"
 	switch level {
 	case protocol.SandboxFullAccess:
 		return asks + "Commands run without a sandbox, so take care."
 	case protocol.SandboxReadOnly:
-		writes = "cannot write"
+		writes = "cannot write outside $TMPDIR"
 	case protocol.SandboxWorkspaceWrite:
 	}
 	text := asks + "Commands are sandboxed: they " + writes + ", and reach only approved hosts."
