@@ -131,7 +131,9 @@ func TestCompactionBreakers(t *testing.T) {
 			if steps++; steps > 30 {
 				return scripted.Reply{Text: "Done.", Rewrite: true}
 			}
-			return readLedger(steps)
+			reply := readLedger(steps)
+			reply.Calls = append(reply.Calls, readLedger(-steps).Calls...)
+			return reply
 		}}}.run(t)
 		if err == nil || summaries != 3 || !strings.Contains(output, reason) {
 			t.Errorf("want %q; got %v after %d summaries:\n%s", reason, err, summaries, output)
