@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const maxPath = 4096
+
 // Destroys says what the script, run in dir, would destroy that undo cannot bring back. It knows the usual
 // spellings, and is a guard against mistakes: a program can do the same without showing it.
 func (s Script) Destroys(at Place, dir string) string {
@@ -14,7 +16,7 @@ func (s Script) Destroys(at Place, dir string) string {
 		var lost string
 		switch c.program() {
 		case "cd":
-			if len(c.words) == 2 {
+			if len(c.words) == 2 && len(dir) < maxPath {
 				dir = at.locate(dir, c.words[1].text)
 			}
 		case "git":

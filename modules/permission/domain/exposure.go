@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxChecked bounds the words that are looked up on disk.
+const maxChecked = 500
+
 // Exposes says why the script, run in dir with no sandbox, may show a secret or run a program that its
 // words do not name. It is empty if it seems not to.
 func (s Script) Exposes(at Place, dir string) string {
@@ -13,7 +16,11 @@ func (s Script) Exposes(at Place, dir string) string {
 	if at.secret(dir) {
 		return "it runs in " + brief(dir) + ", which may hold secrets"
 	}
+	count := 0
 	for _, c := range commands {
+		if count += len(c.words) + len(c.inputs); count > maxChecked {
+			return "it has too many arguments to check for secrets"
+		}
 		if c.program() != "cd" {
 			continue
 		}
