@@ -15,6 +15,7 @@ import (
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
 	headless "github.com/lintel/lintel/modules/headless/contract"
+	stores "github.com/lintel/lintel/modules/storage/adapters"
 )
 
 // execFlags are those of exec that a Job does not hold as they are typed.
@@ -81,6 +82,11 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 	job := f.job
 	if job.Cwd = opts.dir; f.last {
 		job.Last = at.dir
+	}
+	if job.Resume != "" {
+		if job.Resume, err = stores.Resolve(at.home, job.Resume); err != nil {
+			return err
+		}
 	}
 	text, err := printer.Prompt(strings.Join(args, ""), os.Stdin, os.Stderr)
 	if err != nil {

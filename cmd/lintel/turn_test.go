@@ -57,7 +57,7 @@ func TestAnInterruptLeavesEveryCallOneResult(t *testing.T) {
 	s.say("Go on.")
 	s.ends(protocol.TurnDone)
 	told := s.model.Requests()[1].New
-	if !strings.Contains(told[0], "interrupted") || !strings.Contains(told[1], "Not run") || s.exists("made") {
+	if !strings.Contains(told[0], "interrupted") || !strings.Contains(told[1], "not run") || s.exists("made") {
 		t.Errorf("made: %v, told: %q", s.exists("made"), told)
 	}
 }

@@ -26,7 +26,7 @@ type rig struct {
 }
 
 func (o *options) engine(at site) agent.Engine {
-	return engine.New(at.store(), o.equip, attachments.LoadImage, slices.Concat(o.promptHandlers(), o.governanceHandlers())...)
+	return engine.New(at.store(), o.equip, attachments.LoadImage, slices.Concat(o.promptHandlers(), o.governanceHandlers(), o.modelHandlers())...)
 }
 
 // equip is an agent.Equip.
@@ -67,10 +67,11 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, host tools
 	return agent.Kit{
 		Model: llm, Models: models, MaxCost: set.MaxCost, Compactor: compaction.New,
 		Prompt: func(s prompt.Situation) []prompt.Section {
-			return append(compose(s), r.governanceSection())
+			return append(compose(s), r.governanceSection(), jobsSection(box))
 		},
 		Tools: toolbox, Settle: gate.Settle,
 		Checkpoints: at.checkpoints(set, thread.AddDirs, running),
+		Handlers:    jobHandlers(box),
 		Close:       func() error { return errors.Join(box.Close(), gate.Close()) },
 	}, nil
 }

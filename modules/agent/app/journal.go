@@ -18,8 +18,6 @@ type journal struct {
 	mu    sync.Mutex
 	log   storage.Log
 	state storage.State
-	// unlogged are messages that a failed write has left in the history but not in the log.
-	unlogged []storage.Record
 }
 
 func (j *journal) snapshot() storage.State {
@@ -39,25 +37,12 @@ func (j *journal) record(turnID string, record storage.Record) error {
 	return j.write(turnID, record)
 }
 
-// write first catches up after a failure, such as a full disk, so that the log never has a gap.
 func (j *journal) write(turnID string, record storage.Record) error {
 	if j.log == nil {
 		return nil // the thread is still being equipped
 	}
 	record.Time, record.TurnID = time.Now(), turnID
-	var err error
-	for len(j.unlogged) > 0 && err == nil {
-		if err = j.log.Append(j.unlogged[0]); err == nil {
-			j.unlogged = j.unlogged[1:]
-		}
-	}
-	if err == nil {
-		err = j.log.Append(record)
-	}
-	if err != nil && record.Message != nil {
-		j.unlogged = append(j.unlogged, record)
-	}
-	return err
+	return j.log.Append(record)
 }
 
 // add extends the history even if the log fails, so that no call is left without its result.
@@ -111,7 +96,7 @@ func (j *journal) rewind(turnID string) error {
 	if err != nil {
 		return err
 	}
-	j.state, j.unlogged = state, nil
+	j.state = state
 	return j.log.Sync()
 }
 

@@ -16,17 +16,16 @@ import (
 // and the user has nothing to add.
 func (t *turn) converse(ctx context.Context, first letter, form domain.Form) {
 	speaker := newSpeaker(t)
-	t.tell(prompt.Situation{Input: first.message.Text})
-	t.deliver(first)
-	if schema := t.params.OutputSchema; schema != nil {
+	t.check(t.deliver(ctx, first))
+	if schema := t.params.OutputSchema; schema != nil && ctx.Err() == nil {
 		t.add(domain.Notice("End this turn with a message that is JSON alone, and fits this schema:\n" + string(schema)))
 	}
 
 	var repeats domain.Repeats
 	var paths []string
-	for violations, misfits := 0, 0; ctx.Err() == nil; {
+	for sentBack := (sendBacks{}); ctx.Err() == nil; {
 		t.out.enter(protocol.PhaseProcessingInput)
-		t.catchUp(paths)
+		t.catchUp(ctx, paths)
 		reply := speaker.step(ctx)
 		if reply == nil {
 			break
@@ -43,37 +42,55 @@ func (t *turn) converse(ctx context.Context, first letter, form domain.Form) {
 			continue
 		}
 
-		check, misfit := t.settle(ctx, t.scope()), form(reply.Text)
-		switch {
-		case len(check.Violations) > 0 && violations < domain.MaxSendBacks:
-			violations++
-			t.add(domain.SendBack(check))
-		case misfit != nil && misfits < domain.MaxSendBacks:
-			misfits++
-			t.add(domain.Notice(fmt.Sprintf("That message does not fit the schema: %v. Send it again.", misfit)))
-		case misfit != nil:
-			t.check(fmt.Errorf("the model's answer does not fit the output schema: %w", misfit))
-		case t.thread.inbox.seal():
+		if objection := t.object(ctx, reply.Text, form, &sentBack); objection != nil {
+			t.add(objection)
+		} else if t.thread.inbox.seal() {
 			return
 		}
 	}
 
 	// Input that was taken is kept, though this turn no longer answers it.
 	t.thread.inbox.steer(false)
-	t.catchUp(nil)
+	t.catchUp(context.WithoutCancel(ctx), nil)
+}
+
+// sendBacks counts how often each judge of a turn's ending has sent the model back.
+type sendBacks struct{ gate, form, stop int }
+
+// object returns what the model must attend to before the turn may end with its last message.
+func (t *turn) object(ctx context.Context, last string, form domain.Form, count *sendBacks) *protocol.Message {
+	if check := t.settle(ctx, t.scope()); len(check.Violations) > 0 && count.gate < domain.MaxSendBacks {
+		count.gate++
+		return domain.SendBack(check)
+	}
+	if misfit := form(last); misfit != nil {
+		if count.form++; count.form <= domain.MaxSendBacks {
+			return domain.Notice(fmt.Sprintf("That message does not fit the schema: %v. Send it again.", misfit))
+		}
+		t.check(fmt.Errorf("the model's answer does not fit the output schema: %w", misfit))
+	}
+	if t.gear.Stop == nil || ctx.Err() != nil {
+		return nil
+	}
+	if reason := t.gear.Stop(ctx, t.scope(), last, count.stop > 0); reason != "" {
+		if count.stop++; count.stop <= domain.MaxSendBacks {
+			return domain.Notice(reason)
+		}
+		t.out.emit(protocol.Warning{Message: fmt.Sprintf("The turn ends although it was asked to go on again, after %d times: %s", domain.MaxSendBacks, reason)})
+	}
+	return nil
 }
 
 // catchUp tells the model what has happened since its last step.
-func (t *turn) catchUp(paths []string) {
+func (t *turn) catchUp(ctx context.Context, paths []string) {
 	letters, stale := t.thread.inbox.take()
 	if stale || paths != nil {
 		t.tell(prompt.Situation{Paths: paths})
 	}
 	for _, l := range letters {
-		if l.input != nil {
-			t.tell(prompt.Situation{Input: l.message.Text})
+		if err := t.deliver(ctx, l); err != nil {
+			t.out.emit(protocol.Warning{Message: err.Error()})
 		}
-		t.deliver(l)
 	}
 }
 
@@ -89,10 +106,22 @@ func (t *turn) tell(situation prompt.Situation) {
 	}
 }
 
-func (t *turn) deliver(l letter) {
-	t.add(l.message)
+// deliver adds a letter to the history, or says why the user's was not admitted.
+func (t *turn) deliver(ctx context.Context, l letter) error {
 	if l.input == nil {
-		return
+		t.add(l.message)
+		return nil
+	}
+	var before []*protocol.Message
+	if t.gear.Admit != nil {
+		var err error
+		if before, err = t.gear.Admit(ctx, t.scope(), l.message.Text); err != nil {
+			return err
+		}
+	}
+	t.tell(prompt.Situation{Input: l.message.Text})
+	for _, message := range append(before, l.message) {
+		t.add(message)
 	}
 	t.check(t.thread.journal.amend(func(info *protocol.Thread) {
 		if info.Preview == "" {
@@ -100,6 +129,7 @@ func (t *turn) deliver(l letter) {
 		}
 	}))
 	t.out.item(protocol.UserMessage{Content: l.input})
+	return nil
 }
 
 // dispatch runs calls, and hands each result to keep as soon as it is there.

@@ -35,6 +35,12 @@ type Kit struct {
 	Tools       tools.Box
 	Compactor   compact.New
 	Checkpoints checkpoint.Store
+	// Admit, if set, sees each prompt first. It returns messages that go before the prompt, or the reason
+	// why the model must not get it.
+	Admit func(ctx context.Context, turn tools.Turn, prompt string) ([]*protocol.Message, error)
+	// Stop, if set, sees the last message of a turn that is otherwise done, and may send the model back
+	// with a reason, up to three times. Again says that it has done so in this turn.
+	Stop func(ctx context.Context, turn tools.Turn, last string, again bool) (reason string)
 	// Settle is the architecture gate's word on a turn that is about to end.
 	Settle func(context.Context, tools.Turn) protocol.ArchitectureCheck
 	// Handlers perform further operations whose parameters have this thread's ThreadID.
