@@ -22,7 +22,7 @@ const (
 	// A command gets a new snapshot if the last is older than freshFor and than scanShare times its cost.
 	// What the user saved in the meantime then outlasts an undo, even in a file that the command changes.
 	freshFor  = time.Second
-	scanShare = 20
+	scanShare = 4
 )
 
 // turn follows edits by their plans and commands by snapshots. Only commands wait for a snapshot.
