@@ -3,6 +3,7 @@ package adapters
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,12 +22,14 @@ type server struct {
 	url    string
 	http   *http.Server
 	script scripted.Script
+	life   context.Context // of its WebSockets
+	end    context.CancelFunc
 
 	mu       sync.Mutex
 	received int
 	played   int
 	requests []scripted.Request
-	threads  map[string]domain.Thread // by Session-Id header
+	threads  map[string]domain.Thread
 	faults   []error
 }
 
@@ -50,6 +53,7 @@ func Serve(script scripted.Script) (scripted.Server, error) {
 		return nil, fmt.Errorf("start the scripted model: %w", err)
 	}
 	s := &server{url: "http://" + listener.Addr().String() + "/v1", script: script, threads: map[string]domain.Thread{}}
+	s.life, s.end = context.WithCancel(context.Background())
 	s.http = &http.Server{Handler: http.HandlerFunc(s.answer)}
 	go func() { _ = s.http.Serve(listener) }() // it ends with Close
 	return s, nil
@@ -64,6 +68,7 @@ func (s *server) Requests() []scripted.Request {
 }
 
 func (s *server) Close() error {
+	s.end()
 	err := s.http.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -74,42 +79,75 @@ func (s *server) Close() error {
 }
 
 func (s *server) answer(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost {
+	wire, ok := map[string]domain.Wire{
+		"/v1/chat/completions": domain.Chat, "/v1/messages": domain.Messages,
+		"/v1/responses": domain.Responses, "/v1/responses/compact": domain.Compaction,
+	}[r.URL.Path]
+	switch {
+	case r.Method == http.MethodGet && r.URL.Path == "/v1/responses":
+		s.converse(w, r)
+		return
+	case r.Method == http.MethodGet && r.URL.Path == "/v1/models":
+		_, _ = io.WriteString(w, `{"object":"list","data":[{"id":"scripted","object":"model","owned_by":"scripted"}]}`)
+		return
+	case r.Method != http.MethodPost: // a client may ask what kind of server this is
 		http.NotFound(w, r)
 		return
 	}
-	req := scripted.Request{Header: r.Header, Thread: r.Header.Get("Session-Id"), At: time.Now()}
+	req := arrival(r)
+	var accepted domain.Accepted
 	var err error
 	if req.Body, err = io.ReadAll(r.Body); err != nil {
 		return // the client left
 	}
-	s.mu.Lock()
-	thread := s.threads[req.Thread]
-	s.mu.Unlock()
-	var accepted domain.Accepted
-	switch route := r.Method + " " + r.URL.Path; route {
-	case "POST /v1/chat/completions":
-		accepted, err = thread.AcceptChat(req.Body)
+	switch {
+	case !ok:
+		err = fmt.Errorf("nothing is served at %s", r.URL.Path)
+	case r.URL.Path == "/v1/messages" && r.Header.Get("Anthropic-Version") == "":
+		err = errors.New("the anthropic-version header is missing")
 	default:
-		err = fmt.Errorf("nothing is served at %s", route)
+		accepted, err = wire.Accept(s.thread(req.Thread), req.Body)
 	}
-	n, reply := s.choose(req, accepted, err)
+	n, reply := s.choose(wire, req, accepted, err)
 	if reply.Status != 0 || reply.Body != "" {
 		play(w, r, reply, []string{reply.Body})
-	} else {
-		play(w, r, reply, domain.ChatEvents(n, accepted, reply))
+		return
 	}
+	var texts []string
+	for _, event := range wire.Events(n, accepted, reply) {
+		switch {
+		case r.URL.Path == "/v1/responses/compact":
+			w.Header().Set("Content-Type", "application/json")
+			texts = append(texts, event.Data)
+		case event.Type == "":
+			texts = append(texts, "data: "+event.Data+"\n\n")
+		default:
+			texts = append(texts, "event: "+event.Type+"\ndata: "+event.Data+"\n\n")
+		}
+	}
+	play(w, r, reply, texts)
+}
+
+func arrival(r *http.Request) scripted.Request {
+	thread := cmp.Or(r.Header.Get("Thread-Id"), r.Header.Get("Session-Id")) // Codex's threads share a session
+	return scripted.Request{Path: r.URL.Path, Header: r.Header, Thread: thread, At: time.Now()}
+}
+
+func (s *server) thread(id string) domain.Thread {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.threads[id]
 }
 
 func refusal(code, message string) scripted.Reply {
-	body, _ := json.Marshal(map[string]any{"error": map[string]string{"code": code, "message": message}}) // only strings
+	body, _ := json.Marshal(map[string]any{"error": map[string]string{"type": "invalid_request_error", "code": code, "message": message}}) // only strings
 	return scripted.Reply{Status: http.StatusBadRequest, Body: string(body)}
 }
 
 // choose records a request, and returns its reply with that reply's number, from 1.
-func (s *server) choose(req scripted.Request, accepted domain.Accepted, err error) (n int, reply scripted.Reply) {
+func (s *server) choose(wire domain.Wire, req scripted.Request, accepted domain.Accepted, err error) (n int, reply scripted.Reply) {
 	req.New, req.Model, req.NoCalls, req.Tokens = accepted.New, accepted.Model, accepted.NoCalls, (accepted.Size+3)/4
-	req.Rewrote, req.Overflowed = accepted.Changed != nil, s.script.Window > 0 && req.Tokens > s.script.Window
+	req.Rewrote, req.Overflowed = accepted.Changed != nil, s.script.Window > 0 && req.Tokens > s.script.Window && err == nil
 	if s.script.Answer != nil && err == nil && !req.Overflowed {
 		reply = s.script.Answer(req)
 	}
@@ -120,7 +158,7 @@ func (s *server) choose(req scripted.Request, accepted domain.Accepted, err erro
 		s.requests = append(s.requests, req)
 	}
 	if req.Overflowed {
-		return 0, refusal("context_length_exceeded", fmt.Sprintf("This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", s.script.Window, req.Tokens))
+		return 0, refusal("context_length_exceeded", fmt.Sprintf(wire.Overflow, req.Tokens, s.script.Window))
 	}
 	if s.played < len(s.script.Replies) {
 		reply = s.script.Replies[s.played]
@@ -141,20 +179,29 @@ func (s *server) choose(req scripted.Request, accepted domain.Accepted, err erro
 	return s.played, reply
 }
 
-func play(w http.ResponseWriter, r *http.Request, reply scripted.Reply, events []string) {
+// admit holds a reply at its gate, and says whether the client is still there.
+func admit(ctx context.Context, reply scripted.Reply) bool {
 	if reply.Arrived != nil {
 		close(reply.Arrived)
 	}
 	if reply.Gate != nil {
 		select {
 		case <-reply.Gate:
-		case <-r.Context().Done():
-			return
+		case <-ctx.Done():
+			return false
 		}
 	}
+	return true
+}
+
+func play(w http.ResponseWriter, r *http.Request, reply scripted.Reply, events []string) {
+	if !admit(r.Context(), reply) {
+		return
+	}
 	status := cmp.Or(reply.Status, http.StatusOK)
-	w.Header().Set("Content-Type", "application/json")
-	if status == http.StatusOK {
+	if status != http.StatusOK {
+		w.Header().Set("Content-Type", "application/json")
+	} else if w.Header().Get("Content-Type") == "" {
 		w.Header().Set("Content-Type", "text/event-stream")
 	}
 	for name, value := range reply.Headers {

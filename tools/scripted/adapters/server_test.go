@@ -20,6 +20,23 @@ const (
 	result = `{"role":"tool","tool_call_id":"x","content":"r"}`
 )
 
+const (
+	text   = `{"type":"text","text":"t"}`
+	marked = `{"type":"text","text":"t","cache_control":{"type":"ephemeral"}}`
+)
+
+func input(items ...string) string {
+	return `{"model":"m","stream":true,"store":false,"input":[` + strings.Join(items, ",") + `]}`
+}
+
+// blocks takes the content of the user's and the assistant's messages in turn.
+func blocks(contents ...string) string {
+	for i, content := range contents {
+		contents[i] = `{"role":"` + []string{"user", "assistant"}[i%2] + `","content":[` + content + `]}`
+	}
+	return `{"max_tokens":9,` + request(contents...)[1:]
+}
+
 func request(messages ...string) string {
 	return `{"model":"m","stream":true,"messages":[` + strings.Join(messages, ",") + `]}`
 }
@@ -38,7 +55,14 @@ func start(t *testing.T, replies ...scripted.Reply) scripted.Server {
 
 // post returns the status, or 0 if the connection broke.
 func post(server scripted.Server, thread, body string) (int, string) {
-	req, _ := http.NewRequest(http.MethodPost, server.URL()+"/chat/completions", strings.NewReader(body))
+	path := "/chat/completions"
+	if strings.Contains(body, `"store"`) {
+		path = "/responses"
+	} else if strings.Contains(body, `"max_tokens"`) {
+		path = "/messages"
+	}
+	req, _ := http.NewRequest(http.MethodPost, server.URL()+path, strings.NewReader(body))
+	req.Header.Set("Anthropic-Version", "2023-06-01")
 	req.Header.Set("Session-Id", thread)
 	response, err := http.DefaultClient.Do(req)
 	if err != nil {
@@ -71,6 +95,18 @@ func TestRulesOfForm(t *testing.T) {
 		"message 0 was":                  {request(user), request(system, user)},
 		"message 1 is gone":              {request(user, user), request(user)},
 		"the script has ended":           {request(user), request(user)},
+
+		"lacks the item that followed":   {input(user, `{"type":"reasoning","encrypted_content":"sealed:1"}`, user)},
+		"without its encrypted":          {input(user, `{"type":"reasoning"}`, said, user)},
+		"but answers a custom_tool_call": {input(user, `{"type":"custom_tool_call","name":"f","call_id":"x"}`, `{"type":"function_call_output","call_id":"x"}`)},
+		"previous_response_not_found":    {`{"store":false,"previous_response_id":"resp_1"}`},
+		"the system prompt differs":      {input(user), `{"instructions":"s",` + input(user)[1:]},
+
+		"not what was signed":     {blocks(text, `{"type":"thinking","thinking":"t","signature":"s"},`+text, text)},
+		"more than 4 cache marks": {blocks(strings.Repeat(marked+",", 4) + marked)},
+		"the cache would miss":    {blocks(marked), blocks(text, strings.Repeat(text+",", 20)+text, marked)},
+		`call "y" has no result`:  {blocks(text, `{"type":"tool_use","id":"y","name":"f","input":{}}`, text+`,{"type":"tool_result","tool_use_id":"y"}`)},
+		"no oneOf":                {`{"tools":[{"name":"f","input_schema":{"type":"object","oneOf":[]}}],` + blocks(text)[1:]},
 	} {
 		server := start(t, scripted.Reply{Text: "a"})
 		var status int

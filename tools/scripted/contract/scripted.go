@@ -1,5 +1,5 @@
-// Package scripted is a model server for tests and benchmarks: it plays a list of replies over
-// HTTP on loopback, and keeps the requests. No shipped program imports it.
+// Package scripted is a model server for tests and benchmarks: it plays a list of replies on
+// loopback, in each of the three wires and over WebSocket, and keeps the requests. No shipped program imports it.
 package scripted
 
 import (
@@ -28,7 +28,9 @@ type Reply struct {
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
 	Calls     []Call `json:"calls,omitempty"`
-	// Finish replaces the finish reason, which is otherwise "stop" or "tool_calls".
+	// Search is the query of a web search that the provider runs first. The Chat wire has none.
+	Search string `json:"search,omitempty"`
+	// Finish replaces the finish reason. Each wire has its own form of "length" and "content_filter".
 	Finish string `json:"finish,omitempty"`
 	// Usage replaces the counts, which are otherwise one token for four bytes.
 	Usage *protocol.Usage `json:"usage,omitempty"`
@@ -68,6 +70,8 @@ type Call struct {
 
 // Request is what a client sent.
 type Request struct {
+	// Path chooses the wire. Over a WebSocket, Header is the handshake's and Body is one frame.
+	Path   string
 	Header http.Header
 	Body   []byte
 	// Thread is the client's id of the thread, and At is when the request's headers had come.
@@ -76,7 +80,7 @@ type Request struct {
 	Model  string
 	// Tokens is the size of the whole conversation, at one token for four bytes.
 	Tokens int
-	// NoCalls says that the request has tool_choice none, as one for a summary does.
+	// NoCalls says that the request has tool_choice none, as one for a summary does but on Messages.
 	NoCalls bool
 	// Rewrote says that it changed its thread's prefix, and Overflowed that it did not fit Script.Window.
 	Rewrote, Overflowed bool
