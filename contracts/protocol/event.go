@@ -7,7 +7,10 @@ import "encoding/json"
 type Event struct {
 	ThreadID string
 	TurnID   string
-	Body     EventBody
+	// Seq rises with each event of a thread that a server shares. Deltas that travel as one have the
+	// number of the last.
+	Seq  int64
+	Body EventBody
 }
 
 // EventBody is one of the types in EventTypes, held by value.
@@ -18,6 +21,7 @@ var EventTypes = map[string]EventBody{
 	"thread/changed":                    ThreadChanged{},
 	"thread/lease/changed":              LeaseChanged{},
 	"thread/snapshot":                   Snapshot{},
+	"thread/synced":                     Synced{},
 	"link/changed":                      LinkChanged{},
 	"thread/notice":                     Notice{},
 	"job/changed":                       JobsChanged{},
@@ -32,6 +36,7 @@ var EventTypes = map[string]EventBody{
 	"item/agentMessage/delta":           MessageDelta{},
 	"item/reasoning/textDelta":          ReasoningDelta{},
 	"item/commandExecution/outputDelta": OutputDelta{},
+	"item/commandExecution/progress":    OutputProgress{},
 	"approval/requested":                ApprovalRequested{},
 	"approval/resolved":                 ApprovalResolved{},
 	"thread/tokenUsage/updated":         UsageUpdated{},
@@ -151,11 +156,12 @@ type notification struct {
 type eventHead struct {
 	ThreadID string `json:"threadId"`
 	TurnID   string `json:"turnId,omitempty"`
+	Seq      int64  `json:"seq,omitempty"`
 }
 
 // MarshalJSON implements json.Marshaler.
 func (e Event) MarshalJSON() ([]byte, error) {
-	params, err := joinObjects(eventHead{e.ThreadID, e.TurnID}, e.Body)
+	params, err := joinObjects(eventHead{e.ThreadID, e.TurnID, e.Seq}, e.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +178,7 @@ func (e *Event) UnmarshalJSON(data []byte) (err error) {
 	if err := json.Unmarshal(n.Params, &head); err != nil {
 		return err
 	}
-	e.ThreadID, e.TurnID = head.ThreadID, head.TurnID
+	e.ThreadID, e.TurnID, e.Seq = head.ThreadID, head.TurnID, head.Seq
 	e.Body, err = decodeNamed(EventTypes, n.Method, n.Params)
 	return err
 }
