@@ -72,7 +72,7 @@ func readLedger(step int) scripted.Reply {
 	return calling("read_file", fmt.Sprintf(`{"path":"books/ledger.txt","limit":%d}`, 500+step))
 }
 
-var contextWires = []string{"chat"}
+var contextWires = []string{"chat", "responses", "messages"}
 
 func asksForSummary(r scripted.Request) bool {
 	return len(r.New) > 0 && strings.Contains(r.New[len(r.New)-1], "replaced by a summary")
