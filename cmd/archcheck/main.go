@@ -15,24 +15,10 @@ import (
 	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
-const about = `archcheck checks a Go repository against the nearest architecture-policy.yaml:
+const about = `archcheck checks a Go repository against the nearest architecture-policy.yaml.
+Begin with "archcheck init", which infers one from the code.
 
-  version: 1
-  modules:
-    - id: orders
-      roots: [orders]
-      managed: true
-      requires: [billing]
-      publicEntrypoints: [orders/contract]
-      layers: {domain: domain, app: app, adapters: adapters}
-      layerOrder: [domain, app, adapters]
-    - {id: billing, roots: [billing], managed: true}
-    - {id: cmd, roots: [cmd], managed: true, compositionRoot: true}
-  global: {maxFileLines: 400, maxPublicMethods: 12}
-
-Exit codes: 0 passed; 1 failed, or violations found; 2 wrong use or a bad policy or baseline.
-
-Rules:`
+Exit codes: 0 passed; 1 failed, or violations found; 2 wrong use or a bad policy or baseline.`
 
 func main() { os.Exit(run()) }
 
@@ -65,15 +51,14 @@ func run() int {
 }
 
 func newRoot(commands *adapters.Commands) *cobra.Command {
-	var format string
-	runCheck := func(cmd *cobra.Command, _ []string) error { return commands.Check(cmd.Context(), format) }
+	var options adapters.CheckOptions
+	runCheck := func(cmd *cobra.Command, _ []string) error { return commands.Check(cmd.Context(), options) }
 	root := &cobra.Command{Use: "archcheck", Long: about, Args: cobra.NoArgs, RunE: runCheck, SilenceErrors: true, SilenceUsage: true}
-	for _, rule := range domain.Rules() {
-		root.Long += "\n  " + rule.ID + "\n      " + rule.Help
-	}
 	check := &cobra.Command{Use: "check", Short: "Check the repository (the default)", Args: cobra.NoArgs, RunE: runCheck}
 	for _, cmd := range []*cobra.Command{root, check} {
-		cmd.Flags().StringVar(&format, "format", "text", "text or json")
+		cmd.Flags().StringVar(&options.Format, "format", "text", "text, json, sarif or github")
+		cmd.Flags().StringVar(&options.Base, "base", "", "also fail if the policy or the baseline has been loosened since `REF`")
+		cmd.Flags().BoolVar(&options.Changed, "changed", false, "report only on what has changed since --base, or since HEAD")
 	}
 	baseline := &cobra.Command{
 		Use: "baseline", Short: "Change the list of accepted violations", Args: cobra.NoArgs,
@@ -93,6 +78,35 @@ func newRoot(commands *adapters.Commands) *cobra.Command {
 		Use: "prune", Short: "Remove mended entries and lower ceilings", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Prune(cmd.Context()) },
 	})
-	root.AddCommand(check, baseline)
+	root.AddCommand(check, baseline, &cobra.Command{
+		Use: "init", Short: "Infer a policy and a baseline from the code in this folder", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Init(cmd.Context()) },
+	})
+	root.AddCommand(views(commands)...)
 	return root
+}
+
+// views are the commands that only tell.
+func views(commands *adapters.Commands) []*cobra.Command {
+	var budget int
+	var graphFormat, reportFormat string
+	context := &cobra.Command{
+		Use: "context MODULE", Short: "Tell what to know before editing a module, named by its id or a path in it", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return commands.Context(cmd.Context(), args[0], budget) },
+	}
+	context.Flags().IntVar(&budget, "budget", 6000, "the most bytes to print")
+	graph := &cobra.Command{
+		Use: "graph", Short: "Draw the modules and their real dependencies", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Graph(cmd.Context(), graphFormat) },
+	}
+	graph.Flags().StringVar(&graphFormat, "format", "mermaid", "mermaid or dot")
+	report := &cobra.Command{
+		Use: "report", Short: "Show the graph, the violations and the room under each cap", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Report(cmd.Context(), reportFormat) },
+	}
+	report.Flags().StringVar(&reportFormat, "format", "markdown", "markdown, html or json")
+	return []*cobra.Command{context, graph, report, {
+		Use: "explain [RULE]", Short: "Explain a rule, or list them all", Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return commands.Explain(args...) },
+	}}
 }

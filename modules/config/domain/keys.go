@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // fields maps a struct's keys to its fields, those of embedded structs included.
@@ -61,7 +63,7 @@ func child(path, key string) string {
 func unknownKey(path, key string, value Value, known map[string]reflect.StructField) error {
 	nearest, best := "", 0
 	for _, name := range slices.Sorted(maps.Keys(known)) {
-		d := distance(strings.ToLower(key), strings.ToLower(name))
+		d := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(name))
 		if slices.Equal(slices.Sorted(slices.Values([]byte(key))), slices.Sorted(slices.Values([]byte(name)))) {
 			d = 0 // swapped letters are a likelier slip than a stray one
 		}
@@ -78,24 +80,4 @@ func unknownKey(path, key string, value Value, known map[string]reflect.StructFi
 		message += " in " + path
 	}
 	return Invalid(value.place, "%s; the nearest known key is %q", message, nearest)
-}
-
-// distance counts the insertions, deletions and replacements that turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			replace := diagonal
-			if a[i] != b[j] {
-				replace++
-			}
-			diagonal, row[j+1] = row[j+1], min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // cacheFormat must change with the way that members are counted or recorded.
-const cacheFormat = "1"
+const cacheFormat = "2"
 
 // surfaceCache keeps the last few measurements of each contract. A record holds while the content of
 // its inputs is the same. A cache that cannot be read or written costs only time.
@@ -43,7 +43,7 @@ func (c surfaceCache) get(root string, contract domain.Contract, v *view) (domai
 		}
 	}
 	for _, r := range c.records[key] {
-		if r.Digest == v.digest(contract, r.Inputs) {
+		if contract.Settled(r.Surface) && r.Digest == v.digest(contract, r.Inputs) {
 			return r.Surface, true
 		}
 	}
@@ -75,7 +75,7 @@ func (v *view) read(file string) ([]byte, error) {
 
 func (v *view) digest(contract domain.Contract, inputs []string) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q", contract.Files)
+	sum.Write([]byte(contract.Setting()))
 	for _, input := range inputs {
 		if v.digests[input] == nil {
 			v.digests[input] = v.hash(input)
@@ -85,8 +85,8 @@ func (v *view) digest(contract domain.Contract, inputs []string) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// hash covers a file, or the Go files of a folder without its tests.
-func (v *view) hash(input string) []byte {
+// goFiles lists a folder's Go files without its tests. Those that the overlay deletes read as nil.
+func (v *view) goFiles(input string) []string {
 	var files []string
 	entries, _ := os.ReadDir(input)
 	for _, entry := range entries {
@@ -98,11 +98,16 @@ func (v *view) hash(input string) []byte {
 		}
 	}
 	files = slices.DeleteFunc(files, func(file string) bool {
-		return !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go")
+		return !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || strings.ContainsAny(filepath.Base(file)[:1], "._")
 	})
 	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// hash covers a file, or the Go files of a folder.
+func (v *view) hash(input string) []byte {
 	sum := sha256.New()
-	for _, file := range append(slices.Compact(files), input) {
+	for _, file := range append(v.goFiles(input), input) {
 		if content, _ := v.read(file); content != nil {
 			fmt.Fprintf(sum, "%q %d\n", file, len(content))
 			sum.Write(content)

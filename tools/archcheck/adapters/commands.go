@@ -1,13 +1,13 @@
 package adapters
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,48 +30,112 @@ type Commands struct {
 // run is a finished check.
 type run struct {
 	archcheck.Report
-	checker      archcheck.Checker
-	baselineFile string
+	root    string
+	checker archcheck.Checker
 }
 
-func (c Commands) run(ctx context.Context) (r run, err error) {
-	root := findUp(c.Dir, archcheck.PolicyFile)
-	if root == "" {
-		return r, &protocol.Error{Code: protocol.CodeInvalid, Message: fmt.Sprintf(
-			"there is no %s in %s or above it; write one at the root of the repository (\"archcheck --help\" shows an example)", archcheck.PolicyFile, c.Dir)}
+func (r run) baselineFile() string { return filepath.Join(r.root, archcheck.BaselineFile) }
+
+// open returns a run that has no report yet.
+func (c Commands) open() (r run, err error) {
+	if r.root = findUp(c.Dir, archcheck.PolicyFile); r.root == "" {
+		return r, protocol.Errorf(protocol.CodeInvalid, "there is no %s in %s or above it; \"archcheck init\" at the root of the repository writes one", archcheck.PolicyFile, c.Dir)
 	}
-	r.baselineFile = filepath.Join(root, archcheck.BaselineFile)
 	var rules archcheck.Rules
-	if rules.Policy, err = readIfPresent(filepath.Join(root, archcheck.PolicyFile)); err != nil {
+	if rules.Policy, err = readIfPresent(filepath.Join(r.root, archcheck.PolicyFile)); err != nil {
 		return r, err
 	}
-	if rules.Baseline, err = readIfPresent(r.baselineFile); err != nil {
+	if rules.Baseline, err = readIfPresent(r.baselineFile()); err != nil {
 		return r, err
 	}
-	if r.checker, err = c.Open(root, rules); err != nil {
+	r.checker, err = c.Open(r.root, rules)
+	return r, err
+}
+
+func (c Commands) run(ctx context.Context) (run, error) {
+	r, err := c.open()
+	if err != nil {
 		return r, err
 	}
 	r.Report, err = r.checker.Check(ctx)
 	return r, cmp.Or(err, r.Misfit)
 }
 
-// Check prints the report as text or json, and writes nothing to the tree.
-func (c Commands) Check(ctx context.Context, format string) error {
-	write := map[string]func(io.Writer, archcheck.Report) error{"text": writeText, "json": writeJSON}[format]
-	if write == nil {
-		return &protocol.Error{Code: protocol.CodeInvalid, Message: fmt.Sprintf("unknown format %q; use text or json", format)}
+// choose finds the writer of a format.
+func choose[W any](format string, writers map[string]W) (W, error) {
+	write, known := writers[format]
+	if !known {
+		return write, protocol.Errorf(protocol.CodeInvalid, "unknown format %q; use one of %s", format, strings.Join(slices.Sorted(maps.Keys(writers)), ", "))
+	}
+	return write, nil
+}
+
+// CheckOptions are the flags of check.
+type CheckOptions struct {
+	Format string
+	// Base is a commit since which the rules must not have been loosened.
+	Base string
+	// Changed keeps the report to what has changed since Base, or else since HEAD.
+	Changed bool
+}
+
+// Check prints the report, and writes nothing to the tree.
+func (c Commands) Check(ctx context.Context, options CheckOptions) error {
+	write, err := choose(options.Format, map[string]func(io.Writer, run) error{"text": writeText, "json": writeJSON, "sarif": writeSARIF, "github": writeGitHub})
+	if err != nil {
+		return err
 	}
 	r, err := c.run(ctx)
 	if err != nil {
 		return err
 	}
-	if err := write(c.Out, r.Report); err != nil {
+	if options.Changed || options.Base != "" {
+		change, err := r.checker.Since(ctx, cmp.Or(options.Base, "HEAD"))
+		if err != nil {
+			return err
+		}
+		if options.Changed {
+			r.Report = domain.Narrowed(r.Report, change)
+		}
+		if options.Base != "" {
+			r.Violations = append(r.Violations, change.Loosened...)
+		}
+	}
+	if err := write(c.Out, r); err != nil {
 		return fmt.Errorf("print the report: %w", err)
 	}
 	if len(r.Violations)+len(r.Stale)+len(r.Unchecked) > 0 {
 		return ErrFindings
 	}
 	return nil
+}
+
+// Init writes an inferred policy and its baseline in Dir. It replaces neither.
+func (c Commands) Init(ctx context.Context) error {
+	policyFile, baselineFile := filepath.Join(c.Dir, archcheck.PolicyFile), filepath.Join(c.Dir, archcheck.BaselineFile)
+	for _, file := range []string{policyFile, baselineFile} {
+		if _, err := os.Lstat(file); err == nil {
+			return protocol.Errorf(protocol.CodeInvalid, "%s exists already; delete it to start afresh", file)
+		}
+	}
+	rules, err := Infer(ctx, c.Dir)
+	if err != nil {
+		return err
+	}
+	policy, policyErr := domain.ParsePolicy(rules.Policy)
+	baseline, baselineErr := domain.ParseBaseline(rules.Baseline)
+	if err := errors.Join(policyErr, baselineErr); err != nil {
+		return err
+	}
+	if err := replaceFile(baselineFile, rules.Baseline, 0o644); err != nil {
+		return err
+	}
+	if err := replaceFile(policyFile, rules.Policy, 0o644); err != nil {
+		return errors.Join(err, os.Remove(baselineFile))
+	}
+	_, err = fmt.Fprintf(c.Out, "%s: %s\n%s: %s accepted\nCommit both. \"archcheck\" now fails on anything new; \"archcheck graph\" draws the modules.\n",
+		archcheck.PolicyFile, counted(len(policy.Modules), "module"), archcheck.BaselineFile, counted(len(baseline), "violation"))
+	return err
 }
 
 // Update makes the baseline accept exactly today's violations. It refuses while it cannot see them all.
@@ -82,10 +146,10 @@ func (c Commands) Update(ctx context.Context) error {
 	}
 	baseline, refused := domain.Accept(slices.Concat(r.Violations, r.Baselined))
 	if len(refused)+len(r.Unchecked) > 0 {
-		return errors.Join(writeText(c.Out, archcheck.Report{Violations: refused, Unchecked: r.Unchecked}),
-			errors.New("the baseline is unchanged, because part of the code could not be checked"))
+		return errors.Join(writeText(c.Out, run{Report: archcheck.Report{Violations: refused, Unchecked: r.Unchecked}}),
+			errors.New("the baseline is unchanged, because it cannot cover what is listed above"))
 	}
-	if err := replaceFile(r.baselineFile, baseline.Encode(), 0o644); err != nil {
+	if err := replaceFile(r.baselineFile(), baseline.Encode(), 0o644); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(c.Out, "%s: %d accepted, of which %d new or raised; %d removed\n", archcheck.BaselineFile, len(baseline), len(r.Violations), len(r.Stale))
@@ -100,7 +164,7 @@ func (c Commands) Prune(ctx context.Context) error {
 	}
 	baseline, changed := r.checker.Prune(r.Report)
 	if changed > 0 {
-		if err := replaceFile(r.baselineFile, baseline, 0o644); err != nil {
+		if err := replaceFile(r.baselineFile(), baseline, 0o644); err != nil {
 			return err
 		}
 	}
@@ -109,36 +173,4 @@ func (c Commands) Prune(ctx context.Context) error {
 		return errors.New(strings.Join(r.Unchecked, "\n"))
 	}
 	return err
-}
-
-func writeJSON(w io.Writer, report archcheck.Report) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
-}
-
-func writeText(w io.Writer, report archcheck.Report) error {
-	out := bufio.NewWriter(w)
-	list := func(prefix string, violations []protocol.Violation) {
-		for _, v := range violations {
-			v.File, v.Rule = domain.Printable(v.File), domain.Printable(v.Rule)
-			fmt.Fprintf(out, "%s%s\n", prefix, v)
-		}
-	}
-	list("", report.Violations)
-	list("stale baseline entry: ", report.Stale)
-	for _, line := range report.Unchecked {
-		fmt.Fprintf(out, "unchecked: %s\n", line)
-	}
-	noun := "violations"
-	if len(report.Violations) == 1 {
-		noun = "violation"
-	}
-	fmt.Fprintf(out, "%d %s, %d baselined, %d stale", len(report.Violations), noun, len(report.Baselined), len(report.Stale))
-	if len(report.Unchecked) > 0 {
-		fmt.Fprintf(out, ", %d unchecked", len(report.Unchecked))
-	}
-	fmt.Fprintln(out)
-	return out.Flush()
 }

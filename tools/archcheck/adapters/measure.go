@@ -1,17 +1,11 @@
 package adapters
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"go/ast"
-	"go/parser"
 	"go/token"
-	"go/types"
-	"maps"
 	"path"
 	"slices"
-	"strconv"
 
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
@@ -26,91 +20,111 @@ func (d *disk) Measure(ctx context.Context, contracts []domain.Contract, overlay
 		v.overlay[d.abs(name)] = content
 	}
 	surfaces := make([]domain.Surface, len(contracts))
-	var missed []int
-	var folders []string
+	missed := map[build][]int{}
 	for i, contract := range contracts {
 		var hit bool
 		if surfaces[i], hit = d.cache.get(d.root, contract, v); !hit {
-			missed = append(missed, i)
-			for _, name := range contract.Files {
-				folders = append(folders, d.abs(path.Dir(name)))
-			}
+			b := buildOf(d.abs(path.Dir(contract.Files[0])))
+			missed[b] = append(missed[b], i)
 		}
 	}
-	slices.Sort(folders)
-	loaded := loadPackages(ctx, slices.Compact(folders), v)
+	for b, pending := range missed {
+		l := &library{disk: d, view: v, build: b, fset: token.NewFileSet(), sources: map[string]source{}, parsed: map[string]*domain.Package{}}
+		// Each pass asks the go command once, for all that the contracts were found to lack.
+		for len(pending) > 0 && ctx.Err() == nil && l.err == nil {
+			var wanted []string
+			pending = slices.DeleteFunc(pending, func(i int) bool {
+				var unlocated []string
+				surfaces[i], unlocated = l.measure(contracts[i])
+				wanted = append(wanted, unlocated...)
+				return len(unlocated) == 0
+			})
+			slices.Sort(wanted)
+			l.locate(ctx, slices.Compact(wanted))
+		}
+		if l.err != nil {
+			return nil, fmt.Errorf("read the contracts' types: %w", l.err)
+		}
+	}
 	if err := ctx.Err(); err != nil {
-		return nil, fmt.Errorf("load the contracts' types: %w", err)
+		return nil, fmt.Errorf("read the contracts' types: %w", err)
 	}
-	for _, i := range missed {
-		surface, inputs, err := d.measure(contracts[i], loaded, v)
-		if err != nil {
-			surface = domain.Surface{Module: contracts[i].Module.ID, Unchecked: err.Error()}
-		} else if !surface.Partial {
-			d.cache.put(d.root, contracts[i], surface, inputs, v)
-		}
-		surfaces[i] = surface
+	for i, contract := range contracts {
+		surfaces[i] = contract.Quoted(surfaces[i], func(name string) []byte {
+			src, _ := v.read(d.abs(name)) // without it the finding only lacks its line
+			return src
+		})
 	}
 	return surfaces, nil
 }
 
-// measure also returns the files and folders on which the surface depends.
-func (d *disk) measure(contract domain.Contract, loaded map[string]*loadedPackage, v *view) (domain.Surface, []string, error) {
-	surface := domain.Surface{Module: contract.Module.ID}
-	byFolder := map[string][]string{}
-	for _, name := range contract.Files {
-		byFolder[d.abs(path.Dir(name))] = append(byFolder[d.abs(path.Dir(name))], name)
-	}
-	var inputs []string
-	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
-		pkg := loaded[folder]
-		if pkg.err != nil {
-			return surface, nil, pkg.err
-		}
-		inputs = append(append(inputs, folder), pkg.inputs...)
-		if err := d.countPackage(&surface, byFolder[folder], pkg, v); err != nil {
-			return surface, nil, err
-		}
-	}
-	slices.SortFunc(surface.Members, func(a, b domain.Member) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
-	})
-	slices.Sort(inputs)
-	return surface, slices.Compact(inputs), nil
+// library reads and parses each package once for the contracts of one build.
+type library struct {
+	disk    *disk
+	view    *view
+	build   build
+	fset    *token.FileSet
+	sources map[string]source // of the packages outside the tree that have been looked for
+	parsed  map[string]*domain.Package
+	err     error
 }
 
-// countPackage checks the files of all platforms together against the imports that go/packages
-// loaded, since go/packages itself leaves out those of other platforms. Type errors are tolerated.
-func (d *disk) countPackage(surface *domain.Surface, names []string, pkg *loadedPackage, v *view) error {
-	fset := token.NewFileSet()
-	var files []*ast.File
-	missing := pkg.missing
-	for _, name := range names {
-		src, err := v.read(d.abs(name))
-		if err != nil {
-			return err
+// measure returns the final surface, or else the packages to locate before trying again.
+func (l *library) measure(contract domain.Contract) (_ domain.Surface, unlocated []string) {
+	surface, read, lacking := contract.Measure(l.fset, l.open)
+	for _, key := range lacking {
+		_, sought := l.sources[key]
+		if dir, local := domain.LocalFolder(key); local {
+			surface.Unchecked = fmt.Sprintf("it needs the package in %s, which has no Go file; write or generate it", dir)
+		} else if sought {
+			surface.Unchecked = l.sources[key].absent
+		} else {
+			unlocated = append(unlocated, key)
 		}
-		file, err := parser.ParseFile(fset, name, string(src), parser.AllErrors|parser.SkipObjectResolution)
-		surface.Partial = surface.Partial || err != nil
-		if file.Name.Name == "" {
-			continue
-		}
-		files = append(files, file)
-		for _, spec := range file.Imports {
-			if imported, _ := strconv.Unquote(spec.Path.Value); missing == "" && pkg.types[imported] == nil && imported != "C" && err == nil {
-				missing = imported
+	}
+	if contract.Decided(surface) {
+		surface.Unchecked = ""
+	}
+	if len(lacking) == 0 && l.err == nil {
+		inputs := l.build.inputs()
+		for _, key := range read {
+			if dir, local := domain.LocalFolder(key); local {
+				inputs = append(inputs, l.disk.abs(dir))
 			}
+			inputs = append(inputs, l.sources[key].inputs...)
+		}
+		l.disk.cache.put(l.disk.root, contract, surface, inputs, l.view)
+	}
+	return surface, unlocated
+}
+
+// open is a domain.Library.
+func (l *library) open(key string, names []string) *domain.Package {
+	id := fmt.Sprint(key, names)
+	if l.parsed[id] != nil {
+		return l.parsed[id]
+	}
+	files := l.sources[key].files
+	if dir, local := domain.LocalFolder(key); local && names == nil {
+		files = l.view.goFiles(l.disk.abs(dir))
+	}
+	pkg := &domain.Package{}
+	add := func(name, file string) {
+		if src, err := l.view.read(file); err != nil {
+			l.err = err
+		} else if src != nil {
+			pkg.Add(l.fset, name, src)
 		}
 	}
-	config := types.Config{Importer: pkg, IgnoreFuncBodies: true, FakeImportC: true, Error: func(error) {}}
-	checked, _ := config.Check(path.Dir(names[0]), fset, files, nil)
-	complete := domain.Members(checked, func(name string, at token.Pos) {
-		position := fset.PositionFor(at, false)
-		surface.Members = append(surface.Members, domain.Member{Name: name, File: position.Filename, Line: position.Line})
-	})
-	if !complete && missing != "" {
-		return fmt.Errorf("package %s is not available, and archcheck never downloads; check the import, or run \"go mod download\" in %s", missing, path.Dir(names[0]))
+	for _, name := range names {
+		add(name, l.disk.abs(name))
 	}
-	surface.Partial = surface.Partial || !complete
-	return nil
+	for _, file := range files {
+		add(file, file)
+	}
+	if pkg.Empty() {
+		return nil
+	}
+	l.parsed[id] = pkg
+	return pkg
 }

@@ -50,6 +50,14 @@ func TestBadPolicyNamesPlaceAndFix(t *testing.T) {
 		{"[orders/contract]", "[orders/contracts]", ":7:", `did you mean "orders/contract"?`},
 		{"[domain, app]", "[domain, ap]", ":9:", `lacks the layer "app"`},
 		{"version: 1", "version: 2", ":1:", "version: 1"},
+		{"roots: [billing]", "roots: [billing/*]", ":11:", "one * in the id"},
+		{"roots: [billing]", "roots: [bil\tling]", ":11:", `"bil\tling"`},
+		{"global:", "---\n---\nglobal:", ":14:", "second YAML document"},
+		{"    managed: true", "    layerThirdParty: {domian: []}", ":5:", `did you mean "domain"?`},
+		{"400", "400\n  tests: {maxFileLines: 0}", ":14:", "above 0"},
+		{"400", "400\nexceptions: [{rule: cycles}]", ":14:", `did you mean "cycle"?`},
+		{"400", "400\nexceptions: [{rule: cycle, paths: [a], expires: 2999-01-01}]", ":14:", "no reason"},
+		{"400", "400\nexceptions: [{rule: cycle, paths: [a], reason: r, expires: soon}]", ":14:", "YYYY-MM-DD"},
 		{goodPolicy, "", ":1:", "version: 1"},
 	} {
 		clean := strings.Replace(goodPolicy, c.old, c.with, 1)
@@ -71,7 +79,8 @@ func TestBadPolicyNamesPlaceAndFix(t *testing.T) {
 
 func TestLoosened(t *testing.T) {
 	const baseline = `{"version":1,"violations":[{"fingerprint":"a","rule":"max-file-lines","file":"x.go","size":900}]}`
-	checker, err := adapters.Open(t.TempDir(), archcheck.Rules{Policy: []byte(goodPolicy), Baseline: []byte(baseline)})
+	policy := strings.Replace(goodPolicy, "managed: true", "managed: true\n    thirdParty: [y.com/db]", 1)
+	checker, err := adapters.Open(t.TempDir(), archcheck.Rules{Policy: []byte(policy), Baseline: []byte(baseline)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,6 +97,15 @@ func TestLoosened(t *testing.T) {
 		{"400", "400\n  managedOnly: true", "managedOnly is turned on"},
 		{"400", "400\n  exclude: [orders/app]", "exclude gains orders/app"},
 		{"400", "400\n  domainIO: {layers: []}", "domainIO no longer covers layer domain"},
+		{"400", "400\n  tests: {maxFileLines: 800}", "tests.maxFileLines rises from 400 to 800"},
+		{"400", "400\n  tests: {compositionRoot: true}", "tests may now import anything"},
+		{"400", "400\n  forbidContractLeaks: false", "forbidContractLeaks is turned off"},
+		{"400", "400\n  domainIO: {allow: [os]}", "domainIO allows os"},
+		{"400", "400\nexceptions: [{rule: cycle, paths: [a], reason: r, expires: 2999-01-01}]", "a is excepted from cycle until 2999-01-01"},
+		{"[y.com/db]", "[]", ""},
+		{"[y.com/db]", "[y.com]", "module orders may now import y.com"},
+		{"thirdParty: [y.com/db]", "owner: me", "module orders may now import any third party"},
+		{"[y.com/db]", "[y.com/db]\n    layerThirdParty: {app: [z.com]}", "layer app of module orders may now import z.com"},
 		{"managed: true", "managed: false", "module orders is no longer managed"},
 		{"[billing]\nglobal", "[billing]\n    compositionRoot: true\nglobal", "module billing becomes a composition root"},
 		{"[billing]\nglobal", "[billing]\n    requires: [orders]\nglobal", "module billing may now import orders"},
@@ -101,7 +119,7 @@ func TestLoosened(t *testing.T) {
 		{`"a"`, `"b"`, "the baseline accepts max-file-lines in x.go"},
 	} {
 		got, err := checker.Loosened(archcheck.Rules{
-			Policy:   []byte(strings.Replace(goodPolicy, c.old, c.with, 1)),
+			Policy:   []byte(strings.Replace(policy, c.old, c.with, 1)),
 			Baseline: []byte(strings.Replace(baseline, c.old, c.with, 1)),
 		})
 		if want := slices.Collect(strings.Lines(c.want)); err != nil || !slices.Equal(got, want) {

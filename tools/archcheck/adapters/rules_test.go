@@ -36,7 +36,7 @@ func TestFixtures(t *testing.T) {
 			}
 			_, checker := open(t, files)
 			report := check(t, checker)
-			expect(t, report.Violations, want...)
+			expect(t, slices.Concat(report.Violations, report.Advice), want...)
 
 			// Saved on Windows, in another folder, the tree has the same violations.
 			for name, content := range files {
@@ -56,7 +56,8 @@ func TestFixtures(t *testing.T) {
 func TestEveryRuleHasAFixtureAndHelp(t *testing.T) {
 	for _, rule := range domain.Rules() {
 		data, err := os.ReadFile("testdata/rules/" + rule.ID + ".txtar")
-		if err != nil || !regexp.MustCompile(`// want .*`+rule.ID).Match(data) || rule.Help == "" {
+		// The rule loosened needs a history, which the command's scripts make.
+		if rule.ID != "loosened" && !regexp.MustCompile(`// want .*`+rule.ID).Match(data) || rule.Help == "" || rule.Remedy == "" {
 			t.Errorf("%s lacks help or a fixture that breaks it: %v", rule.ID, err)
 		}
 	}

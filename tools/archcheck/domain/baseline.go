@@ -177,3 +177,24 @@ func (b Baseline) Pruned(report archcheck.Report) (pruned Baseline, changed int)
 	}
 	return pruned, changed
 }
+
+// Narrowed keeps what the report says of the changed files, and what the change has caused elsewhere.
+// Rules that have changed bear on every file.
+func Narrowed(report archcheck.Report, change protocol.ArchitectureChange) archcheck.Report {
+	files, caused := map[string]bool{}, map[string]bool{}
+	for _, name := range change.Files {
+		files[name] = true
+	}
+	for _, v := range change.Violations {
+		caused[v.Fingerprint] = true
+	}
+	if files[archcheck.PolicyFile] || files[archcheck.BaselineFile] {
+		return report
+	}
+	for _, list := range []*[]protocol.Violation{&report.Violations, &report.Baselined, &report.Stale, &report.Advice} {
+		*list = slices.DeleteFunc(slices.Clone(*list), func(v protocol.Violation) bool {
+			return !files[v.File] && !caused[v.Fingerprint] && v.Rule != expiredException.ID
+		})
+	}
+	return report
+}

@@ -19,7 +19,8 @@ type Exception struct {
 
 var expiredException = Rule{
 	ID: "expired-exception", Firm: true,
-	Help: "An exception past its date no longer applies, and must be renewed or removed. No baseline covers this.",
+	Help:   "An exception past its date no longer applies, and must be renewed or removed. No baseline covers this.",
+	Remedy: "An exception without an end would be a second policy. Mend the code and delete the entry, or set a later date.",
 	onGraph: func(t *Tree) []finding {
 		var findings []finding
 		for i, e := range t.policy.Exceptions {
@@ -53,13 +54,19 @@ func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
-func (p *Policy) validateExceptions() error {
+// Liftable lists the rules that an exception can lift.
+func Liftable() []string {
 	var ids []string
 	for _, rule := range Rules() {
 		if !rule.Firm {
 			ids = append(ids, rule.ID)
 		}
 	}
+	return ids
+}
+
+func (p *Policy) validateExceptions() error {
+	ids := Liftable()
 	for i, e := range p.Exceptions {
 		at := fmt.Sprintf("exceptions[%d]", i)
 		_, err := time.Parse(time.DateOnly, e.Expires)

@@ -10,7 +10,8 @@ import (
 
 var loosenedRules = Rule{
 	ID: "loosened", Firm: true,
-	Help: "With --base REF, the policy and the baseline allow no more than they did where this work left REF.",
+	Help:   "With --base REF, the policy and the baseline allow no more than they did where this work left REF.",
+	Remedy: "A change could otherwise pass by rewriting its own rules. Take the change back, or have whoever owns the policy merge it in spite of the check.",
 }
 
 // Loosenings turns what Loosened has said of one of the two files into findings.

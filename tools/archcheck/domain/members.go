@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// Members reports each function, method and function-typed field that pkg offers, with a position in
-// pkg. An unexported type counts only where something exported exposes it. The result is false if a
-// type that could add members is not known.
-func Members(pkg *types.Package, report func(name string, at token.Pos)) (complete bool) {
-	c := census{pkg: pkg, report: report, seen: map[types.Type]bool{}, complete: true}
+// countMembers reports each function, method and function-typed field that pkg offers, with a position in
+// pkg. An unexported type counts only where something exported exposes it. It shows depend the
+// underlying type of whatever could add members: as a field, or else by being embedded or renamed.
+func countMembers(pkg *types.Package, report func(name string, at token.Pos), depend func(t types.Type, field bool)) {
+	c := census{pkg: pkg, report: report, seen: map[types.Type]bool{}, depend: depend}
 	for _, name := range pkg.Scope().Names() {
 		object := pkg.Scope().Lookup(name)
 		if !object.Exported() {
@@ -26,14 +26,13 @@ func Members(pkg *types.Package, report func(name string, at token.Pos)) (comple
 			c.follow(object, object.Type())
 		}
 	}
-	return c.complete
 }
 
 type census struct {
-	pkg      *types.Package
-	report   func(name string, at token.Pos)
-	seen     map[types.Type]bool
-	complete bool
+	pkg    *types.Package
+	report func(name string, at token.Pos)
+	seen   map[types.Type]bool
+	depend func(t types.Type, field bool)
 }
 
 // count adds the members of t, which owner declares.
@@ -79,7 +78,7 @@ func (c *census) countFields(owner types.Object, fields *types.Struct, seen map[
 		if _, callable := field.Type().Underlying().(*types.Signature); callable {
 			c.add(owner, field)
 		}
-		c.complete = c.complete && field.Type().Underlying() != types.Typ[types.Invalid]
+		c.depend(field.Type().Underlying(), true)
 		c.follow(owner, field.Type())
 	}
 }
@@ -113,15 +112,14 @@ func (c *census) follow(owner types.Object, t types.Type) {
 	}
 }
 
-// requireKnown notes if t, or anything that it embeds, failed to resolve.
+// requireKnown notes that the count depends on t and on all that it embeds.
 func (c *census) requireKnown(t types.Type, seen map[types.Type]bool) {
 	if t = pointee(t).Underlying(); seen[t] {
 		return
 	}
 	seen[t] = true
+	c.depend(t, false)
 	switch t := t.(type) {
-	case *types.Basic:
-		c.complete = c.complete && t.Kind() != types.Invalid
 	case *types.Interface:
 		for embedded := range t.EmbeddedTypes() {
 			c.requireKnown(embedded, seen)

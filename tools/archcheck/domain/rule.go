@@ -17,6 +17,8 @@ import (
 type Rule struct {
 	ID   string
 	Help string
+	// Remedy says why the rule matters and what to do about a finding.
+	Remedy string
 	// Firm says that neither a baseline nor an exception covers it.
 	Firm bool
 
@@ -46,7 +48,9 @@ func RuleNamed(id string) (Rule, error) {
 	return Rule{}, refusal(fmt.Sprintf("there is no rule %q; %s", id, suggest(id, ids, "the rules are "+strings.Join(ids, ", "))))
 }
 
-func firm(id string) bool { return id == parseError.ID || id == expiredException.ID }
+func firm(id string) bool {
+	return slices.ContainsFunc(Rules(), func(rule Rule) bool { return rule.Firm && rule.ID == id })
+}
 
 // finding is a violation before it has its rule and fingerprint.
 type finding struct {

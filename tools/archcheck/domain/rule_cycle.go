@@ -9,6 +9,7 @@ import (
 var cycle = Rule{
 	ID:      "cycle",
 	Help:    "Modules do not import each other in a circle. Each dependency that lies on one is a finding, with its shortest chain.",
+	Remedy:  "Modules in a circle can be neither understood nor replaced alone. Turn one link into an interface, or move what they share to a new module. global.forbidCycles turns the rule off.",
 	onGraph: checkCycles,
 }
 

@@ -8,6 +8,7 @@ import (
 var deepImport = Rule{
 	ID:       "deep-import",
 	Help:     "Code outside a module, managed or not, imports only its entrypoints. A composition root may import its insides.",
+	Remedy:   "What others import cannot change freely. Import the entrypoint, or add the package to publicEntrypoints. global.forbidDeepImports turns the rule off.",
 	onImport: checkDeepImport,
 }
 

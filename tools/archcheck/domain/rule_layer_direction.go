@@ -9,6 +9,7 @@ import (
 var layerDirection = Rule{
 	ID:       "layer-direction",
 	Help:     "Within its module, a layer and its tests import only that layer, earlier layers and the contract.",
+	Remedy:   "Lower layers stay testable without higher ones. Declare an interface in the lower layer and implement it in the higher. layers and layerOrder set the order.",
 	onImport: checkLayerDirection,
 }
 

@@ -8,6 +8,7 @@ import (
 var moduleDependency = Rule{
 	ID:       "module-dependency",
 	Help:     "A module imports only the modules that it requires. A composition root may import any.",
+	Remedy:   "A dependency that nobody decided on makes two modules change together. Pass in what is needed, or add the module to requires.",
 	onImport: checkModuleDependency,
 }
 

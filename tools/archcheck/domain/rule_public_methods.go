@@ -9,6 +9,7 @@ var maxPublicMethods = Rule{
 	ID: "max-public-methods",
 	Help: "A module's entrypoints offer at most global.maxPublicMethods interface methods (embedding expanded), " +
 		"exported functions, exported methods and exported function-typed fields in all.",
+	Remedy:    "Each public method binds the module for good. Merge or unexport some. Error, Unwrap, Is, As, String, Marshal* and Unmarshal* are free on concrete types.",
 	onSurface: checkPublicMethods,
 }
 
@@ -23,7 +24,7 @@ type Surface struct {
 	Open   bool
 	// Partial says that an error in the code may hide some members.
 	Partial bool
-	// Unchecked says why the contract could not be measured. There are no Members then.
+	// Unchecked says why the contract could not be measured far enough. Members is a lower bound then.
 	Unchecked string `json:",omitempty"`
 }
 
@@ -54,9 +55,13 @@ func checkPublicMethods(p *Policy, s Surface) []finding {
 		names = append(names, "...")
 	}
 	over := s.Members[limit]
+	count := fmt.Sprint(len(s.Members))
+	if s.Unchecked != "" {
+		count = "at least " + count
+	}
 	return []finding{{
 		file: over.File, module: s.Module, at: Mention{Line: over.Line, Source: over.Source}, identity: s.Module, size: len(s.Members),
-		message: fmt.Sprintf("module %s has %d public methods; the cap is %d", s.Module, len(s.Members), limit),
+		message: fmt.Sprintf("module %s has %s public methods; the cap is %d", s.Module, count, limit),
 		fix:     "merge, unexport or move out of the contract some of " + strings.Join(names, ", "),
 	}}
 }

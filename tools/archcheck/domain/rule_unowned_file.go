@@ -5,6 +5,7 @@ import "fmt"
 var unownedFile = Rule{
 	ID:     "unowned-file",
 	Help:   "Unless global.managedOnly is true, every Go file lies under the root of a module.",
+	Remedy: "No rule binds a file without a module. Move it under a root, or add its folder to a module or to global.exclude.",
 	onFile: checkUnownedFile,
 }
 

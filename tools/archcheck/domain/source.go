@@ -92,6 +92,15 @@ func (c *cursor) mention(name string, offset int) Mention {
 	return Mention{Name: name, Line: c.newlines + 1, Source: string(bytes.TrimSpace(line))}
 }
 
+// lineOf gives a line of src as a finding shows it.
+func lineOf(src []byte, number int) string {
+	offset := 0
+	for ; number > 1; number-- {
+		offset += bytes.IndexByte(src[offset:], '\n') + 1
+	}
+	return (&cursor{src: src}).mention("", offset).Source
+}
+
 // readHeader reads the comments above the package clause.
 func readHeader(rest []byte) (ignored, generated bool) {
 	rest = bytes.TrimPrefix(rest, []byte("\uFEFF"))

@@ -116,38 +116,3 @@ func (t *Tree) target(key importKey) *Place {
 	}
 	return to
 }
-
-// Contract is the code of a module's entrypoints, without tests.
-type Contract struct {
-	Module *Module
-	Files  []string // sorted
-}
-
-// Contracts returns the contracts that the type rules must measure because they hold one of the touched files.
-func (t *Tree) Contracts(touched []*File, exact bool) []Contract {
-	if t.policy.Global.MaxPublicMethods == NoCap && !exact {
-		return nil
-	}
-	files := map[*Module][]string{}
-	for _, f := range touched {
-		if f.Place.Contract && f.Place.Checked && !f.Test() {
-			files[f.Place.Module] = nil
-		}
-	}
-	if len(files) == 0 {
-		return nil
-	}
-	for _, f := range t.files {
-		if names, wanted := files[f.Place.Module]; wanted && f.Place.Contract && !f.Test() {
-			files[f.Place.Module] = append(names, f.Path)
-		}
-	}
-	var contracts []Contract
-	for _, m := range slices.SortedFunc(maps.Keys(files), byID) {
-		if len(files[m]) > 0 {
-			slices.Sort(files[m])
-			contracts = append(contracts, Contract{m, files[m]})
-		}
-	}
-	return contracts
-}
