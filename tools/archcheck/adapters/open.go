@@ -54,10 +54,10 @@ func readIfPresent(file string) ([]byte, error) {
 	return os.ReadFile(file)
 }
 
-// findUp returns the nearest of dir and its ancestors that holds a file of this name, or "".
+// findUp returns the nearest of dir and its ancestors that holds a file of this name, or "". Only .git may be a folder.
 func findUp(dir, name string) string {
 	for {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && (info.Mode().IsRegular() || name == ".git") {
 			return dir
 		}
 		parent := filepath.Dir(dir)

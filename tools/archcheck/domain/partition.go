@@ -56,10 +56,14 @@ func (f *folder) splits(all int) bool {
 		return true
 	case wires(f.dir) && f.total*2 < all, len(f.layers()) > 0, f.children["contract"] != nil:
 		return false
-	case f.own == 0:
-		return f.total*12 > all || slices.Contains([]string{"modules", "services"}, path.Base(f.dir))
+	case f.own == 0 && len(f.children) == 1:
+		return f.total*2 > all
+	case f.own == 0 && slices.Contains([]string{"internal", "pkg", "modules", "services", "src", "apps", "libs", "components", "packages"}, path.Base(f.dir)):
+		if depth(f.dir) == 1 || path.Base(f.dir) != "internal" && path.Base(f.dir) != "pkg" {
+			return len(f.children) <= 12 || f.total*12 > all
+		}
 	}
-	return f.total > 150 && f.total*10 > all*3
+	return (f.total > 150 || f.own == 0 && depth(f.dir) == 1) && f.total*10 > all*3
 }
 
 // wires knows the usual names of folders that hold programs and tests of the whole.
