@@ -98,7 +98,7 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (*process, error) 
 		job.Env = domain.Environment(os.Environ(), b.known, b.scope.Settings.AllowedVariables,
 			slices.Concat([]string{"PWD=" + job.Dir}, plan.variables, cmd.Env))
 	}
-	p, err := connect(plan.spawn, cmd)
+	p, err := connect(plan, cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -135,13 +135,15 @@ func (b *box) plan(cmd sandbox.Command) (plan, error) {
 	return plan{}, fmt.Errorf("unknown sandbox level %q", cmd.Level)
 }
 
-func spawnDirectly(ends keeperEnds) error {
-	cmd := ends.keeper()
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go cmd.Wait() //nolint:errcheck // it only reaps: the outcome comes in reports
-	return nil
+func spawnDirectly() (keeperEnds, error) {
+	return openPipes(func(ends keeperEnds) error {
+		cmd := ends.keeper()
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		go cmd.Wait() //nolint:errcheck // it only reaps: the outcome comes in reports
+		return nil
+	})
 }
 
 func (b *box) Forward(port int) (string, error) {

@@ -14,9 +14,6 @@ import (
 // sharedTemp gets an overlay like a cache, since so many scripts write there by name.
 const sharedTemp = "/tmp"
 
-// cacheLimit is how many bytes a thread may add to the caches before its additions are dropped.
-var cacheLimit int64 = 4 << 30
-
 // cache is a folder that builds must write to, and that programs outside the sandbox trust.
 // Commands get an overlay on it: they read what is there, and their writes stay with the thread.
 type cache struct {

@@ -36,7 +36,8 @@ type network interface {
 
 // plan is how to start one command.
 type plan struct {
-	spawn       func(keeperEnds) error
+	spawn       func() (keeperEnds, error)
+	ended       func() // if set, it is called when the keeper from spawn is gone
 	confinement *confinement
 	variables   []string
 	explain     func(output string, code int) (notes []string)
@@ -45,7 +46,7 @@ type plan struct {
 // rehearse runs argv under a plan. With no argv it goes through every step of confinement but the
 // last: containers and security modules forbid single steps, so nothing less tells whether it works.
 func (how plan) rehearse(argv ...string) (code int, err error) {
-	p, err := connect(how.spawn, sandbox.Command{})
+	p, err := connect(how, sandbox.Command{})
 	if err != nil {
 		return 0, err
 	}
@@ -94,7 +95,7 @@ func (c *cell) choose() error {
 		}
 	}
 	go func() { // meanwhile, what the first command will need
-		c.git()
+		go c.git()
 		now, _ := c.secrets().find()
 		c.secrets().masks(now.files)
 	}()

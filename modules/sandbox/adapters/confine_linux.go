@@ -21,6 +21,7 @@ var fileCapabilities = []uintptr{unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP
 func (c *confinement) launch(job order, streams *streams) (program *os.Process, err error) {
 	if c.Namespaces {
 		c.Mounts = slices.Insert(c.Mounts, 0, domain.Rule{Path: "/dev/shm", Access: sandbox.Writable})
+		refreshCaches(c.Caches)
 		err = arrange(c.Mounts)
 	} else {
 		// Whatever the agent inherited from its own parent must not reach a command.

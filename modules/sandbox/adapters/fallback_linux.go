@@ -10,7 +10,7 @@ import (
 const enforcement = "namespaces, Landlock, seccomp and no-new-privs"
 
 func enclosures(l *layout) (best, readOnly enclosure, err error) {
-	return &holder{layout: l}, &landlockAlone{bare{layout: l}}, nil
+	return &holder{layout: l, bound: cacheBound{limit: cacheLimit}}, &landlockAlone{bare{layout: l}}, nil
 }
 
 // landlockAlone is what is left where user namespaces are closed. It serves only read-only

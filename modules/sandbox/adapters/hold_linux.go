@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,7 +15,6 @@ import (
 type lease struct {
 	Private, Temp, Shared string
 	Caches                []cache
-	CacheLimit            int64
 }
 
 // hold is the life of a holder. Its standard input is the socket to the agent.
@@ -43,45 +41,40 @@ func hold() {
 	l.serve()
 }
 
-// wantKeeper is the kind of request that carries a keeper's pipes. Any other names a family of sockets.
-const wantKeeper = 0
+// The kinds of request to a holder, beside those that name a family of sockets.
+const (
+	wantKeeper      = 0 // with its pipes
+	wantEmptyCaches = 0xff
+)
 
+// serve returns when the agent is gone, or when it would be better served by a new holder.
 func (l lease) serve() {
 	var keepers sync.WaitGroup
-	var running atomic.Int32
-	bound := cacheBound{lease: l}
-	for {
-		kind, files, err := receiveFiles(0)
-		if err != nil || kind == wantKeeper && len(files) != pipeCount {
-			break
-		} else if kind != wantKeeper {
+	for serving := true; serving; {
+		switch kind, files, err := receiveFiles(0); {
+		case err != nil, kind == wantKeeper && len(files) != pipeCount:
+			serving = false
+		case kind == wantKeeper:
+			startKeeper(keeperEnds(files), &keepers)
+		case kind == wantEmptyCaches:
+			serving = l.emptyCaches() == nil
+		default:
 			lendSocket(kind)
-			continue
 		}
-		ends := keeperEnds(files)
-		if running.Load() == 0 {
-			err = bound.enforce()
-		}
-		l.refreshCaches()
-		cmd := ends.keeper()
-		cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID
-		if err == nil {
-			err = cmd.Start()
-		}
-		if err != nil {
-			_ = gob.NewEncoder(ends[reportsPipe]).Encode(report{Failure: "create the command's namespaces: " + err.Error()})
-		} else {
-			running.Add(1)
-			keepers.Go(func() {
-				_ = cmd.Wait()
-				running.Add(-1)
-				go bound.weigh()
-			})
-		}
-		ends.close()
 	}
 	_ = unix.Kill(-1, unix.SIGKILL) // all of this PID namespace
 	keepers.Wait()
+}
+
+func startKeeper(ends keeperEnds, keepers *sync.WaitGroup) {
+	defer ends.close()
+	cmd := ends.keeper()
+	cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID
+	if err := cmd.Start(); err != nil {
+		_ = gob.NewEncoder(ends[reportsPipe]).Encode(report{Failure: "create the command's namespaces: " + err.Error()})
+	} else {
+		keepers.Go(func() { _ = cmd.Wait() })
+	}
 }
 
 // furnish sets up what the thread's commands share.

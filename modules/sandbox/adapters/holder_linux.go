@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -22,6 +23,9 @@ type holder struct {
 	mu      sync.Mutex
 	control *os.File // a socket for requests
 	process *exec.Cmd
+	spare   *keeperEnds
+	running int
+	bound   cacheBound
 }
 
 // ensure starts the holder, unless it is running.
@@ -42,8 +46,8 @@ func (h *holder) ensure() (fresh bool, err error) {
 
 func (h *holder) plan(level protocol.SandboxMode, masks []string) plan {
 	return plan{
-		spawn: h.spawn, variables: h.layout.variables(true),
-		confinement: &confinement{Mounts: h.layout.mounts(level, masks), Namespaces: true, Temp: h.layout.temp(), Landlock: landlockVersion()},
+		spawn: h.spawn, ended: h.ended, variables: h.layout.variables(true),
+		confinement: &confinement{Mounts: h.layout.mounts(level, masks), Namespaces: true, Caches: h.layout.caches, Temp: h.layout.temp(), Landlock: landlockVersion()},
 	}
 }
 
@@ -69,7 +73,7 @@ func (h *holder) start() error {
 	}
 	h.control, h.process = ours, cmd
 	// A holder that is gone shows in the answer.
-	_ = gob.NewEncoder(ours).Encode(lease{Private: l.private, Temp: l.temp(), Shared: l.shared(), Caches: l.caches, CacheLimit: cacheLimit})
+	_ = gob.NewEncoder(ours).Encode(lease{Private: l.private, Temp: l.temp(), Shared: l.shared(), Caches: l.caches})
 	if _, err := receive(gob.NewDecoder(ours)); err != nil {
 		return errors.Join(err, h.stop())
 	}
@@ -107,11 +111,52 @@ func identity(table string, own int) []syscall.SysProcIDMap {
 	return ranges
 }
 
-// spawn has the holder start a keeper.
-func (h *holder) spawn(ends keeperEnds) error {
+// spareLife is how long a keeper waits for a command that may never come.
+const spareLife = 5 * time.Second
+
+// spawn has the holder start keepers one command ahead, since starting this binary is most of what
+// confinement costs.
+func (h *holder) spawn() (ends keeperEnds, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.send(wantKeeper, ends[:]...)
+	if h.running == 0 && h.bound.exceeded() {
+		h.dropSpare() // it has the old overlays
+		if err := h.send(wantEmptyCaches); err != nil {
+			return ends, err
+		}
+	}
+	request := func(theirs keeperEnds) error { return h.send(wantKeeper, theirs[:]...) }
+	if h.spare != nil {
+		ends, h.spare = *h.spare, nil
+	} else if ends, err = openPipes(request); err != nil {
+		return ends, err
+	}
+	h.running++
+	if next, err := openPipes(request); err == nil { // else the next command reports it
+		h.spare = &next
+		time.AfterFunc(spareLife, func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			if h.spare == &next {
+				h.dropSpare()
+			}
+		})
+	}
+	return ends, nil
+}
+
+func (h *holder) ended() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.running--
+	go h.bound.weigh(h.layout.caches)
+}
+
+func (h *holder) dropSpare() {
+	if h.spare != nil {
+		h.spare.close()
+		h.spare = nil
+	}
 }
 
 func (h *holder) send(kind byte, files ...*os.File) error {
@@ -131,6 +176,7 @@ func (h *holder) close() error {
 }
 
 func (h *holder) stop() error {
+	h.dropSpare()
 	h.control.Close()
 	h.control = nil
 	_ = h.process.Wait()

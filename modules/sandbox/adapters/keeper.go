@@ -29,7 +29,8 @@ type order struct {
 
 type confinement struct {
 	Mounts     domain.Rules
-	Namespaces bool   // the keeper has its own, in which Mounts are mounted
+	Namespaces bool // the keeper has its own, in which Mounts are mounted
+	Caches     []cache
 	Sealed     string // the only file that the program gets, in place of Mounts
 	Temp       string
 	Landlock   int   // the version of its interface to use

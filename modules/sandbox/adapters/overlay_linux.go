@@ -57,8 +57,8 @@ func (c cache) unmount() {
 
 // refreshCaches remounts the overlays, which makes them forget the names that they found missing.
 // A dependency that was fetched outside the sandbox would otherwise stay missing inside.
-func (l lease) refreshCaches() {
-	for _, c := range l.Caches {
+func refreshCaches(caches []cache) {
+	for _, c := range caches {
 		var stat unix.Statfs_t
 		if unix.Statfs(c.view(), &stat) == nil && stat.Type == unix.OVERLAYFS_SUPER_MAGIC && !readOnlyMount(c.view()) {
 			_ = unix.Mount("", c.view(), "", unix.MS_REMOUNT, "")
@@ -66,16 +66,19 @@ func (l lease) refreshCaches() {
 	}
 }
 
-// cacheBound drops what a thread has added to the caches once that is over the limit.
+// cacheLimit is how many bytes a thread may add to the caches before its additions are dropped.
+var cacheLimit int64 = 4 << 30
+
+// cacheBound tells when a thread has added too much to the caches.
 type cacheBound struct {
-	lease
-	mu   sync.Mutex
-	next time.Time // of the next weighing
-	over bool
+	limit int64
+	mu    sync.Mutex
+	next  time.Time // of the next weighing
+	over  bool
 }
 
 // weigh spends at most a hundredth of the time on it.
-func (b *cacheBound) weigh() {
+func (b *cacheBound) weigh(caches []cache) {
 	if !b.mu.TryLock() {
 		return
 	}
@@ -85,29 +88,33 @@ func (b *cacheBound) weigh() {
 		return
 	}
 	var size int64
-	for _, c := range b.Caches {
+	for _, c := range caches {
 		_ = filepath.WalkDir(filepath.Join(c.Layers, "upper"), func(path string, _ fs.DirEntry, _ error) error {
 			size += stampOf(path).size
 			return nil
 		})
 	}
-	b.over, b.next = size > b.CacheLimit, began.Add(100*time.Since(began))
+	b.over, b.next = size > b.limit, began.Add(100*time.Since(began))
 }
 
-// enforce must be called only while no command runs.
-func (b *cacheBound) enforce() error {
-	if !b.mu.TryLock() {
-		return nil
+// exceeded says so once. It does not wait for a weighing.
+func (b *cacheBound) exceeded() (over bool) {
+	if b.mu.TryLock() {
+		defer b.mu.Unlock()
+		over, b.over = b.over, false
 	}
-	defer b.mu.Unlock()
-	for _, c := range b.Caches {
-		if b.over && !c.Missing && c.Path != sharedTemp {
+	return over
+}
+
+// emptyCaches must be called only while no command runs.
+func (l lease) emptyCaches() error {
+	for _, c := range l.Caches {
+		if !c.Missing && c.Path != sharedTemp {
 			c.unmount()
 			if err := errors.Join(os.RemoveAll(c.Layers), c.mount()); err != nil {
 				return fmt.Errorf("empty the overlay on %s: %w", c.Path, err)
 			}
 		}
 	}
-	b.over = false
 	return nil
 }

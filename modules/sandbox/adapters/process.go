@@ -51,6 +51,7 @@ type process struct {
 	orders, reports *os.File
 	output, errors  *relay
 
+	ended   func()
 	notes   io.Writer
 	explain func(output string, code int) (notes []string)
 
@@ -65,9 +66,9 @@ type process struct {
 	err      error
 }
 
-// connect has spawn start a keeper on fresh pipes.
-func connect(spawn func(keeperEnds) error, cmd sandbox.Command) (*process, error) {
-	var ours, theirs keeperEnds
+// openPipes has start give their far ends to a new keeper, and returns the near ones.
+func openPipes(start func(keeperEnds) error) (ours keeperEnds, err error) {
+	var theirs keeperEnds
 	var errs [pipeCount]error
 	defer theirs.close()
 	for i := range ours {
@@ -75,18 +76,25 @@ func connect(spawn func(keeperEnds) error, cmd sandbox.Command) (*process, error
 			ours[i], theirs[i] = theirs[i], ours[i]
 		}
 	}
-	err := errors.Join(errs[:]...)
-	if err == nil {
-		err = spawn(theirs)
+	if err = errors.Join(errs[:]...); err == nil {
+		err = start(theirs)
 	}
 	if err != nil {
 		ours.close()
+	}
+	return ours, err
+}
+
+// connect gets a keeper for a command.
+func connect(how plan, cmd sandbox.Command) (*process, error) {
+	ours, err := how.spawn()
+	if err != nil {
 		return nil, err
 	}
 	return &process{
 		feed: startFeed(ours[inputPipe], cmd), orders: ours[ordersPipe], reports: ours[reportsPipe],
 		output: startRelay(ours[outputPipe], cmd.Output), errors: startRelay(ours[errorsPipe], cmd.Stderr),
-		notes: cmp.Or(cmd.Stderr, cmd.Output), job: cmd.Job, started: make(chan error, 1), exited: make(chan struct{}), gone: make(chan struct{}),
+		ended: how.ended, notes: cmp.Or(cmd.Stderr, cmd.Output), job: cmd.Job, started: make(chan error, 1), exited: make(chan struct{}), gone: make(chan struct{}),
 	}, nil
 }
 
@@ -99,6 +107,9 @@ func (p *process) begin(job order) error {
 // supervise follows the keeper's reports, and returns when the command's whole tree is gone.
 func (p *process) supervise(lifetimes ...context.Context) {
 	defer close(p.gone)
+	if p.ended != nil {
+		defer p.ended()
+	}
 	defer p.keeper.Store(0)
 	defer p.reports.Close()
 	defer p.orders.Close()
