@@ -47,9 +47,6 @@ func Doctor(out io.Writer, scope sandbox.Scope, checks ...Check) (fit bool) {
 	}
 	if err := b.Confines(); err != nil {
 		asks := "Commands that are not read-only ask first. All run unconfined, with known secrets redacted."
-		if errors.Is(err, sandbox.ErrReadOnly) {
-			asks = "Landlock and seccomp can still enforce the read-only level. Commands that are not read-only ask first, and run unconfined."
-		}
 		say("warn", "sandbox", err.Error()+"\n"+asks+"\n"+advice())
 		return fit
 	}

@@ -74,7 +74,7 @@ func (f *feed) send() {
 	f.queue, f.sending = nil, false
 }
 
-func (f *feed) finish() {
+func (f *feed) endInput() {
 	f.mu.Lock()
 	f.err = errInputEnd
 	f.mu.Unlock()

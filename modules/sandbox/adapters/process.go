@@ -128,7 +128,7 @@ func (p *process) supervise(lifetimes ...context.Context) {
 	}
 	p.keeper.Store(int64(last.Keeper))
 	p.code, p.err = last.Code, err
-	p.feed.finish()
+	p.endInput()
 	p.conclude(last, p.output.finish()+p.errors.finish())
 	close(p.exited)
 	_, _ = io.Copy(io.Discard, p.reports)

@@ -26,9 +26,10 @@ const (
 // scan knows the suspicious names in one tree. It reads the tree once, and afterwards only the
 // folders that changed. All threads that work in the tree share it.
 type scan struct {
-	root    string
-	users   int // guarded by scans
-	dropped atomic.Bool
+	root       string
+	repository bool // the root had a .git before any command could make one
+	users      int  // guarded by scans
+	dropped    atomic.Bool
 
 	mu      sync.Mutex
 	folders map[string][]string // each with the names of its subfolders
@@ -50,7 +51,7 @@ func shareScan(root string) *scan {
 		if scans.byRoot == nil {
 			scans.byRoot = map[string]*scan{}
 		}
-		s = &scan{root: root}
+		s = &scan{root: root, repository: isRepository(filepath.Join(root, ".git"))}
 		scans.byRoot[root] = s
 	}
 	s.users++
@@ -124,7 +125,7 @@ func (s *scan) read(dir string) {
 			found = []string{"."}
 		}
 	}
-	if dir == s.root { // it is a mount of its own, into which nothing can be moved
+	if dir == s.root && s.repository { // it is a mount of its own, into which nothing can be moved
 		subfolders = slices.DeleteFunc(subfolders, func(name string) bool { return name == ".git" })
 	}
 	for _, name := range s.folders[dir] {

@@ -31,6 +31,9 @@ func TestSecretFilesAreMasked(t *testing.T) {
 	}
 	m.works(confined, "touch a/f; ln a/f g; mv a node_modules/c", "")
 	m.fails(confined, "cat node_modules/c/tls.pem", denied)
+	m.works(confined, "mkdir .git; mv node_modules/c .git", "")
+	m.fails(confined, "cat .git/c/prod.env", denied)
+	m.outside("mv .git/c node_modules")
 	m.works(confined, "mv node_modules/c d; chmod 0 d", "")
 	m.fails(confined, "chmod 755 d; cat d/b/.env.local", "")
 	m.outside("chmod 755 d; test $(cat .env) = A=hush")
