@@ -17,10 +17,13 @@ import (
 )
 
 func (r rig) toolbox(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (tools.Box, error) {
-	shelf := builtin.Shelf(filepath.Join(r.home, "output", r.thread.ID))
+	var shelf builtin.Shelf
+	if !r.thread.Ephemeral {
+		shelf = builtin.Shelf(filepath.Join(r.home, "output", r.thread.ID))
+	}
 	own := builtin.Builtin(builtin.Ground{
 		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: r.host, Shelf: shelf,
-		Usual: protocol.Setup{Mode: r.set.Mode, Sandbox: r.set.permissionSettings.Sandbox, ApprovalPolicy: r.set.ApprovalPolicy},
+		Usual: r.set.setup(),
 	})
 	return toolbox.New(toolbox.Parts{
 		Tools: append(own, others...), Judge: judge, Gate: gate,

@@ -37,6 +37,15 @@ func TestOutput(t *testing.T) {
 	}
 }
 
+func TestGitWaitsForNobody(t *testing.T) {
+	t.Parallel()
+	for _, tty := range []bool{false, true} {
+		b := newBench(t, protocol.Model{}, map[string]string{"long": strings.Repeat("line\n", 500)})
+		const script = `git init -q; git add long; git="git -c user.name=a -c user.email=a@b.test"; $git commit; $git commit -qm first; git log -p`
+		b.gives("exec_command", args{"cmd": script, "tty": tty, "yield_time_ms": 20000}, `(?s)^Exit code 0.*first.*\+line\n$`)
+	}
+}
+
 func TestSmallWindow(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, protocol.Model{ContextWindow: 8000}, nil)

@@ -115,6 +115,5 @@ func TestSpecs(t *testing.T) {
 		if len(encoded) > 6000 || offers("apply_patch") != patches || offers("edit_file") == patches || offers("web_fetch") {
 			t.Errorf("%d bytes: %s", len(encoded), encoded)
 		}
-		t.Log(len(encoded), string(encoded))
 	}
 }

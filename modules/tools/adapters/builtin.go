@@ -17,7 +17,7 @@ type Ground struct {
 	// Host is the thread's own Turn, through which jobs are reported.
 	Host  tools.Turn
 	Shelf Shelf
-	// Usual is the mode, with its overrides, that an approved plan leads to.
+	// Usual is the setup of the user's settings, to whose mode an approved plan leads.
 	Usual protocol.Setup
 }
 

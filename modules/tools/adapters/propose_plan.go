@@ -22,6 +22,7 @@ type proposePlanInput struct {
 // ProposePlan is the model's only way out of plan mode. A yes leads to the user's usual setup, or to auto
 // mode if that is plan mode too.
 func ProposePlan(usual protocol.Setup) tools.Tool {
+	usual = protocol.Setup{Mode: usual.Mode, Sandbox: usual.Sandbox, ApprovalPolicy: usual.ApprovalPolicy}
 	if usual.Mode == "" || usual.Mode == protocol.ModePlan {
 		usual.Mode = protocol.ModeAuto
 	}

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +16,7 @@ const (
 )
 
 // Shelf is the folder in which one thread keeps output that is too long for the model. Its siblings are
-// those of other threads.
+// those of other threads. The empty Shelf keeps nothing.
 type Shelf string
 
 // Save keeps a whole text, and returns a phrase that says where, or why not.
@@ -34,6 +35,9 @@ type saved struct {
 }
 
 func (s Shelf) create() *saved {
+	if s == "" {
+		return &saved{err: errors.New("this thread stays off the disk")}
+	}
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return &saved{err: err}
 	}

@@ -26,16 +26,6 @@ func (d desk) take(ctx context.Context) bool {
 	}
 }
 
-// executing moves the turn to that phase, unless it waits for an answer.
-func (d desk) executing(turn tools.Turn) {
-	select {
-	case d <- struct{}{}:
-		turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
-		<-d
-	default:
-	}
-}
-
 // serve gives the Ask of a tool that has questions of its own.
 func (d desk) serve(turn tools.Turn, itemID string, redact func(string) string) func(context.Context, protocol.Approval) protocol.Answer {
 	return func(ctx context.Context, question protocol.Approval) protocol.Answer {

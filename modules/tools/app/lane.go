@@ -45,15 +45,16 @@ func (l *lane) admit(ctx context.Context, turn tools.Turn, call protocol.ToolCal
 	if !t.tool.Parallel {
 		hold(width)
 	}
+	if ctx.Err() == nil {
+		if t.prepare(ctx); !t.safe() {
+			hold(width)
+		}
+	}
 	if ctx.Err() != nil {
 		leave()
 		return func() tools.Result {
 			return tools.Result{Text: "Not run: the turn was interrupted first.", Failed: true}
 		}, false
-	}
-	t.prepare(ctx)
-	if !t.safe() {
-		hold(width)
 	}
 	t.show()
 	return func() tools.Result {

@@ -2,9 +2,11 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/lintel/lintel/contracts/protocol"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -18,13 +20,13 @@ const (
 // run runs an action that has passed the gates.
 func (t *trip) run(ctx context.Context) (tools.Result, error) {
 	if ctx.Err() == nil {
-		t.road.desk.executing(t.turn)
+		t.turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
 		if t.changes() && t.turn.Changing != nil {
 			defer t.turn.Changing(ctx, t.action.Plan)()
 		}
 	}
-	if cause := context.Cause(ctx); cause != nil {
-		return tools.Result{}, fmt.Errorf("not run: %w", cause)
+	if ctx.Err() != nil {
+		return tools.Result{}, errors.New("not run: the turn was interrupted first")
 	}
 
 	life, end := context.WithCancelCause(context.WithoutCancel(ctx))

@@ -39,12 +39,35 @@ func Arguments(call protocol.ToolCall, schema *jsonschema.Resolved) (json.RawMes
 	if object == nil {
 		object, text = map[string]any{}, "{}"
 	}
+	if schema.Validate(object) == nil {
+		return json.RawMessage(text), nil
+	}
 	// Models write null for an argument that they mean to leave out.
-	maps.DeleteFunc(object, func(_ string, value any) bool { return value == nil })
+	dropNulls(object)
 	if err := schema.Validate(object); err != nil {
 		return nil, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
 	}
-	return json.RawMessage(text), nil
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber() // large integers stay exact
+	if err := decoder.Decode(&object); err != nil {
+		return nil, err
+	}
+	dropNulls(object)
+	return json.Marshal(object)
+}
+
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, member any) bool {
+			dropNulls(member)
+			return member == nil
+		})
+	case []any:
+		for _, element := range value {
+			dropNulls(element)
+		}
+	}
 }
 
 // CallTool names the one tool through which a model calls those that its request does not list.

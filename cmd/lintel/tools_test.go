@@ -1,0 +1,56 @@
+//go:build linux
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	scripted "github.com/lintel/lintel/tools/scripted/contract"
+)
+
+func TestOnlyAnApprovedPlanEndsPlanMode(t *testing.T) {
+	propose := scripted.Reply{Calls: []scripted.Call{use("propose_plan", map[string]any{"plan": "Add a file."})}}
+	s := newSession(t, protocol.ModePlan, propose, patchesWith("*** Add File: early\n+x"), propose, patchesWith("*** Add File: late\n+x"), done)
+	s.say("Plan it.")
+	if question := s.answer(protocol.Decline, "too vague"); question.Text != "Add a file." {
+		t.Errorf("the question is %+v", question)
+	}
+	s.answer(protocol.Accept, "")
+	if mode := next[protocol.ThreadChanged](s).Thread.Mode; mode != protocol.ModeAuto {
+		t.Errorf("the mode is %s", mode)
+	}
+	s.ends(protocol.TurnDone)
+	if told := s.model.Requests()[1].New[0]; !strings.Contains(told, "too vague") || s.exists("early") || !s.exists("late") {
+		t.Errorf("told %q; early %v, late %v", told, s.exists("early"), s.exists("late"))
+	}
+}
+
+func TestTheModelAsksTheUser(t *testing.T) {
+	questions := []any{map[string]any{"id": "db", "question": "Which database?", "options": nil}}
+	s := newSession(t, protocol.ModeAuto, scripted.Reply{Calls: []scripted.Call{use("request_user_input", map[string]any{"questions": questions})}}, done)
+	s.say("Ask.")
+	question := next[protocol.ApprovalRequested](s)
+	answer := protocol.Answer{Decision: protocol.Accept, Answers: map[string]string{question.Questions[0].ID: "SQLite"}}
+	call(s, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: s.thread.ID, ApprovalID: question.ID, Answer: answer})
+	s.ends(protocol.TurnDone)
+	if told := s.model.Requests()[1].New[0]; told != "Which database? SQLite" {
+		t.Errorf("told %q", told)
+	}
+}
+
+func TestAYesThatLastsSparesTheNextQuestion(t *testing.T) {
+	for _, decision := range []protocol.Decision{protocol.AcceptForSession, protocol.AcceptAlways} {
+		s := newSession(t, protocol.ModeBuild, runs("mkdir -p made", "mkdir -p made"), done)
+		s.say("Make it.")
+		if question := s.answer(decision, ""); !question.ForSession || len(question.Rules) == 0 {
+			t.Errorf("the question is %+v", question)
+		}
+		next[protocol.ItemCompleted](s)
+		if judged := next[protocol.Judged](s); judged.Verdict != "allow" {
+			t.Fatalf("after %s: %+v", decision, judged)
+		}
+		s.ends(protocol.TurnDone)
+	}
+}
