@@ -16,7 +16,8 @@ func TestOutput(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, protocol.Model{}, nil)
 	b.gives("exec_command", args{"cmd": `seq 600000 | tr '\n' '\r'; printf '\n\033[31mdone\033[0m\n'; exit 3`}, "^Exit code 3\n600000\ndone\n$")
-	b.gives("exec_command", args{"cmd": "cat /bin/sh"}, `^Exit code 0\n\[\d+ bytes of binary output\]$`)
+	b.gives("exec_command", args{"cmd": "cat /bin/sh"}, `^Exit code 0\n\[\d+ bytes of binary output\]\n$`)
+	b.gives("exec_command", args{"cmd": "cat /bin/sh; git init -q"}, `binary output\]\n+\[sandbox\] .*\.git/config`)
 	b.gives("exec_command", args{"cmd": "cat; echo no input"}, "no input")
 	b.gives("exec_command", args{"cmd": "pwd", "workdir": "absent"}, "absent: no such file")
 
@@ -42,7 +43,7 @@ func TestGitWaitsForNobody(t *testing.T) {
 	for _, tty := range []bool{false, true} {
 		b := newBench(t, protocol.Model{}, map[string]string{"long": strings.Repeat("line\n", 500)})
 		const script = `git init -q; git add long; git="git -c user.name=a -c user.email=a@b.test"; $git commit; $git commit -qm first; git log -p`
-		b.gives("exec_command", args{"cmd": script, "tty": tty, "yield_time_ms": 20000}, `(?s)^Exit code 0.*first.*\+line\n$`)
+		b.gives("exec_command", args{"cmd": script, "tty": tty, "yield_time_ms": 20000}, `(?s)^Exit code 0.*first.*(\+line\n){500}`)
 	}
 }
 

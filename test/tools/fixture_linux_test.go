@@ -114,7 +114,7 @@ func (b *bench) gives(name string, in args, want string) *protocol.Message {
 	b.Helper()
 	result := b.call(b.Context(), name, in)
 	if !regexp.MustCompile(want).MatchString(result.Text) {
-		b.Errorf("%s %.200v gave %.700q, want %q", name, in, result.Text, want)
+		b.Errorf("%s %v gave %q, want %q", name, in, results.Shorten(result.Text, 900, ""), want)
 	}
 	return result
 }

@@ -92,10 +92,10 @@ func (c *capture) take(limit int) string {
 	defer c.mu.Unlock()
 	c.send()
 	c.live = nil
-	if c.screen.Binary() {
-		size := c.screen.Total() - c.noted
+	binary := ""
+	if size := c.screen.Total() - c.noted; size > 0 && c.screen.Binary() {
 		c.noted += size
-		return fmt.Sprintf("[%d bytes of binary output]", size)
+		binary = fmt.Sprintf("[%d bytes of binary output]\n", size)
 	}
 	if line := c.screen.Unfinished(); line != c.shown || c.unread.Len() > 0 {
 		c.shown = line
@@ -108,5 +108,5 @@ func (c *capture) take(limit int) string {
 	text := c.unread.Text(limit, c.file.phrase())
 	c.file.close()
 	c.unread, c.file = domain.Excerpt{Limit: c.unread.Limit}, nil
-	return text
+	return binary + text
 }

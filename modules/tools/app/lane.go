@@ -52,9 +52,7 @@ func (l *lane) admit(ctx context.Context, turn tools.Turn, call protocol.ToolCal
 	}
 	if ctx.Err() != nil {
 		leave()
-		return func() tools.Result {
-			return tools.Result{Text: "Not run: the turn was interrupted first.", Failed: true}
-		}, false
+		return func() tools.Result { return tools.Result{Text: "Error: " + errNotRun.Error(), Failed: true} }, false
 	}
 	t.show()
 	return func() tools.Result {

@@ -17,6 +17,8 @@ const (
 	patience = 2 * time.Second
 )
 
+var errNotRun = errors.New("not run: the turn was interrupted first")
+
 // run runs an action that has passed the gates.
 func (t *trip) run(ctx context.Context) (tools.Result, error) {
 	if ctx.Err() == nil {
@@ -26,7 +28,7 @@ func (t *trip) run(ctx context.Context) (tools.Result, error) {
 		}
 	}
 	if ctx.Err() != nil {
-		return tools.Result{}, errors.New("not run: the turn was interrupted first")
+		return tools.Result{}, errNotRun
 	}
 
 	life, end := context.WithCancelCause(context.WithoutCancel(ctx))

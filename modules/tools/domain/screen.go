@@ -13,6 +13,8 @@ const (
 	heldBack = 8 << 10
 	// sample is how much of the output decides whether it is binary.
 	sample = 8 << 10
+	// sandboxNote starts what the sandbox writes after a command, which counts after binary output too.
+	sandboxNote = "[sandbox] "
 )
 
 type escape int
@@ -43,6 +45,9 @@ func (s *Screen) Write(raw []byte) string {
 	s.weigh(raw)
 	if s.Binary() {
 		s.text, s.line = s.text[:0], 0
+		if bytes.HasPrefix(bytes.TrimLeft(raw, "\n"), []byte(sandboxNote)) {
+			return s.clean(raw)
+		}
 		return ""
 	}
 	for len(raw) > 0 {
