@@ -3,6 +3,9 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -52,5 +55,21 @@ func TestAYesThatLastsSparesTheNextQuestion(t *testing.T) {
 			t.Fatalf("after %s: %+v", decision, judged)
 		}
 		s.ends(protocol.TurnDone)
+	}
+}
+
+func TestAConnectionIsPutToTheUser(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "the page") }))
+	defer site.Close()
+	fetch := scripted.Reply{Calls: []scripted.Call{use("web_fetch", map[string]any{"url": site.URL})}}
+	s := newSession(t, protocol.ModeAuto, fetch, fetch, done)
+	s.say("Fetch it.")
+	if question := s.answer(protocol.Decline, "not yet"); question.Host != site.Listener.Addr().String() {
+		t.Errorf("the question is %+v", question)
+	}
+	s.answer(protocol.Accept, "")
+	s.ends(protocol.TurnDone)
+	if requests := s.model.Requests(); !strings.Contains(requests[1].New[0], "not yet") || !strings.HasSuffix(requests[2].New[0], "the page") {
+		t.Errorf("told %q, then %q", requests[1].New, requests[2].New)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	builtin "github.com/lintel/lintel/modules/tools/adapters"
 )
 
 func TestOutput(t *testing.T) {
@@ -103,10 +104,13 @@ func TestWhatAShellLeavesRunning(t *testing.T) {
 	b.gives("exec_command", args{"cmd": "sleep 300 & echo hi"}, "^Exit code 0; .* session ID 1.*\nhi\n$")
 	b.gives("exec_command", args{"cmd": "setsid sleep 300 & echo hi"}, "session ID 2")
 	b.gives("write_stdin", args{"session_id": 1, "stop": true}, "^Stopped")
-	if jobs := b.box.Jobs(); len(jobs) != 1 || jobs[0].ID != 2 {
-		t.Errorf("the jobs are %v", jobs)
+	var jobs protocol.Page[protocol.Job]
+	handlers := builtin.JobHandlers(b.box)
+	b.must(handlers[0].Perform(t.Context(), protocol.ThreadRef{}, &jobs))
+	if told := builtin.DescribeJobs(b.box); len(jobs.Data) != 1 || !strings.HasSuffix(told, ":\n- session 2: setsid sleep 300 & echo hi") {
+		t.Errorf("the jobs are %v, told as %q", jobs, told)
 	}
-	b.must(b.box.Stop(2))
+	b.must(handlers[1].Perform(t.Context(), protocol.JobStopParams{JobID: 2}, &protocol.Empty{}))
 	await[protocol.JobsChanged](b, 4)
 	if notices := seen[protocol.Notice](b); len(notices) != 1 || !strings.HasPrefix(notices[0].Text, "Session 2 ") {
 		t.Errorf("the notices are %q", notices)
