@@ -96,6 +96,13 @@ func (t *turn) catchUp(ctx context.Context, paths []string) {
 
 func (t *turn) tell(situation prompt.Situation) {
 	situation.Setup = t.thread.setup()
+	if situation.Input != "" {
+		for _, message := range t.thread.journal.snapshot().History {
+			if message.Topic != "" {
+				situation.Told = append(situation.Told, message.Topic)
+			}
+		}
+	}
 	for _, section := range t.gear.sections(situation) {
 		if news := domain.News(t.thread.journal.snapshot().History, section); news != nil {
 			t.add(news)
