@@ -33,6 +33,10 @@ type settings struct {
 	permissionSettings
 	sandboxSettings
 	checkpointSettings
+	mcpSettings
+	hookSettings
+	memorySettings
+	subagentSettings
 }
 
 // setup is what a new thread starts with. The model's default is the model module's own business.

@@ -16,7 +16,7 @@ import (
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func (r rig) toolbox(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (tools.Box, error) {
+func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) toolbox.Parts {
 	var shelf builtin.Shelf
 	if !r.thread.Ephemeral {
 		shelf = builtin.Shelf(filepath.Join(r.home, "output", r.thread.ID))
@@ -25,10 +25,10 @@ func (r rig) toolbox(model protocol.Model, judge permission.Judge, box sandbox.B
 		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: r.host, Shelf: shelf,
 		Usual: r.set.setup(),
 	})
-	return toolbox.New(toolbox.Parts{
+	return toolbox.Parts{
 		Tools: append(own, others...), Judge: judge, Gate: gate,
 		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
-	})
+	}
 }
 
 // permit answers the sandbox's question about a connection.

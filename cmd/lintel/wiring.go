@@ -11,6 +11,8 @@ import (
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	compaction "github.com/lintel/lintel/modules/compact/app"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
+	toolbox "github.com/lintel/lintel/modules/tools/app"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -23,55 +25,101 @@ type rig struct {
 	host tools.Turn
 	// current gives the thread's setup as it is now.
 	current func() protocol.Setup
+	// connect opens a client of the thread's engine.
+	connect func() protocol.Client
 }
 
-func (o *options) engine(at site) agent.Engine {
-	return engine.New(at.store(), o.equip, attachments.LoadImage, slices.Concat(o.promptHandlers(), o.governanceHandlers(), o.modelHandlers())...)
+// assembly is a thread's parts while they are put together.
+type assembly struct {
+	rig
+	kit      agent.Kit
+	parts    toolbox.Parts
+	sandbox  sandbox.Box
+	sections []prompt.Compose
+	closers  []func() error // the last one runs first
 }
 
-// equip is an agent.Equip.
-func (o *options) equip(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (agent.Kit, error) {
-	at, err := o.site(thread.Cwd)
-	if err != nil {
+// fittings add their parts to a thread, in this order.
+var fittings = []func(*assembly) error{
+	withCore, withMCP, withScripts, withMemory, withSchedules, withHooks, withSubagents,
+}
+
+func (o *options) engine(at site) (e agent.Engine) {
+	connect := func() protocol.Client { return e.Connect() }
+	equip := func(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (agent.Kit, error) {
+		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect})
+	}
+	return engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
+		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(),
+		o.pluginHandlers(), o.scheduleHandlers(), o.workflowHandlers(connect),
+	)...)
+}
+
+func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ agent.Kit, err error) {
+	if r.site, err = o.site(thread.Cwd); err != nil {
 		return agent.Kit{}, err
 	}
-	set, err := at.settings()
-	if err != nil {
+	if r.set, err = r.settings(); err != nil {
 		return agent.Kit{}, err
 	}
 	if thread.AddDirs, err = realFolders(thread.AddDirs); err != nil {
 		return agent.Kit{}, err
 	}
-	models := at.models(set)
-	llm, err := models(ctx, thread.Model)
-	if err != nil {
+	kit := agent.Kit{Models: r.models(r.set), MaxCost: r.set.MaxCost, Compactor: compaction.New}
+	if kit.Model, err = kit.Models(ctx, thread.Model); err != nil {
 		return agent.Kit{}, err
 	}
-	thread.Setup = protocol.Amend(set.setup(), thread.Setup)
-	thread.Cwd, thread.Model = at.dir, llm.Info().Name
-	host.Setup = thread.Setup
-	r := rig{site: at, set: set, thread: *thread, host: host, current: current}
+	thread.Setup = protocol.Amend(r.set.setup(), thread.Setup)
+	thread.Cwd, thread.Model = r.dir, kit.Model.Info().Name
+	r.thread, r.host.Setup = *thread, thread.Setup
 
-	judge, err := r.judge()
-	if err != nil {
-		return agent.Kit{}, errors.Join(err, llm.Close())
+	a := &assembly{rig: r, kit: kit}
+	if err := a.assemble(); err != nil {
+		return agent.Kit{}, errors.Join(err, a.close(), kit.Model.Close())
 	}
-	box := r.box(r.permit(judge))
+	return a.kit, nil
+}
+
+func (a *assembly) assemble() (err error) {
+	for _, fit := range fittings {
+		if err := fit(a); err != nil {
+			return err
+		}
+	}
+	a.kit.Close = a.close
+	a.kit.Prompt = func(situation prompt.Situation) (all []prompt.Section) {
+		for _, compose := range a.sections {
+			all = append(all, compose(situation)...)
+		}
+		return all
+	}
+	a.kit.Tools, err = toolbox.New(a.parts)
+	return err
+}
+
+func (a *assembly) close() (err error) {
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+// withCore fits permission, the sandbox, the gate, checkpoints, the prompt and the built-in tools.
+func withCore(a *assembly) error {
+	judge, err := a.judge()
+	if err != nil {
+		return err
+	}
+	box := a.box(a.permit(judge))
 	running := func() bool { return len(box.Jobs()) > 0 }
-	gate := at.gate(running)
-	compose, promptTools := r.prompt()
-	toolbox, err := r.toolbox(llm.Info(), judge, box, gate.Judge, slices.Concat(promptTools, r.governanceTools()))
-	if err != nil {
-		return agent.Kit{}, errors.Join(err, box.Close(), llm.Close())
-	}
-	return agent.Kit{
-		Model: llm, Models: models, MaxCost: set.MaxCost, Compactor: compaction.New,
-		Prompt: func(s prompt.Situation) []prompt.Section {
-			return append(compose(s), r.governanceSection(), jobsSection(box))
-		},
-		Tools: toolbox, Settle: gate.Settle,
-		Checkpoints: at.checkpoints(set, thread.AddDirs, running),
-		Handlers:    jobHandlers(box),
-		Close:       func() error { return errors.Join(box.Close(), gate.Close()) },
-	}, nil
+	gate := a.gate(running)
+	compose, promptTools := a.prompt()
+
+	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
+	a.parts = a.toolParts(a.kit.Model.Info(), judge, box, gate.Judge, slices.Concat(promptTools, a.governanceTools()))
+	a.sections = append(a.sections, compose, func(prompt.Situation) []prompt.Section {
+		return []prompt.Section{a.governanceSection(), jobsSection(box)}
+	})
+	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, running), jobHandlers(box)
+	return nil
 }

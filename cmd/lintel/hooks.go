@@ -1,0 +1,5 @@
+package main
+
+type hookSettings = struct{}
+
+func withHooks(*assembly) error { return nil }

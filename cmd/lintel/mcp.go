@@ -1,0 +1,5 @@
+package main
+
+type mcpSettings = struct{}
+
+func withMCP(*assembly) error { return nil }

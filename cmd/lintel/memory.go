@@ -1,0 +1,5 @@
+package main
+
+type memorySettings = struct{}
+
+func withMemory(*assembly) error { return nil }

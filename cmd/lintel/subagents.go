@@ -1,0 +1,5 @@
+package main
+
+type subagentSettings = struct{}
+
+func withSubagents(*assembly) error { return nil }
