@@ -38,7 +38,7 @@ type Arrow struct {
 const (
 	boxHeight = 32
 	rowPitch  = 84
-	boxGap    = 20
+	boxGap    = 26
 	rowWidth  = 1040
 )
 
@@ -61,7 +61,7 @@ func Draw(a protocol.Architecture) Drawing {
 	for _, e := range a.Edges {
 		from, to, seen := boxes[e.From], boxes[e.To], map[*Box]bool{}
 		implied := slices.ContainsFunc(from.imports, func(via *Box) bool { return via != to && via.reaches(to, seen) })
-		d.Arrows = append(d.Arrows, Arrow{e, curve(from, to), implied})
+		d.Arrows = append(d.Arrows, Arrow{e, d.route(from, to), implied})
 	}
 	return d
 }
@@ -116,14 +116,37 @@ func (d *Drawing) place() {
 	}
 }
 
-// curve leaves and enters each box on the side toward the other, so that arrows do not all meet in a point.
-func curve(from, to *Box) string {
+// route leaves and enters each box on the side toward the other, and passes the rows between through their gaps.
+func (d *Drawing) route(from, to *Box) string {
 	toward := func(b, other *Box) int {
-		return b.Middle() + max(-b.Width/3, min(b.Width/3, (other.Middle()-b.Middle())/8))
+		return b.Middle() + max(-b.Width/4, min(b.Width/4, (other.Middle()-b.Middle())/8))
 	}
-	x1, x2, y1, y2, bend := toward(from, to), toward(to, from), from.Y+boxHeight, to.Y, rowPitch/3
+	x, goal, step, near, far := toward(from, to), toward(to, from), rowPitch, 0, boxHeight
 	if to.Y < from.Y {
-		x1, x2, y1, y2, bend = x1+10, x2+10, from.Y, to.Y+boxHeight, -bend
+		x, goal, step, near, far = x+10, goal+10, -rowPitch, boxHeight, 0
 	}
-	return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, x1, y1+bend, x2, y2-bend, x2, y2)
+	path := fmt.Sprintf("M%d %d", x, from.Y+far)
+	bend := func(next, row int) {
+		middle := row - step/2 + boxHeight/2
+		path += fmt.Sprintf("C%d %d %d %[2]d %[3]d %[4]d", x, middle, next, row+near)
+		x = next
+	}
+	lane := 5 + len(d.Arrows)%4*5 // keeps arrows in one gap apart
+	for row := from.Y + step; (to.Y-row)*step > 0; row += step {
+		next := x + (goal-x)/(1+(to.Y-row)/step)
+		for _, b := range d.Boxes {
+			if b.Y == row && next > b.X-boxGap/2 && next <= b.X+b.Width+boxGap/2 {
+				if next < b.Middle() {
+					next = b.X - lane
+				} else {
+					next = b.X + b.Width + lane
+				}
+				break
+			}
+		}
+		bend(next, row)
+		path += fmt.Sprintf("V%d", row+far)
+	}
+	bend(goal, to.Y)
+	return path
 }
