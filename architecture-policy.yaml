@@ -132,6 +132,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: generate
+    roots: [tools/generate]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [tools/generate]
+    layers: *layers
+    layerOrder: *order
+
   - id: cmd
     roots: [cmd, test]
     managed: true
