@@ -73,6 +73,8 @@ func pose(from *adapters.Sources, conditions, subject string) (setup protocol.Se
 			action.Beyond = "it asks to leave"
 		case "unconfined":
 			action.Unconfined = "no namespaces"
+		case "landlock":
+			action.Unconfined, action.HoldsReaders = "no namespaces", true
 		case "wide":
 			setup.Cwd = filepath.Dir(from.Workspace)
 		case "switched-off":

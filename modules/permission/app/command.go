@@ -24,6 +24,8 @@ func (h *hearing) command(script domain.Script) {
 	switch {
 	case h.action.Beyond != "" && h.mode == protocol.ModePlan:
 		h.refuse("plan mode runs commands only in its sandbox")
+	case confined && h.action.HoldsReaders && h.action.Beyond == "" && (changes == "" || h.mode == protocol.ModePlan):
+		h.decision.Sandbox = protocol.SandboxReadOnly
 	case confined && (h.action.Beyond != "" || h.action.Unconfined != ""):
 		h.leaveSandbox(script, changes)
 	case h.commandsAsk == "":

@@ -39,6 +39,8 @@ type Action struct {
 	Command, Dir string
 	// Unconfined says why this machine cannot confine the command.
 	Unconfined string
+	// HoldsReaders says that, although Unconfined, the machine can enforce protocol.SandboxReadOnly.
+	HoldsReaders bool
 	// Writes are the files that the tool itself would change: absolute, with links resolved.
 	Writes []string
 	// Beyond says why the sandbox does not contain the action: the model asks to leave it, or a file is

@@ -47,6 +47,9 @@ func Doctor(out io.Writer, scope sandbox.Scope, checks ...Check) (fit bool) {
 	}
 	if err := b.Confines(); err != nil {
 		asks := "Commands that are not read-only ask first. All run unconfined, with known secrets redacted."
+		if errors.Is(err, sandbox.ErrReadOnly) {
+			asks = "Read-only commands are confined. Others ask first, and run unconfined with known secrets redacted."
+		}
 		say("warn", "sandbox", err.Error()+"\n"+asks+"\n"+advice())
 		return fit
 	}

@@ -66,7 +66,7 @@ func (in execCommandInput) effect(box sandbox.Box, dir string, user bool) (permi
 		return effect, fmt.Errorf("sandbox_permissions is use_default or require_escalated, not %q", in.Permissions)
 	case !user:
 		if err := box.Confines(); err != nil {
-			effect.Unconfined = err.Error()
+			effect.Unconfined, effect.HoldsReaders = err.Error(), errors.Is(err, sandbox.ErrReadOnly)
 		}
 	}
 	return effect, nil
