@@ -116,6 +116,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: tui
+    roots: [modules/tui]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/tui/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: archcheck
     roots: [tools/archcheck]
     managed: true

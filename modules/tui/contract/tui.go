@@ -1,0 +1,55 @@
+// Package tui is the terminal interface: a projection of a thread's events, and a way to submit operations.
+package tui
+
+import (
+	"context"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+// Settings are the interface's part of config.yaml.
+type Settings struct {
+	// Keys maps an action to the keys that replace its usual ones, separated by spaces.
+	Keys map[string]string `json:"keys"`
+	// Theme is auto, dark or light.
+	Theme string `json:"theme"`
+	// Notifications is auto, bell or off.
+	Notifications string `json:"notifications"`
+}
+
+// Connect reaches the engine. It is called once, after the first screen is drawn. The interface closes the client.
+type Connect func(ctx context.Context) (protocol.Client, error)
+
+// Share gives a link at which another device can follow a thread. ctx lasts as long as the interface.
+type Share func(ctx context.Context, threadID string) (link string, err error)
+
+// Start says how the first thread is opened.
+type Start int
+
+// The ways to open it.
+const (
+	New Start = iota
+	Resume
+	Fork
+)
+
+// Launch is one run of the interface.
+type Launch struct {
+	Settings Settings
+	Connect  Connect
+	// Share may be nil, which leaves /remote out.
+	Share Share
+	// Remote is the address of the engine, if that is not in this process.
+	Remote string
+
+	// Home is the state folder, where the history of prompts is kept. Dir is the local working folder.
+	Home, Dir string
+
+	Opening protocol.Opening
+	Start   Start
+	// ThreadID or Last names the thread to resume or fork. With neither, the user picks one.
+	ThreadID string
+	Last     bool
+	// Input is sent as soon as the thread is open. Without any text, its images wait in the editor.
+	Input []protocol.Input
+}
