@@ -13,15 +13,18 @@ type ItemBody any
 
 // ItemTypes maps each item's "type" to its body.
 var ItemTypes = map[string]ItemBody{
-	"userMessage":       UserMessage{},
-	"agentMessage":      AgentMessage{},
-	"reasoning":         Reasoning{},
-	"commandExecution":  CommandExecution{},
-	"fileChange":        FileChange{},
-	"dynamicToolCall":   ToolUse{},
-	"webSearch":         WebSearch{},
-	"contextCompaction": ContextCompaction{},
-	"architectureCheck": ArchitectureCheck{},
+	"userMessage":         UserMessage{},
+	"agentMessage":        AgentMessage{},
+	"reasoning":           Reasoning{},
+	"commandExecution":    CommandExecution{},
+	"fileChange":          FileChange{},
+	"dynamicToolCall":     ToolUse{},
+	"webSearch":           WebSearch{},
+	"contextCompaction":   ContextCompaction{},
+	"architectureCheck":   ArchitectureCheck{},
+	"collabAgentToolCall": SubagentCall{},
+	"enteredReviewMode":   ReviewBegun{},
+	"exitedReviewMode":    Review{},
 }
 
 // Status says how far an item that does something has come.
