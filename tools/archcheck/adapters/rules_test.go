@@ -128,3 +128,10 @@ func expect(t *testing.T, violations []protocol.Violation, want ...string) {
 		t.Errorf("got:\n  %s\nwant:\n  %s", strings.Join(got, "\n  "), strings.Join(want, "\n  "))
 	}
 }
+
+func TestALargeFileIsReadToItsEnd(t *testing.T) {
+	files := fixture(t, "testdata/gate.txtar")
+	files["orders/domain/old.go"] = goFile("domain", strings.Repeat("// filler\n", 100_000)+`import _ "x.com/shop/orders/app"`)
+	_, checker := open(t, files)
+	expect(t, check(t, checker).Violations, "orders/app/long.go:11 max-file-lines", "orders/domain/old.go:11 max-file-lines", "orders/domain/old.go:100002 layer-direction")
+}

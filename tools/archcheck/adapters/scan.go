@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/lintel/lintel/tools/archcheck/domain"
 )
@@ -21,9 +23,15 @@ import (
 type scan struct {
 	*disk
 	policy  *domain.Policy
-	buffers chan *bytes.Buffer
+	buffers chan []byte
 	pending sync.WaitGroup
 	fail    context.CancelCauseFunc
+
+	// large takes the files that outgrow a buffer, one at a time, so that memory does not grow with the cores.
+	large struct {
+		sync.Mutex
+		bytes.Buffer
+	}
 
 	mu     sync.Mutex
 	files  []*domain.File
@@ -33,9 +41,9 @@ type scan struct {
 func (d *disk) Scan(ctx context.Context, policy *domain.Policy) (*domain.Tree, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	s := &scan{disk: d, policy: policy, fail: fail, goMods: domain.GoMods{}, buffers: make(chan *bytes.Buffer, runtime.GOMAXPROCS(0))}
+	s := &scan{disk: d, policy: policy, fail: fail, goMods: domain.GoMods{}, buffers: make(chan []byte, min(16, runtime.GOMAXPROCS(0)))}
 	for range cap(s.buffers) {
-		s.buffers <- new(bytes.Buffer)
+		s.buffers <- make([]byte, 256<<10)
 	}
 	var outer *domain.GoMod
 	if home := findUp(d.root, "go.mod"); home != "" && home != d.root {
@@ -72,7 +80,7 @@ func (s *scan) visit(ctx context.Context, dir string, goMod *domain.GoMod) {
 	})
 }
 
-func (s *scan) readFolder(ctx context.Context, dir string, goMod *domain.GoMod, buffer *bytes.Buffer) error {
+func (s *scan) readFolder(ctx context.Context, dir string, goMod *domain.GoMod, buffer []byte) error {
 	folder := s.abs(dir)
 	entries, err := os.ReadDir(folder)
 	if err != nil {
@@ -96,11 +104,9 @@ func (s *scan) readFolder(ctx context.Context, dir string, goMod *domain.GoMod, 
 				s.visit(ctx, name, goMod)
 			}
 		case regular(folder, entry):
-			if err := readInto(buffer, filepath.Join(folder, entry.Name())); err != nil {
-				if unlessGone(err) != nil {
-					return err
-				}
-			} else if f := domain.ParseFile(name, place, buffer.Bytes()); f != nil {
+			if f, err := s.readFile(name, place, buffer); unlessGone(err) != nil {
+				return err
+			} else if f != nil {
 				files = append(files, f)
 			}
 		}
@@ -132,15 +138,30 @@ func regular(folder string, entry fs.DirEntry) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func readInto(buffer *bytes.Buffer, name string) error {
-	file, err := os.Open(name)
+func (s *scan) readFile(name string, place domain.Place, buffer []byte) (*domain.File, error) {
+	// O_NONBLOCK means nothing for a file, and spares the calls by which os would set and clear it.
+	file, err := os.OpenFile(s.abs(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
-	buffer.Reset()
-	_, err = buffer.ReadFrom(file)
-	return err
+	n, err := io.ReadFull(file, buffer)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return domain.ParseFile(name, place, buffer[:n]), nil
+	}
+	info, statErr := file.Stat()
+	if err := errors.Join(err, statErr); err != nil {
+		return nil, err
+	}
+	s.large.Lock()
+	defer s.large.Unlock()
+	s.large.Reset()
+	s.large.Grow(int(info.Size()) + bytes.MinRead)
+	s.large.Write(buffer)
+	if _, err := s.large.ReadFrom(file); err != nil {
+		return nil, err
+	}
+	return domain.ParseFile(name, place, s.large.Bytes()), nil
 }
 
 // unlessGone forgives what was deleted during the walk.

@@ -26,7 +26,7 @@ type Package struct {
 
 // Add parses one more file of the package, unless no build includes it. It keeps no reference to src.
 func (p *Package) Add(fset *token.FileSet, name string, src []byte) {
-	if ignored, _ := readHeader(src); ignored {
+	if readHeader(src).ignored {
 		return
 	}
 	file, err := parser.ParseFile(fset, name, src, parser.AllErrors|parser.SkipObjectResolution)

@@ -29,7 +29,7 @@ func (t *Tree) Evasions(overlay archcheck.Overlay) []protocol.Violation {
 				add(name, pattern, 0, "has the checker ignore %s", pattern)
 			}
 		case f == nil && !program(src):
-			for _, v := range t.hiddenIn(readSource(name, t.policy.Place(dir), src)) {
+			for _, v := range t.hiddenIn(readSource(name, t.policy.Place(dir), src, header{after: readHeader(src).after})) {
 				add(name, v.Fingerprint, v.Size, "escapes %s by a build tag (%s)", v.Rule, v.Message)
 			}
 		case f != nil && f.Generated:

@@ -37,34 +37,31 @@ func (f *File) Test() bool { return strings.HasSuffix(f.Path, "_test.go") }
 // ParseFile gathers a file's facts, or returns nil for a file that no build includes. It keeps no
 // reference to src, and parses past the imports only where I/O is forbidden.
 func ParseFile(name string, place Place, src []byte) *File {
-	ignored, generated := readHeader(src)
-	if ignored {
+	h := readHeader(src)
+	if h.ignored {
 		return nil
 	}
-	f := readSource(name, place, src)
-	f.Generated = generated
-	return f
+	return readSource(name, place, src, h)
 }
 
-// readSource pays no heed to what the file's header says.
-func readSource(name string, place Place, src []byte) *File {
-	src = bytes.TrimPrefix(src, []byte("\uFEFF"))
-	f := &File{Path: name, Place: place, Lines: bytes.Count(src, []byte("\n"))}
+func readSource(name string, place Place, src []byte, h header) *File {
+	start := len(src) - h.after // the parser is slow over licences and package comments
+	f := &File{Path: name, Place: place, Generated: h.generated, Lines: bytes.Count(src, []byte("\n"))}
 	if len(src) > 0 && src[len(src)-1] != '\n' {
 		f.Lines++
 	}
 	fset := token.NewFileSet()
-	syntax, err := parser.ParseFile(fset, "", src, parser.ImportsOnly|parser.SkipObjectResolution)
+	syntax, err := parser.ParseFile(fset, "", src[start:], parser.ImportsOnly|parser.SkipObjectResolution)
 	lines := cursor{src: src}
 	f.Imports = make([]Mention, 0, len(syntax.Imports))
 	for _, spec := range syntax.Imports {
 		if target, err := strconv.Unquote(spec.Path.Value); err == nil {
-			f.Imports = append(f.Imports, lines.mention(target, int(spec.Path.Pos()-syntax.FileStart)))
+			f.Imports = append(f.Imports, lines.mention(target, start+int(spec.Path.Pos()-syntax.FileStart)))
 		}
 	}
 	var faults scanner.ErrorList
 	if errors.As(err, &faults) {
-		broken := lines.mention(faults[0].Msg, faults[0].Pos.Offset)
+		broken := lines.mention(faults[0].Msg, start+faults[0].Pos.Offset)
 		f.Broken, f.Partial = &broken, true
 	} else if place.Pure != nil {
 		f.IO, f.Partial = findIO(f, src)
@@ -89,7 +86,7 @@ func (c *cursor) mention(name string, offset int) Mention {
 	const shown = 200
 	line := c.src[bytes.LastIndexByte(c.src[:offset], '\n')+1:]
 	line, _, _ = bytes.Cut(line[:min(len(line), shown)], []byte("\n"))
-	return Mention{Name: name, Line: c.newlines + 1, Source: string(bytes.TrimSpace(line))}
+	return Mention{Name: name, Line: c.newlines + 1, Source: string(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))))}
 }
 
 // lineOf gives a line of src as a finding shows it.
@@ -101,15 +98,22 @@ func lineOf(src []byte, number int) string {
 	return (&cursor{src: src}).mention("", offset).Source
 }
 
-// readHeader reads the comments above the package clause.
-func readHeader(rest []byte) (ignored, generated bool) {
+// header is what the comments above the package clause say.
+type header struct {
+	ignored, generated bool
+	after              int // how many bytes follow them
+}
+
+func readHeader(rest []byte) (h header) {
 	rest = bytes.TrimPrefix(rest, []byte("\uFEFF"))
 	var modern, legacy []string
 	for {
 		rest = bytes.TrimLeft(rest, " \t\r\n")
 		if bytes.HasPrefix(rest, []byte("/*")) {
-			_, rest, _ = bytes.Cut(rest[2:], []byte("*/"))
-			continue
+			if _, after, closed := bytes.Cut(rest[2:], []byte("*/")); closed {
+				rest = after
+				continue
+			}
 		}
 		if !bytes.HasPrefix(rest, []byte("//")) {
 			break
@@ -125,7 +129,7 @@ func readHeader(rest []byte) (ignored, generated bool) {
 				legacy = append(legacy, string(line))
 			}
 		case bytes.HasPrefix(line, []byte("// Code generated ")) && bytes.HasSuffix(line, []byte(" DO NOT EDIT.")):
-			generated = true
+			h.generated = true
 		}
 	}
 	if modern == nil {
@@ -133,10 +137,11 @@ func readHeader(rest []byte) (ignored, generated bool) {
 	}
 	for _, line := range modern {
 		if expr, err := constraint.Parse(line); err == nil && !canBe(true, expr) {
-			return true, generated
+			h.ignored = true
 		}
 	}
-	return false, generated
+	h.after = len(rest)
+	return h
 }
 
 // canBe reports whether some build that lacks the tag "ignore" may give expr the wanted value.
