@@ -56,6 +56,9 @@ type Opening struct {
 	Setup
 	// AddDirs are folders that the agent may write besides the working folder.
 	AddDirs []string `json:"addDirs,omitempty"`
+	// McpServers are servers for this thread besides those of the settings, by name. They are not stored, and
+	// a thread that is open already keeps those that it has.
+	McpServers map[string]McpServer `json:"mcpServers,omitempty"`
 	// Unattended says that this client cannot ask a person, so every question is answered with no.
 	Unattended bool `json:"unattended,omitempty"`
 	// ExcludeTurns leaves the earlier turns out of the result.

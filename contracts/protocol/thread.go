@@ -23,6 +23,8 @@ type Thread struct {
 	Phase Phase `json:"phase,omitempty"`
 	// Turns is filled only where an operation says so.
 	Turns []Turn `json:"turns,omitempty"`
+	// McpServers are those of the Opening, on their way to the thread's parts. They may hold secrets.
+	McpServers map[string]McpServer `json:"-"`
 }
 
 // Setup is what a turn works with. In parameters, an empty field leaves that part as it is.

@@ -114,7 +114,7 @@ func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams, j
 	now := time.Now()
 	info := protocol.Thread{ID: newID(), Setup: params.Setup, AddDirs: params.AddDirs, Ephemeral: params.Ephemeral, CreatedAt: now.Unix(), UpdatedAt: now.Unix()}
 	defer e.claim(info.ID)()
-	t := newThread(e, info.ID)
+	t := newThread(e, info.ID, params.McpServers)
 	gear, err := t.workshop.first(ctx, &info)
 	if err != nil {
 		return nil, err
@@ -149,7 +149,7 @@ func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening
 	if opening.AddDirs != nil {
 		info.AddDirs = opening.AddDirs
 	}
-	t = newThread(e, info.ID)
+	t = newThread(e, info.ID, opening.McpServers)
 	if _, err := t.workshop.first(ctx, &info); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}

@@ -34,10 +34,12 @@ type thread struct {
 	closing bool
 }
 
-func newThread(e *engine, id string) *thread {
+func newThread(e *engine, id string, servers map[string]protocol.McpServer) *thread {
 	t := &thread{id: id, engine: e, journal: &journal{}, inbox: &inbox{}, submissions: make(chan func()), closed: make(chan struct{})}
 	t.outlet = &outlet{threadID: id, journal: t.journal, audience: newAudience(), phase: protocol.PhaseIdle}
 	t.workshop = &workshop{equip: func(ctx context.Context, info *protocol.Thread) (agent.Kit, error) {
+		info.McpServers = servers
+		defer func() { info.McpServers = nil }()
 		return e.equip(ctx, info, tools.Turn{ThreadID: id, Emit: t.emit, Ask: t.outlet.aside}, t.setup)
 	}}
 	return t

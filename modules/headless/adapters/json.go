@@ -131,6 +131,12 @@ func convert(body protocol.ItemBody) object {
 		return object{"type": "web_search", "query": body.Query}
 	case protocol.CommandExecution:
 		return withOutcome(body.Outcome, object{"type": "command_execution", "command": body.Command, "aggregated_output": body.AggregatedOutput, "exit_code": body.ExitCode})
+	case protocol.McpToolCall:
+		item := object{"type": "mcp_tool_call", "server": body.Server, "tool": body.Tool, "arguments": body.Arguments, "result": nil, "error": body.Error}
+		if body.Result != nil {
+			item["result"] = object{"content": body.Result.Content, "structured_content": body.Result.StructuredContent}
+		}
+		return withOutcome(body.Outcome, item)
 	case protocol.FileChange:
 		changes := []object{}
 		for _, change := range body.Changes {

@@ -75,6 +75,9 @@ func (p *textPrinter) start(body protocol.ItemBody) {
 		for _, change := range body.Changes {
 			say(p.stderr, "%s %s", change.Kind.Type, change.Path)
 		}
+	case protocol.McpToolCall:
+		p.remark()
+		say(p.stderr, "%s.%s %s", body.Server, body.Tool, body.Arguments)
 	case protocol.ToolUse:
 		p.remark()
 		say(p.stderr, "%s %s", body.Tool, body.Arguments)
@@ -96,6 +99,8 @@ func (p *textPrinter) complete(body protocol.ItemBody) {
 		}
 		p.outcome(body.Outcome)
 	case protocol.FileChange:
+		p.outcome(body.Outcome)
+	case protocol.McpToolCall:
 		p.outcome(body.Outcome)
 	case protocol.ToolUse:
 		p.outcome(body.Outcome)

@@ -52,6 +52,8 @@ func describe(item protocol.Item) entry {
 			diffs = append(diffs, strings.TrimSuffix(change.Diff, "\n"))
 		}
 		return entry{label: "edit", text: strings.Join(files, "\n"), detail: strings.Join(diffs, "\n"), language: "diff"}.after(body.Outcome)
+	case protocol.McpToolCall:
+		return entry{label: "tool", text: body.Server + "." + body.Tool + " " + string(body.Arguments), detail: body.Summary}.after(body.Outcome)
 	case protocol.ToolUse:
 		return entry{label: "tool", text: body.Tool + " " + string(body.Arguments), detail: body.Summary}.after(body.Outcome)
 	case protocol.WebSearch:

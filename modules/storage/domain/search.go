@@ -29,6 +29,8 @@ func Text(item protocol.Item) []string {
 			texts = append(texts, change.Path, change.Kind.MovePath, change.Diff)
 		}
 		return append(texts, body.Reason)
+	case protocol.McpToolCall:
+		return []string{body.Server, body.Tool, string(body.Arguments), body.Summary, body.Reason}
 	case protocol.ToolUse:
 		return []string{body.Tool, string(body.Arguments), body.Summary, body.Reason}
 	case protocol.WebSearch:

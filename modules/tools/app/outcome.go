@@ -48,6 +48,14 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 		use.Summary = domain.FirstLine(cmp.Or(t.road.Redact(cmp.Or(use.Summary, result.Summary)), result.Text))
 		result.Item = use
 	}
+	if call, ok := result.Item.(protocol.McpToolCall); ok && err == nil {
+		call.Summary = domain.FirstLine(result.Text)
+		call.Result = &protocol.McpCallResult{Content: []protocol.McpContent{{Type: "text", Text: result.Text}}}
+		if len(result.Value) <= t.limit() {
+			call.Result.StructuredContent = domain.RedactJSON(result.Value, t.road.Redact)
+		}
+		result.Item = call
+	}
 	item := t.item(result.Item, outcome)
 	t.turn.Emit(protocol.ItemCompleted{Item: item})
 	result.Item = item.Body

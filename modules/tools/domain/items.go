@@ -31,6 +31,12 @@ func Shown(item protocol.ItemBody, outcome protocol.Outcome, redact func(string)
 	case protocol.FileChange:
 		body.Outcome, body.Changes = outcome, redactChanges(body.Changes, redact)
 		return body
+	case protocol.McpToolCall:
+		body.Outcome, body.Arguments = outcome, RedactJSON(body.Arguments, redact)
+		if outcome.Reason != "" {
+			body.Error = &protocol.McpCallError{Message: outcome.Reason}
+		}
+		return body
 	case protocol.ToolUse:
 		body.Outcome, body.Arguments = outcome, RedactJSON(body.Arguments, redact)
 		return body
@@ -46,6 +52,8 @@ func Question(itemID string, item protocol.ItemBody) protocol.Approval {
 		question.Command, question.Cwd = body.Command, body.Cwd
 	case protocol.FileChange:
 		question.Changes = body.Changes
+	case protocol.McpToolCall:
+		return Question(itemID, protocol.ToolUse{Tool: fmt.Sprintf("%q of %q", body.Tool, body.Server), Arguments: body.Arguments})
 	case protocol.ToolUse:
 		// No line of indented JSON can close the fence.
 		var arguments bytes.Buffer
