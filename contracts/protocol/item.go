@@ -19,7 +19,7 @@ var ItemTypes = map[string]ItemBody{
 	"commandExecution":    CommandExecution{},
 	"fileChange":          FileChange{},
 	"dynamicToolCall":     ToolUse{},
-	"mcpToolCall":       McpToolCall{},
+	"mcpToolCall":         McpToolCall{},
 	"webSearch":           WebSearch{},
 	"contextCompaction":   ContextCompaction{},
 	"architectureCheck":   ArchitectureCheck{},
