@@ -60,6 +60,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: server
+    roots: [modules/server]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/server/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: storage
     roots: [modules/storage]
     managed: true

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	rpc "github.com/lintel/lintel/modules/server/adapters"
+	hubs "github.com/lintel/lintel/modules/server/app"
+	server "github.com/lintel/lintel/modules/server/contract"
+)
+
+func init() { commands = append(commands, serverCommand) }
+
+// hub starts an engine that clients can share. Stop ends its turns and then its connections.
+func (o *options) hub(at site) (hub server.Hub, stop func() error) {
+	engine := o.engine(at)
+	hub = hubs.New(engine.Connect, rpc.Host())
+	return hub, func() error { return errors.Join(engine.Close(), hub.Close()) }
+}
+
+func serverCommand(opts *options) *cobra.Command {
+	var listen, record string
+	var idle time.Duration
+	cmd := &cobra.Command{
+		Use:   "app-server",
+		Short: "Serve the engine to editors, SDKs and other screens over JSON-RPC",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			at, err := opts.site("")
+			if err != nil {
+				return err
+			}
+			hub, stop := opts.hub(at)
+			service := rpc.New(hub, at.home, at.dir)
+			if record != "" {
+				file, err := service.Record(record)
+				if err != nil {
+					return errors.Join(err, stop())
+				}
+				defer file.Close()
+			}
+			ctx, cancel := untilSignal(cmd.Context())
+			defer cancel()
+			if listen == "stdio://" {
+				return service.Stdio(ctx, os.Stdin, os.Stdout, stop)
+			}
+			if idle > 0 {
+				ctx = service.UntilIdle(ctx, idle)
+			}
+			return service.Listen(ctx, listen, os.Stderr, stop)
+		},
+	}
+	cmd.Flags().StringVar(&listen, "listen", "stdio://", "serve on this `address`: stdio://, unix://[PATH] or ws://127.0.0.1:PORT")
+	cmd.Flags().StringVar(&record, "record", "", "append every message to this `file`")
+	cmd.Flags().DurationVar(&idle, "exit-when-idle", 0, "exit after this `time` with no client and no open thread")
+	cmd.AddCommand(&cobra.Command{
+		Use:   "proxy",
+		Short: "Join standard input and output to your daemon, starting it if need be",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			home, err := stateFolder()
+			if err != nil {
+				return err
+			}
+			return rpc.Proxy(cmd.Context(), home, []string{"app-server", "--listen", "unix://", "--exit-when-idle", "10m"}, os.Stdin, os.Stdout)
+		},
+	})
+	return cmd
+}

@@ -1,0 +1,94 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/server/domain"
+)
+
+// call is one operation of a client, on its way to a room or straight to the engine.
+type call struct {
+	client *client
+	held   []string
+}
+
+// hold keeps a thread's events from the client until it has the answer.
+func (c *call) hold(threadID string) {
+	c.held = append(c.held, threadID)
+	c.client.outbox.hold(threadID, 1)
+}
+
+func (c *call) finish() {
+	for _, id := range c.held {
+		c.client.outbox.hold(id, -1)
+	}
+}
+
+func (c *call) submit(ctx context.Context, method string, params, result any) (err error) {
+	h := c.client.hub
+	if opened, ok := result.(*protocol.ThreadResult); ok {
+		switch p := params.(type) {
+		case protocol.ThreadStartParams:
+			p.Cwd = cmp.Or(p.Cwd, c.client.dialect.Cwd)
+			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
+			return err
+		case protocol.ThreadForkParams:
+			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
+			return err
+		case protocol.ThreadResumeParams:
+			opened.Thread, err = h.resume(ctx, arrival{call: c, Opening: p.Opening}, p.ThreadID)
+			return err
+		}
+	}
+	if p, ok := params.(protocol.ThreadRejoinParams); ok {
+		return h.rejoin(ctx, c, p)
+	}
+
+	id := domain.ThreadID(params)
+	if r := h.room(id); r != nil && method == protocol.ThreadLeave.Method {
+		return c.client.leave(r)
+	}
+	if perform := c.ordered(ctx, method, params, result); perform != nil {
+		if r := h.enter(id); r != nil {
+			defer r.acting.Unlock()
+			return perform(r)
+		}
+	}
+	if method == protocol.LeaseTake.Method {
+		return protocol.Errorf(protocol.CodeNotFound, "no thread %q is open", id)
+	}
+	return h.engine.Submit(ctx, method, domain.Placed(params, c.client.dialect.Cwd), result)
+}
+
+// ordered gives the way in which a room performs an operation, or nil if it is none of a room's business.
+func (c *call) ordered(ctx context.Context, method string, params, result any) func(*room) error {
+	switch result := result.(type) {
+	case *protocol.TurnResult:
+		return func(r *room) error {
+			c.hold(r.id)
+			return r.start(ctx, c.client, method, params, result)
+		}
+	case *protocol.Lease:
+		return func(r *room) (err error) {
+			*result, err = r.seize(c.client)
+			return err
+		}
+	}
+	switch method {
+	case protocol.TurnSteer.Method, protocol.TurnInterrupt.Method, protocol.ApprovalAnswer.Method, protocol.ThreadSetupSet.Method:
+		return func(r *room) error { return r.act(ctx, c.client, method, params, result) }
+	case protocol.ThreadRevert.Method, protocol.ThreadUndo.Method:
+		// No client joins while turns are taken back.
+		return func(r *room) error { return r.engine.Submit(ctx, method, params, result) }
+	case protocol.ThreadDelete.Method:
+		return func(r *room) error {
+			if err := r.releaseIfDeserted(); err != nil {
+				return err
+			}
+			return r.hub.engine.Submit(ctx, method, params, result)
+		}
+	}
+	return nil
+}

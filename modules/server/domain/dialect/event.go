@@ -1,0 +1,129 @@
+package dialect
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+)
+
+func notify(method string, params object) object { return object{"method": method, "params": params} }
+
+// Event gives the messages that stand for an event that is sent at nowMs. One of Lintel's own has none.
+func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
+	one := func(method string, params object) []any {
+		params["threadId"], params["turnId"] = event.ThreadID, event.TurnID
+		return []any{notify(method, params)}
+	}
+	switch body := event.Body.(type) {
+	case protocol.MessageDelta:
+		return one("item/agentMessage/delta", object{"itemId": body.ItemID, "delta": body.Delta})
+	case protocol.OutputDelta:
+		return one("item/commandExecution/outputDelta", object{"itemId": body.ItemID, "delta": body.Delta})
+	case protocol.ReasoningDelta:
+		return one("item/reasoning/textDelta", object{"itemId": body.ItemID, "delta": body.Delta, "contentIndex": 0})
+	case protocol.ItemStarted:
+		if o := item(body.Item); o != nil {
+			return one("item/started", object{"item": o, "startedAtMs": nowMs})
+		}
+	case protocol.ItemCompleted:
+		if o := item(body.Item); o != nil {
+			return one("item/completed", object{"item": o, "completedAtMs": nowMs})
+		}
+	case protocol.TurnStarted:
+		return one("turn/started", object{"turn": turn(body.Turn)})
+	case protocol.TurnCompleted:
+		var failure []any
+		if body.Turn.Error != nil {
+			failure = one("error", object{"error": object{"message": body.Turn.Error.Message}, "willRetry": false})
+		}
+		return append(failure, one("turn/completed", object{"turn": turn(body.Turn)})...)
+	case protocol.Retrying:
+		return one("error", object{"error": object{"message": body.Error.Message}, "willRetry": true})
+	case protocol.Warning:
+		return one("warning", object{"message": body.Message})
+	case protocol.UsageUpdated:
+		return one("thread/tokenUsage/updated", object{"tokenUsage": body.TokenUsage})
+	case protocol.DiffUpdated:
+		return one("turn/diff/updated", object{"diff": body.Diff})
+	case protocol.PlanUpdated:
+		return one("turn/plan/updated", present(object{"explanation": body.Explanation, "plan": append([]protocol.PlanStep{}, body.Plan...)}, "explanation"))
+	case protocol.PhaseChanged:
+		if now := activity(body.Phase); change(&t.known(event).activity, now) {
+			return []any{notify("thread/status/changed", object{"threadId": event.ThreadID, "status": status(now)})}
+		}
+	case protocol.ThreadChanged:
+		if change(&t.known(event).name, body.Thread.Name) {
+			return []any{notify("thread/name/updated", object{"threadId": event.ThreadID, "threadName": body.Thread.Name})}
+		}
+	case protocol.ApprovalRequested:
+		t.questions[body.ID] = asked{event.ThreadID, len(body.Questions) > 0}
+		method, params := question(body)
+		params["threadId"], params["turnId"], params["itemId"], params["startedAtMs"] = event.ThreadID, event.TurnID, cmp.Or(body.ItemID, body.ID), nowMs
+		return []any{object{"id": body.ID, "method": method, "params": params}}
+	case protocol.ApprovalResolved:
+		delete(t.questions, body.ApprovalID)
+		return []any{notify("serverRequest/resolved", object{"threadId": event.ThreadID, "requestId": body.ApprovalID})}
+	}
+	return nil
+}
+
+func (t *Translator) known(event protocol.Event) *known {
+	if t.threads[event.ThreadID] == nil {
+		t.threads[event.ThreadID] = &known{}
+	}
+	return t.threads[event.ThreadID]
+}
+
+func change(told *string, now string) (changed bool) {
+	changed, *told = *told != now, now
+	return changed
+}
+
+// question picks Codex's request for an approval. What it has none for is asked as a command is.
+func question(q protocol.ApprovalRequested) (method string, params object) {
+	switch {
+	case len(q.Questions) > 0:
+		return "item/tool/requestUserInput", object{"questions": q.Questions, "isBlocking": true}
+	case len(q.Changes) > 0:
+		return "item/fileChange/requestApproval", object{"reason": q.Reason}
+	}
+	params = object{"reason": strings.TrimSpace(q.Reason + "\n\n" + q.Text), "command": q.Command, "cwd": q.Cwd}
+	if q.Host != "" {
+		params["networkApprovalContext"] = object{"host": q.Host, "protocol": "https"}
+	}
+	return "item/commandExecution/requestApproval", present(params, "command", "cwd")
+}
+
+// Answer translates the client's answer to a question that waits. All that is not a yes is a no.
+func (t *Translator) Answer(id string, result json.RawMessage) (answer protocol.ApprovalAnswerParams, waits bool) {
+	q, waits := t.questions[id]
+	answer.ThreadID, answer.ApprovalID, answer.Decision = q.threadID, id, protocol.Decline
+	var given struct {
+		Decision any
+		Answers  map[string]struct{ Answers []string }
+	}
+	if json.Unmarshal(result, &given) != nil {
+		return answer, waits
+	}
+	switch decision := given.Decision.(type) {
+	case string:
+		if d := protocol.Decision(decision); d.Yes() || d == protocol.Cancel {
+			answer.Decision = d
+		}
+	case map[string]any:
+		// The server proposes no rule, so none is saved.
+		if decision["acceptWithExecpolicyAmendment"] != nil {
+			answer.Decision = protocol.Accept
+		}
+	case nil:
+		if q.forWords && len(given.Answers) > 0 {
+			answer.Decision, answer.Answers = protocol.Accept, map[string]string{}
+			for question, chosen := range given.Answers {
+				answer.Answers[question] = strings.Join(chosen.Answers, ", ")
+			}
+		}
+	}
+	return answer, waits
+}
