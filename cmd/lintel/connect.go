@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	agent "github.com/lintel/lintel/modules/agent/contract"
+	server "github.com/lintel/lintel/modules/server/contract"
 	tui "github.com/lintel/lintel/modules/tui/contract"
 )
 
@@ -15,8 +15,8 @@ import (
 type uplink struct {
 	at     site
 	remote string
-	// engine is set by connect, unless the engine is remote.
-	engine agent.Engine
+	// hub is set by connect, unless the engine is remote. Other screens join the TUI's threads through it.
+	hub server.Hub
 	// closers run, last first, once the TUI has closed its client.
 	closers []func() error
 }
@@ -37,9 +37,9 @@ func (o *options) connect(_ context.Context, u *uplink) (protocol.Client, error)
 	if u.remote != "" {
 		return nil, protocol.Errorf(protocol.CodeInvalid, "this build cannot reach a remote engine")
 	}
-	u.engine = o.engine(u.at)
-	u.closers = append(u.closers, u.engine.Close)
-	return u.engine.Connect(), nil
+	hub, stop := o.hub(u.at)
+	u.hub, u.closers = hub, append(u.closers, stop)
+	return hub.Connect(protocol.InitializeParams{ClientInfo: protocol.ClientInfo{Name: "lintel"}, Lintel: &protocol.Dialect{Device: "terminal"}}), nil
 }
 
 // share gives what /remote calls, or nil to leave that command out. It runs before connect, and the
