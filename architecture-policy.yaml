@@ -116,6 +116,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: plugins
+    roots: [modules/plugins]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/plugins/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: headless
     roots: [modules/headless]
     managed: true

@@ -21,8 +21,26 @@ type Sources struct {
 	Dir string
 	// Home is Lintel's state folder, and User the user's home, if there is one.
 	Home, User string
-	// SkillDirs are further folders of skills, such as those of plugins. No link may lead out of one.
-	SkillDirs []string
+	// SkillDirs are further skills, or folders of them. No link may lead out of one.
+	SkillDirs []Part
+	// CommandDirs are further slash commands, or folders of them.
+	CommandDirs []Part
+	// Trusted holds the files of a trusted project, by their slash-separated paths from its root.
+	Trusted map[string][]byte
+}
+
+// Part is a file or folder that a plugin brings.
+type Part struct {
+	Path, Plugin string
+	// Variables fills in the plugin's places in a text.
+	Variables *strings.Replacer
+}
+
+func (p Part) fill(text string) string {
+	if p.Variables == nil {
+		return text
+	}
+	return p.Variables.Replace(text)
 }
 
 // New gives one thread its prompt, and the skill tool if there is a skill that the model may load.

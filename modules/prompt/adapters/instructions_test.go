@@ -45,7 +45,7 @@ func (w world) write(files ...string) {
 }
 
 func (w world) sources(dir string) adapters.Sources {
-	return adapters.Sources{Dir: w.path(dir), Home: w.path("home"), User: w.path("user"), SkillDirs: []string{w.path("plugin")}}
+	return adapters.Sources{Dir: w.path(dir), Home: w.path("home"), User: w.path("user"), SkillDirs: []adapters.Part{{Path: w.path("plugin")}}}
 }
 
 func (w world) open(dir string) prompt.Compose {

@@ -33,13 +33,7 @@ func (s Sources) shelves(project []string) []shelf {
 			}
 		}
 	}
-	all = append(all, personal...)
-	for _, dir := range s.SkillDirs {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			all = append(all, shelf{resolved, resolved})
-		}
-	}
-	return all
+	return append(all, personal...)
 }
 
 // catalogue is the skills that were found, and a line for each that could not be read.
@@ -52,6 +46,15 @@ func (s Sources) catalogue(project []string) catalogue {
 	var c catalogue
 	for _, at := range s.shelves(project) {
 		c.scan(at, true)
+	}
+	for _, part := range s.SkillDirs {
+		before := len(c.skills)
+		if dir, err := filepath.EvalSymlinks(part.Path); err == nil && !c.take(dir, dir) {
+			c.scan(shelf{dir, dir}, true)
+		}
+		for i := before; i < len(c.skills); i++ {
+			c.skills[i].Body = part.fill(c.skills[i].Body)
+		}
 	}
 	taken := map[string]bool{}
 	c.skills = slices.DeleteFunc(c.skills, func(skill domain.Skill) bool {
@@ -77,18 +80,23 @@ func (c *catalogue) scan(at shelf, groups bool) {
 	}
 	c.note(at.dir, err)
 	for _, entry := range entries {
-		dir := filepath.Join(at.dir, entry.Name())
-		path := filepath.Join(dir, "SKILL.md")
-		text, err := readText(path, at.fence)
-		switch {
-		case err != nil:
-			c.note(path, err)
-		case text != "":
-			c.note(path, c.add(path, text, at.fence))
-		case groups:
+		if dir := filepath.Join(at.dir, entry.Name()); !c.take(dir, at.fence) && groups {
 			c.scan(shelf{dir, at.fence}, false)
 		}
 	}
+}
+
+// take reads the skill in a folder, and reports whether the folder has one, sound or not.
+func (c *catalogue) take(dir, fence string) bool {
+	path := filepath.Join(dir, "SKILL.md")
+	text, err := readText(path, fence)
+	if err == nil && text == "" {
+		return false
+	} else if err == nil {
+		err = c.add(path, text, fence)
+	}
+	c.note(path, err)
+	return true
 }
 
 func (c *catalogue) add(path, text, fence string) error {

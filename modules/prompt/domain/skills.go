@@ -38,7 +38,7 @@ func ParseSkill(path, text, policy string) (Skill, error) {
 	if err != nil {
 		return Skill{}, err
 	}
-	s := Skill{Body: body}
+	s := Skill{Body: strings.ReplaceAll(body, "${CLAUDE_SKILL_DIR}", filepath.Dir(path))}
 	s.Path = path
 	s.Name = strings.ReplaceAll(cmp.Or(word(values["name"]), oneLine(filepath.Base(filepath.Dir(path)))), " ", "-")
 	if s.Name == "" || utf8.RuneCountInString(s.Name) > maxName {
