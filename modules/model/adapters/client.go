@@ -26,9 +26,8 @@ type client struct {
 	app.Retrier
 	*transcript
 	endpoint *endpoint
-	socket   *socket // nil without WebSocket
-	// window, for a server that would cut a prompt in silence, asks how much it takes now.
-	window func(context.Context) int
+	socket   *socket   // nil without WebSocket
+	guard    *cutGuard // nil for a server that refuses what does not fit
 
 	life context.Context // ends with Close
 	end  context.CancelFunc
@@ -79,8 +78,11 @@ func (m *client) Close() error {
 }
 
 func (m *client) attempt(ctx context.Context, req model.Request, observe func(model.Progress), alive func()) (model.Reply, error) {
-	searches := 0
-	reply, err := m.converse(ctx, req, func(progress model.Progress) {
+	searches, converse := 0, app.Attempt(m.converse)
+	if m.guard != nil {
+		converse = m.guard.around(converse)
+	}
+	reply, err := converse(ctx, req, func(progress model.Progress) {
 		if progress.Search != "" {
 			searches++
 		}
@@ -103,13 +105,6 @@ func (m *client) converse(ctx context.Context, req model.Request, observe func(m
 	if err != nil {
 		return model.Reply{}, err
 	}
-	limit := 0
-	if m.window != nil {
-		limit = m.window(ctx)
-	}
-	if limit > 0 && leastTokens(req) > limit {
-		return model.Reply{}, cutPrompt(limit)
-	}
 	begin := draft{name: m.name, req: req, prefix: request.sum, observe: observe}
 	if m.socket != nil {
 		if reply, err := m.socket.stream(ctx, begin, alive); !errors.Is(err, errNoSocket) {
@@ -125,9 +120,6 @@ func (m *client) converse(ctx context.Context, req model.Request, observe func(m
 		reply, err := decoder.reply()
 		if err != nil {
 			return model.Reply{}, err
-		}
-		if limit > 0 && reply.Usage.InputTokens >= limit-1 {
-			return model.Reply{}, cutPrompt(limit)
 		}
 		// Each part's input holds the parts before it, so tokens that added up would overstate the history.
 		reply = m.settle(reply, request)
@@ -155,23 +147,4 @@ func (m *client) settle(reply model.Reply, request encoded) model.Reply {
 		reply.Usage.Cost = domain.Cost(*m.traits.Price, reply.Usage)
 	}
 	return reply
-}
-
-// leastTokens errs low for code, where a token is nearer to three bytes than to four.
-func leastTokens(req model.Request) int {
-	size := len(req.System)
-	for _, tool := range req.Tools {
-		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
-	}
-	for _, message := range req.History {
-		size += len(message.Text)
-		for _, call := range message.Calls {
-			size += len(call.Arguments)
-		}
-	}
-	return size / 4
-}
-
-func cutPrompt(window int) *domain.Fault {
-	return domain.Faultf(domain.Overflow, "Ollama has loaded it with %d tokens and would cut the prompt; raise OLLAMA_CONTEXT_LENGTH", window)
 }

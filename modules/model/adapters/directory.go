@@ -51,12 +51,15 @@ func (d Directory) Open(ctx context.Context, name string) (model.Model, error) {
 		return nil, invalid("model %s/%s needs a key: set %s, or run \"lintel login %s\"", s.provider, id, s.preset.KeyVariables[0], s.provider)
 	}
 	c := d.choose(s, d.learn(ctx, s, id))
+	if priced := c.traits.Price != nil || s.provider == "openrouter"; d.Settings.MaxCost > 0 && !priced && !s.preset.Flat && !s.nearby() {
+		return nil, invalid("max_cost cannot be kept, since the price of %s is not known: set providers.%s.models.%s.price", c.name, s.provider, id)
+	}
 	if c.server == "" {
 		c.search = search
 	}
 	m := newClient(c, d.web("model"))
 	if c.server == "ollama" {
-		m.window = func(ctx context.Context) int { return d.ollamaWindow(ctx, s, id) }
+		m.guard = &cutGuard{ask: func(ctx context.Context) int { return d.ollamaWindow(ctx, s, id) }}
 	}
 	return m, nil
 }
@@ -105,6 +108,9 @@ func (d Directory) resolve(ctx context.Context, name string) (*service, string, 
 		}
 	}
 	s, err := d.service(provider, stored)
+	if s == nil && err == nil {
+		err = invalid("model %q: the provider %q has no base_url", name, provider)
+	}
 	return s, name, err
 }
 

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/lintel/lintel/modules/model/domain"
 )
 
 const (
@@ -155,7 +157,8 @@ func (d Directory) learn(ctx context.Context, s *service, id string) served {
 		found.server = "ollama"
 	}
 	stated := s.Models[id].ContextWindow > 0 || d.Settings.ContextWindow > 0 && d.isSettingsModel(s, id)
-	if found.server == "" && (stated || !s.nearby() || s.preset.Name != "") {
+	closed := slices.Contains([]domain.Family{domain.GPT, domain.Claude, domain.Gemini}, domain.FamilyOf(id)) // so the server is a proxy
+	if found.server == "" && (stated || closed || !s.nearby() || s.preset.Name != "") {
 		return found
 	}
 	asking, cancel := context.WithTimeout(ctx, askTime)

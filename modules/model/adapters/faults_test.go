@@ -62,6 +62,24 @@ func TestPassingFaults(t *testing.T) {
 	}
 }
 
+func TestPassingFaultsOfTheOtherWires(t *testing.T) {
+	for _, c := range []struct{ wire, event, want string }{
+		{"responses", `{"type":"response.failed","response":{"error":{"code":"server_error","message":"Sorry"}}}`, "Sorry"},
+		{"responses", `{"type":"error","code":"rate_limit_exceeded","message":"Slow down"}`, "Slow down"},
+		{"responses", `{"type":"response.output_text.delta","delta":"a"}`, "before the reply's end"},
+		{"responses", `[DONE]`, "without a reply"},
+		{"messages", `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`, "Overloaded"},
+		{"messages", `{"type":"content_block_start","content_block":{"type":"text","text":"a"}}`, "before the reply's end"},
+		{"messages", `{"type":"message_stop"}`, "without a reply"},
+		{"messages", `<html>Bad gateway</html>`, "Bad gateway"},
+	} {
+		p := serve(t, respond(200, "data: "+c.event+"\n\n"))
+		if retry := firstRetry(t, model.Provider{BaseURL: p.url, Wire: c.wire}); !strings.Contains(retry.Error.Message, c.want) {
+			t.Errorf("%s: got %+v", c.event, retry)
+		}
+	}
+}
+
 func TestSilence(t *testing.T) {
 	for _, handler := range []http.HandlerFunc{stall, then(respond(200, partial), stall)} {
 		retry := firstRetry(t, model.Provider{BaseURL: serve(t, handler).url, IdleTimeoutMs: 20})

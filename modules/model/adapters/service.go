@@ -130,7 +130,7 @@ func (s *service) nearby() bool {
 func (s *service) at(path string) *url.URL {
 	address := *s.base
 	// Anthropic's clients add the version themselves, so addresses are published without it.
-	if s.Wire == "messages" && (address.Path == "" || strings.HasSuffix(address.Path, "/anthropic")) {
+	if s.Wire == "messages" && (address.Path == "" && address.Host == "api.anthropic.com" || strings.HasSuffix(address.Path, "/anthropic")) {
 		path = "/v1" + path
 	}
 	address.Path, address.RawPath = address.Path+path, ""

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"net"
 	"slices"
 	"time"
 
@@ -61,12 +60,15 @@ func (s *socket) warm(req model.Request) {
 	default:
 		return
 	}
+	// A transcript of its own keeps this from undoing what the first request has encoded meanwhile.
+	req.History = nil
+	apart := &transcript{choice: s.transcript.choice, wire: &responses{choice: s.transcript.choice}}
 	go func() {
 		defer func() { <-s.turn }()
 		ctx, cancel := context.WithTimeout(s.life, warmTime)
 		defer cancel()
 		if s.link == nil && s.connect(ctx, req.ThreadID) == nil {
-			if _, err := s.exchange(ctx, draft{req: req, observe: func(model.Progress) {}}, false, func() {}); err != nil {
+			if _, err := s.exchange(ctx, apart, draft{req: req, observe: func(model.Progress) {}}, func() {}); err != nil {
 				s.drop()
 			}
 		}
@@ -91,7 +93,7 @@ func (s *socket) stream(ctx context.Context, begin draft, alive func()) (model.R
 				return model.Reply{}, err
 			}
 		}
-		reply, err := s.exchange(ctx, begin, true, alive)
+		reply, err := s.exchange(ctx, s.transcript, begin, alive)
 		if err == nil {
 			s.breaks = 0
 			return reply, nil
@@ -153,9 +155,10 @@ func (s *socket) drop() {
 }
 
 // exchange gives errExpired if the request may be sent again, whole, on a new connection.
-func (s *socket) exchange(ctx context.Context, begin draft, generate bool, alive func()) (model.Reply, error) {
-	l := s.link
-	request, err := s.transcript.encode(begin.req, func(fields object, entries []entry) []entry {
+// A request without a history is a warm-up.
+func (s *socket) exchange(ctx context.Context, t *transcript, begin draft, alive func()) (model.Reply, error) {
+	l, generate := s.link, len(begin.req.History) > 0
+	request, err := t.encode(begin.req, func(fields object, entries []entry) []entry {
 		fields["type"], fields["stream"] = "response.create", nil
 		if !generate {
 			fields["generate"] = false
@@ -171,7 +174,7 @@ func (s *socket) exchange(ctx context.Context, begin draft, generate bool, alive
 	if err != nil {
 		return model.Reply{}, err
 	}
-	if l.send(ctx, request.body) != nil {
+	if l.conn.Write(ctx, websocket.MessageText, bytes.Join(request.body, nil)) != nil {
 		return model.Reply{}, errExpired
 	}
 	decoder := &responsesDecoder{draft: begin}
@@ -205,10 +208,6 @@ func (s *socket) exchange(ctx context.Context, begin draft, generate bool, alive
 		l.answer = reply.Message
 	}
 	return reply, err
-}
-
-func (l *link) send(ctx context.Context, body net.Buffers) error {
-	return l.conn.Write(ctx, websocket.MessageText, bytes.Join(body, nil))
 }
 
 func expired(event []byte) bool {

@@ -91,7 +91,7 @@ func flatten(s, root schema, followed map[string]bool) (properties schema, requi
 	for i, part := range slices.Concat(as[[]any](s["anyOf"]), as[[]any](s["oneOf"])) {
 		more, needed := flatten(as[schema](part), root, followed)
 		add(more)
-		common = slices.DeleteFunc(common, func(name any) bool { return !slices.Contains(needed, name) })
+		common = slices.DeleteFunc(common, func(name any) bool { return as[string](name) == "" || !slices.Contains(needed, name) })
 		if i == 0 {
 			common = needed
 		}

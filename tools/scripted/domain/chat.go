@@ -134,7 +134,7 @@ func chatEvents(n int, req Accepted, reply scripted.Reply) (events []Event) {
 			"total_tokens":              usage.InputTokens + usage.OutputTokens,
 			"prompt_tokens_details":     object{"cached_tokens": usage.CachedInputTokens, "cache_write_tokens": usage.CacheWriteInputTokens},
 			"completion_tokens_details": object{"reasoning_tokens": usage.ReasoningOutputTokens},
-			"cost":                      usage.Cost,
+			"cost":                      usage.Cost, // as OpenRouter adds
 		}})
 	}
 	return append(events, Event{Data: "[DONE]"})

@@ -15,13 +15,14 @@ import (
 )
 
 // Each file has a stream, the reply that it means and, optionally, that reply as the next request has it.
-func TestChatStreams(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/chat/*.txtar")
+func TestStreams(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*/*.txtar")
 	if len(paths) == 0 {
 		t.Fatal("no cases")
 	}
 	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+		wire := filepath.Base(filepath.Dir(path))
+		t.Run(wire+"/"+filepath.Base(path), func(t *testing.T) {
 			archive, err := txtar.ParseFile(path)
 			if err != nil {
 				t.Fatal(err)
@@ -31,7 +32,7 @@ func TestChatStreams(t *testing.T) {
 				files[file.Name] = strings.ReplaceAll(string(file.Data), "\r\n", "\n")
 			}
 			p := serve(t, respond(http.StatusOK, files["stream"]), respond(http.StatusOK, strings.ReplaceAll(files["stream"], "\n", "\r\n")))
-			m := open(t, "a/m", model.Provider{BaseURL: p.url})
+			m := open(t, "a/m", model.Provider{BaseURL: p.url, Wire: wire})
 			var reply model.Reply
 			for _, ending := range []string{"LF", "CRLF"} {
 				reply = mustStream(t, m, ask())
@@ -40,14 +41,14 @@ func TestChatStreams(t *testing.T) {
 				}
 			}
 
-			mustStream(t, m, ask(reply.Message))
-			mustStream(t, open(t, "b/m", model.Provider{BaseURL: p.url}), ask(reply.Message))
-			_, bodies := p.seen()
-			if want := strings.TrimSpace(files["resent"]); want != "" && !strings.HasSuffix(bodies[2], want+"]}") {
-				t.Errorf("sent back:\n%s\nwant:\n%s", bodies[2], want)
+			own, _ := m.Encode(ask(reply.Message))
+			if want := strings.TrimSpace(files["resent"]); want != "" && !strings.HasSuffix(string(own), want+"]}") {
+				t.Errorf("sent back:\n%s\nwant:\n%s", own, want)
 			}
-			if strings.Contains(bodies[3], "reasoning") || strings.Contains(bodies[3], "signature") {
-				t.Errorf("another provider got %s", bodies[3])
+			other, err := open(t, "b/m", model.Provider{BaseURL: p.url, Wire: wire}).Encode(ask(reply.Message))
+			_, history, _ := strings.Cut(string(other), "Go.")
+			if err != nil || strings.Contains(history, "reasoning") || strings.Contains(history, "signature") {
+				t.Errorf("another provider got %s, %v", other, err)
 			}
 		})
 	}
