@@ -70,7 +70,8 @@ type exchange struct {
 
 // recorder is a proxy that keeps every exchange. A model this small cannot choose a tool or write a
 // command, so the proxy narrows llama.cpp's grammar: the first reply must call exec_command with
-// one command, and later ones must be a sentence. The replies are llama.cpp's own, byte for byte.
+// one command, and later ones must be a sentence. The replies are
+// llama.cpp's own, byte for byte.
 type recorder struct {
 	*httptest.Server
 	mu        sync.Mutex
@@ -81,6 +82,11 @@ func startRecorder(t *testing.T, llama *url.URL, command string) *recorder {
 	t.Helper()
 	r := &recorder{}
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		proxy := httputil.NewSingleHostReverseProxy(llama)
+		if request.Method != http.MethodPost {
+			proxy.ServeHTTP(w, request)
+			return
+		}
 		body, err := io.ReadAll(request.Body)
 		if err != nil {
 			t.Error(err)
@@ -92,12 +98,11 @@ func startRecorder(t *testing.T, llama *url.URL, command string) *recorder {
 		r.exchanges = append(r.exchanges, e)
 		r.mu.Unlock()
 
-		if body, err = constrain(body, first, command); err != nil {
+		if body, err = constrain(request.URL.Path, body, first, command); err != nil {
 			t.Error(err)
 			return
 		}
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-		proxy := httputil.NewSingleHostReverseProxy(llama)
 		proxy.ModifyResponse = func(response *http.Response) error {
 			e.status = response.StatusCode
 			response.Body = struct {
@@ -120,21 +125,35 @@ func (r *recorder) stop() []*exchange {
 	return slices.Clone(r.exchanges)
 }
 
-func constrain(body []byte, first bool, command string) ([]byte, error) {
+func constrain(path string, body []byte, first bool, command string) ([]byte, error) {
 	type object = map[string]any
 	var request object
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
-	if !first {
+	if turns, _ := request["messages"].([]any); path == "/v1/messages" {
+		// This wire carries no bias or grammar, so the reply is begun for the model.
+		start := map[bool]string{true: "<jupyter_code>", false: "The answer is"}[first]
+		request["messages"] = append(turns, object{"role": "assistant", "content": start})
+	} else if !first {
 		request["tool_choice"], request["grammar"] = "none", `root ::= [A-Z] [a-z0-9 ]{4,40} "."`
+	}
+	if !first {
 		return json.Marshal(request)
 	}
+	schema := object{"type": "object", "required": []string{"cmd"}, "properties": object{"cmd": object{"type": "string", "enum": []string{command}}}}
+	tool := object{"name": "exec_command", "description": "Runs a command."}
 	// The grammar alone allows endless text before the call and endless calls after it.
 	request["tool_choice"], request["logit_bias"] = "required", [][]int{{callToken, 100}, {endToken, 200}}
-	request["tools"] = []object{{"type": "function", "function": object{
-		"name": "exec_command", "description": "Runs a command.",
-		"parameters": object{"type": "object", "required": []string{"cmd"}, "properties": object{"cmd": object{"type": "string", "enum": []string{command}}}},
-	}}}
+	switch path {
+	case "/v1/messages":
+		tool["input_schema"], request["tool_choice"] = schema, object{"type": "any"}
+	case "/v1/responses":
+		tool["type"], tool["parameters"] = "function", schema
+	default:
+		tool["parameters"] = schema
+		tool = object{"type": "function", "function": tool}
+	}
+	request["tools"] = []object{tool}
 	return json.Marshal(request)
 }

@@ -22,30 +22,28 @@ const llamaCommand = "echo $((6 * 7)) | tee answer.txt"
 func TestLlama(t *testing.T) {
 	llama := startLlama(t)
 	t.Run("a call and its follow-up", func(t *testing.T) { llamaCall(t, startRecorder(t, llama, llamaCommand)) })
-	t.Run("a turn of lintel exec", func(t *testing.T) { llamaTurn(t, startRecorder(t, llama, llamaCommand)) })
-
-	t.Run("an overflow", func(t *testing.T) {
-		long := &protocol.Message{Role: protocol.RoleUser, Text: strings.Repeat("word ", 5000)}
-		_, err := openLlama(t, llama.String(), llamaKey).Stream(t.Context(), model.Request{History: []*protocol.Message{long}}, func(model.Progress) {})
-		if !errors.Is(err, model.ErrOverflow) {
-			t.Errorf("got %v, want an overflow", err)
-		}
-	})
-
-	t.Run("a wrong key", func(t *testing.T) {
-		hello := &protocol.Message{Role: protocol.RoleUser, Text: "Hello"}
-		_, err := openLlama(t, llama.String(), "wrong").Stream(t.Context(), model.Request{History: []*protocol.Message{hello}}, func(model.Progress) {})
-		if err == nil || !strings.Contains(err.Error(), "providers.llama.api_key") {
-			t.Errorf("got %v, want the key's setting named", err)
-		}
-	})
+	for _, wire := range []string{"chat", "responses", "messages"} {
+		t.Run("a turn on "+wire, func(t *testing.T) { llamaTurn(t, wire, startRecorder(t, llama, llamaCommand)) })
+		t.Run("faults on "+wire, func(t *testing.T) {
+			long := model.Request{History: []*protocol.Message{{Role: protocol.RoleUser, Text: strings.Repeat("word ", 5000)}}}
+			m := openLlama(t, wire, llama.String(), llamaKey)
+			if _, err := m.Stream(t.Context(), long, func(model.Progress) {}); !errors.Is(err, model.ErrOverflow) || m.Info().ContextWindow != 4096 {
+				t.Errorf("got %v and %+v, want an overflow and the loaded window", err, m.Info())
+			}
+			_, err := openLlama(t, wire, llama.String(), "wrong").Stream(t.Context(), long, func(model.Progress) {})
+			if err == nil || !strings.Contains(err.Error(), "providers.llama.api_key") {
+				t.Errorf("got %v, want the key's setting named", err)
+			}
+		})
+	}
+	t.Run("lintel models start", func(t *testing.T) { llamaStart(t) })
 }
 
-func openLlama(t *testing.T, address, key string) model.Model {
+func openLlama(t *testing.T, wire, address, key string) model.Model {
 	t.Helper()
-	provider := model.Provider{BaseURL: address + "/v1", APIKey: key, ExtraBody: map[string]any{"temperature": 0, "max_tokens": 200}}
+	provider := model.Provider{Wire: wire, BaseURL: address + "/v1", APIKey: key, ExtraBody: map[string]any{"temperature": 0, "max_tokens": 60}}
 	m, err := adapters.Directory{
-		Settings: model.Settings{ContextWindow: 4096, Providers: map[string]model.Provider{"llama": provider}},
+		Settings: model.Settings{Providers: map[string]model.Provider{"llama": provider}},
 		Home:     t.TempDir(), Getenv: os.Getenv, Transport: func(string) http.RoundTripper { return http.DefaultTransport },
 	}.Open(t.Context(), "llama/smollm2")
 	if err != nil {
@@ -55,7 +53,7 @@ func openLlama(t *testing.T, address, key string) model.Model {
 }
 
 func llamaCall(t *testing.T, proxy *recorder) {
-	m := openLlama(t, proxy.URL, llamaKey)
+	m := openLlama(t, "chat", proxy.URL, llamaKey)
 	req := model.Request{
 		System:  "You work in a shell.",
 		Tools:   []protocol.ToolSpec{{Name: "exec_command", Description: "Runs a command.", Schema: json.RawMessage(`{"type":"object","properties":{"cmd":{"type":"string"}}}`)}},

@@ -137,12 +137,12 @@ func (d *messagesDecoder) resume() bool {
 }
 
 func (d *messagesDecoder) reply() (model.Reply, error) {
-	switch {
-	case d.stop == "refusal" || d.stop == "sensitive":
+	switch d.stop {
+	case "refusal", "sensitive":
 		return model.Reply{}, filtered()
-	case d.stop == "":
+	case "":
 		return model.Reply{}, domain.Faultf(domain.Passing, "the stream ended without a reply")
-	case d.stop == "model_context_window_exceeded":
+	case "model_context_window_exceeded":
 		return model.Reply{}, domain.Faultf(domain.Overflow, "the window filled up during the reply")
 	}
 	cut := d.stop == "max_tokens"
