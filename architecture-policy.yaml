@@ -140,6 +140,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: acp
+    roots: [modules/acp]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/acp/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: archcheck
     roots: [tools/archcheck]
     managed: true

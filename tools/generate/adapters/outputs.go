@@ -71,7 +71,9 @@ func Write(dir string) error {
 
 // CheckFresh names each file that Write would change.
 func CheckFresh(dir string) error {
-	return eachStale(dir, func(_, path, _ string) error { return fmt.Errorf("%s is stale: run go generate ./... and commit it", path) })
+	return eachStale(dir, func(_, path, _ string) error {
+		return fmt.Errorf("%s is stale: run go generate ./... and commit it", path)
+	})
 }
 
 func moduleRoot(dir string) (string, error) {

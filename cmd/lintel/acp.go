@@ -1,0 +1,34 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	editors "github.com/lintel/lintel/modules/acp/adapters"
+	acp "github.com/lintel/lintel/modules/acp/contract"
+)
+
+func init() { commands = append(commands, acpCommand) }
+
+func acpCommand(opts *options) *cobra.Command {
+	editor := acp.Editor{In: os.Stdin, Out: os.Stdout, Version: "dev"}
+	cmd := &cobra.Command{
+		Use:   "acp",
+		Short: "Serve an editor over the Agent Client Protocol",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			at, err := opts.site("")
+			if err != nil {
+				return err
+			}
+			ctx, stop := untilSignal(cmd.Context())
+			defer stop()
+			engine := opts.engine(at)
+			return errors.Join(editors.Serve(ctx, engine.Connect, editor), engine.Close())
+		},
+	}
+	openingFlags(cmd.Flags(), &editor.Opening)
+	return cmd
+}
