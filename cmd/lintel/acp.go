@@ -13,7 +13,7 @@ import (
 func init() { commands = append(commands, acpCommand) }
 
 func acpCommand(opts *options) *cobra.Command {
-	editor := acp.Editor{In: os.Stdin, Out: os.Stdout, Version: "dev"}
+	editor := acp.Editor{In: os.Stdin, Out: os.Stdout}
 	cmd := &cobra.Command{
 		Use:   "acp",
 		Short: "Serve an editor over the Agent Client Protocol",

@@ -90,6 +90,22 @@ class Architecture(TypedDict):
     """Notes say what could not be measured, and where the policy names code that is not there."""
 
 
+class ArchitectureChange(TypedDict):
+    """ArchitectureChange is what the work since a commit has done to the architecture."""
+
+    files: NotRequired[list[str]]
+    """Files are all that differ, under the policy's folder and from it."""
+    addedEdges: NotRequired["list[ModuleEdge]"]
+    removedEdges: NotRequired["list[ModuleEdge]"]
+    contracts: NotRequired["list[ContractChange]"]
+    loosened: NotRequired["list[Violation]"]
+    """Loosened has a finding for each way in which the policy or the baseline allows more."""
+    violations: NotRequired["list[Violation]"]
+    """Violations are new or larger, and not in the baseline."""
+    unchecked: NotRequired[list[str]]
+    """Unchecked says which rules could not run, and why."""
+
+
 class ArchitectureCheck(TypedDict):
     """ArchitectureCheck is the gate's finding on all that a turn has changed so far."""
 
@@ -212,6 +228,15 @@ class ContextSection(TypedDict):
     """Stable says that it is fixed for the thread."""
 
 
+class ContractChange(TypedDict):
+    """ContractChange names the changed files of a module's entrypoints, and the public methods that came and went."""
+
+    module: str
+    files: NotRequired[list[str]]
+    added: NotRequired[list[str]]
+    removed: NotRequired[list[str]]
+
+
 class Dialect(TypedDict):
     """Dialect is what a client of Lintel's own protocol asks for."""
 
@@ -252,6 +277,14 @@ class Error(TypedDict):
     message: str
 
 
+class File(TypedDict):
+    """File is a text file with its content."""
+
+    path: str
+    """Path is relative, with forward slashes."""
+    text: str
+
+
 class FileChangeItem(TypedDict):
     """FileChange is an edit of one or more files, which land together or not at all."""
 
@@ -263,6 +296,37 @@ class FileChangeItem(TypedDict):
     """Reason says why the call was declined or could not run."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
+
+
+class FileCreateParams(TypedDict):
+    """FileCreateParams holds files that a person has agreed to."""
+
+    cwd: NotRequired[str]
+    files: "list[File]"
+
+
+class FileMatch(TypedDict):
+    """FileMatch is one result of FileSearch."""
+
+    path: str
+    """Path leads from the working folder, with forward slashes. That of a folder ends in one."""
+
+
+class FileMatchPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[FileMatch]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class FileSearchParams(TypedDict):
+    """FileSearchParams asks for the paths that hold the characters of Query in order."""
+
+    cwd: NotRequired[str]
+    query: str
+    limit: NotRequired[int]
+    """Limit is 20 by default, and at most 200."""
 
 
 class FileUpdate(TypedDict):
@@ -283,11 +347,90 @@ class FileUpdatePage(TypedDict):
     """NextCursor asks for the next part. It is empty on the last one."""
 
 
+class Finding(TypedDict):
+    """Finding is one fault that a reviewer found."""
+
+    priority: int
+    """Priority runs from 0, which must be mended at once, to 3, which is minor."""
+    title: str
+    body: str
+    file: str
+    """File runs from the repository's root, with forward slashes. Line is 0 if the place that the reviewer named does not exist."""
+    line: int
+    source: NotRequired[str]
+    """Source is the text of that line."""
+
+
 class Forward(TypedDict):
     """Forward is where a forwarded port can be reached."""
 
     address: str
     """on 127.0.0.1"""
+
+
+class Goal(TypedDict):
+    """Goal is an objective towards which a thread takes one turn after another."""
+
+    threadId: str
+    objective: str
+    status: "GoalStatus"
+    reason: NotRequired[str]
+    """Reason says why it is no longer active."""
+    tokenBudget: NotRequired[int]
+    """TokenBudget bounds TokensUsed, which counts output and uncached input, of subagents too."""
+    tokensUsed: int
+    timeUsedSeconds: int
+    createdAt: int
+    """Unix seconds"""
+    updatedAt: int
+
+
+class GoalClearResult(TypedDict):
+    """GoalClearResult says whether there was a goal."""
+
+    cleared: bool
+
+
+class GoalClearedEvent(TypedDict):
+    """GoalCleared says that a thread has no goal any more."""
+
+    method: Literal["thread/goal/cleared"]
+    params: "GoalClearedEventParams"
+
+
+class GoalClearedEventParams(TypedDict):
+    threadId: str
+    turnId: NotRequired[str]
+    seq: NotRequired[int]
+
+
+class GoalResult(TypedDict):
+    """GoalResult carries a thread's goal, if it has one."""
+
+    goal: NotRequired["Goal"]
+
+
+class GoalSetParams(TypedDict):
+    """GoalSetParams changes the parts that are given. A new Objective makes a new, active goal."""
+
+    threadId: str
+    objective: NotRequired[str]
+    status: NotRequired["GoalStatus"]
+    tokenBudget: NotRequired[int]
+
+
+class GoalUpdatedEvent(TypedDict):
+    """GoalUpdated carries a goal that is new or has changed. If it is active when a turn completes, another turn follows."""
+
+    method: Literal["thread/goal/updated"]
+    params: "GoalUpdatedEventParams"
+
+
+class GoalUpdatedEventParams(TypedDict):
+    threadId: str
+    turnId: NotRequired[str]
+    seq: NotRequired[int]
+    goal: "Goal"
 
 
 class Headroom(TypedDict):
@@ -480,6 +623,137 @@ class LocalStartParams(TypedDict):
     cwd: NotRequired[str]
     source: str
     """Source is the path of a GGUF file, or a Hugging Face repository (owner/name[:quantization]) to download."""
+
+
+class McpCallError(TypedDict):
+    """McpCallError says why a call has no result."""
+
+    message: str
+
+
+class McpCallResult(TypedDict):
+    """McpCallResult is what a tool answered, as far as the model gets to read it."""
+
+    content: "list[McpContent]"
+    structuredContent: NotRequired[object]
+
+
+class McpContent(TypedDict):
+    """McpContent is one block of an McpCallResult."""
+
+    type: str
+    """text"""
+    text: str
+
+
+class McpPrompt(TypedDict):
+    """McpPrompt is a template that a server offers, for use as a slash command."""
+
+    server: str
+    name: str
+    description: NotRequired[str]
+    arguments: NotRequired["list[McpPromptArgument]"]
+
+
+class McpPromptArgument(TypedDict):
+    """McpPromptArgument is a blank in an McpPrompt."""
+
+    name: str
+    description: NotRequired[str]
+    required: NotRequired[bool]
+
+
+class McpPromptGetParams(TypedDict):
+    """McpPromptGetParams names a prompt and fills its blanks."""
+
+    threadId: str
+    server: str
+    name: str
+    arguments: NotRequired[dict[str, str]]
+
+
+class McpPromptPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[McpPrompt]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class McpPromptResult(TypedDict):
+    """McpPromptResult is a filled prompt."""
+
+    input: "list[Input]"
+
+
+class McpServer(TypedDict):
+    """McpServer says how an MCP server is reached: by a command, or at a URL."""
+
+    command: NotRequired[str]
+    """Command starts a server that speaks on its standard input and output."""
+    args: NotRequired[list[str]]
+    env: NotRequired[dict[str, str]]
+    url: NotRequired[str]
+    """URL is that of a streamable HTTP server."""
+    headers: NotRequired[dict[str, str]]
+
+
+class McpServerRestartParams(TypedDict):
+    """McpServerRestartParams names a server of a thread."""
+
+    threadId: str
+    server: str
+
+
+class McpStatus(TypedDict):
+    """McpStatus is one server of a thread."""
+
+    name: str
+    origin: str
+    """Origin is who named it: user, project, plugin or client."""
+    state: "McpState"
+    error: NotRequired[str]
+    """Error says why it is not connected."""
+    tools: NotRequired["list[McpTool]"]
+
+
+class McpStatusPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[McpStatus]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class McpTool(TypedDict):
+    """McpTool is a tool that a server offers. Its texts are the server's own."""
+
+    name: str
+    description: NotRequired[str]
+    readOnly: NotRequired[bool]
+    """ReadOnly is the server's claim that it changes nothing."""
+
+
+class McpToolCallItem(TypedDict):
+    """McpToolCall is a call of an MCP server's tool."""
+
+    id: str
+    type: Literal["mcpToolCall"]
+    server: str
+    tool: str
+    """Tool is the server's own name for it."""
+    arguments: object
+    result: NotRequired["McpCallResult"]
+    error: NotRequired["McpCallError"]
+    """Error is set if the call was declined or got no answer. A failure that the tool reports is a Result."""
+    durationMs: NotRequired[int]
+    summary: NotRequired[str]
+    """Summary is the result in one line, for a person."""
+    status: "Status"
+    reason: NotRequired[str]
+    """Reason says why the call was declined or could not run."""
+    violations: NotRequired["list[Violation]"]
+    """Violations are set when the architecture gate declined it."""
 
 
 class MessageDeltaEvent(TypedDict):
@@ -714,6 +988,56 @@ class RetryingEventParams(TypedDict):
     waitMs: int
 
 
+class ReviewBegunItem(TypedDict):
+    """ReviewBegun is the item that opens a review."""
+
+    id: str
+    type: Literal["enteredReviewMode"]
+    review: str
+    """Subject says what is reviewed."""
+
+
+class ReviewItem(TypedDict):
+    """Review is the item that holds a review's result."""
+
+    id: str
+    type: Literal["exitedReviewMode"]
+    review: str
+    """Text is all the rest, as Markdown."""
+    summary: str
+    findings: "list[Finding]"
+    """Findings are ranked, the most urgent first."""
+    architecture: NotRequired["ArchitectureChange"]
+    """Architecture is missing where there is no policy."""
+
+
+class ReviewStartParams(TypedDict):
+    """ReviewStartParams asks for a review."""
+
+    threadId: str
+    target: "ReviewTarget"
+    delivery: NotRequired[str]
+    """Delivery is inline (the default), or detached for a turn of a new thread, which the client joins."""
+
+
+class ReviewStartResult(TypedDict):
+    """ReviewStartResult names the turn of a review, and its thread."""
+
+    turn: "Turn"
+    reviewThreadId: str
+
+
+class ReviewTarget(TypedDict):
+    """ReviewTarget says what to review."""
+
+    type: "ReviewKind"
+    branch: NotRequired[str]
+    """Branch belongs to ReviewBranch, Sha and Title to ReviewCommit, and Instructions to ReviewCustom."""
+    sha: NotRequired[str]
+    title: NotRequired[str]
+    instructions: NotRequired[str]
+
+
 class Skill(TypedDict):
     """Skill is a set of instructions that is loaded on use."""
 
@@ -744,6 +1068,88 @@ class SnapshotEventParams(TypedDict):
     turnId: NotRequired[str]
     seq: NotRequired[int]
     thread: "Thread"
+
+
+class Subagent(TypedDict):
+    """Subagent is a thread that works for another one. ThreadRead gives its transcript."""
+
+    id: str
+    """ID is its thread's."""
+    name: str
+    """Name is unique among its parent's subagents."""
+    role: NotRequired[str]
+    module: NotRequired[str]
+    """Module is the one module of the architecture policy that it may write."""
+    worktree: NotRequired[str]
+    """Worktree is the folder of its own copy of the repository."""
+    task: NotRequired[str]
+    """Task is the start of what it was last asked to do."""
+    status: "SubagentStatus"
+    message: NotRequired[str]
+    """Message is its last answer, or why it failed."""
+    activity: NotRequired[str]
+    """Activity is what it does now, in one line."""
+    usage: "Usage"
+    """Usage includes that of its own subagents, and is included in its parent's."""
+
+
+class SubagentCallItem(TypedDict):
+    """SubagentCall is a call of one of the tools that steer subagents."""
+
+    id: str
+    type: Literal["collabAgentToolCall"]
+    tool: str
+    """Tool is spawnAgent, sendMessage, followupTask, wait, interruptAgent, resumeAgent, closeAgent or listAgents."""
+    senderThreadId: str
+    receiverThreadIds: list[str]
+    names: NotRequired[list[str]]
+    """Names are those of the receivers."""
+    prompt: NotRequired[str]
+    agentsStates: "dict[str, SubagentState]"
+    """AgentsStates has the state of each receiver after the call, by its thread's id."""
+    status: "Status"
+    reason: NotRequired[str]
+    """Reason says why the call was declined or could not run."""
+    violations: NotRequired["list[Violation]"]
+    """Violations are set when the architecture gate declined it."""
+
+
+class SubagentChangedEvent(TypedDict):
+    """SubagentChanged is an event of the parent's thread. It carries a subagent whose status or activity is new."""
+
+    method: Literal["agent/changed"]
+    params: "SubagentChangedEventParams"
+
+
+class SubagentChangedEventParams(TypedDict):
+    threadId: str
+    turnId: NotRequired[str]
+    seq: NotRequired[int]
+    agent: "Subagent"
+
+
+class SubagentPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[Subagent]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class SubagentRef(TypedDict):
+    """SubagentRef names a subagent of a thread."""
+
+    threadId: str
+    agent: str
+    """Agent is its name or the id of its thread."""
+
+
+class SubagentState(TypedDict):
+    """SubagentState is how far a subagent has come."""
+
+    status: "SubagentStatus"
+    message: NotRequired[str]
+    """Message is its last answer, or why it failed."""
 
 
 class SyncedEvent(TypedDict):
@@ -833,6 +1239,8 @@ class ThreadForkParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
+    mcpServers: NotRequired["dict[str, McpServer]"]
+    """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
@@ -911,6 +1319,8 @@ class ThreadResumeParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
+    mcpServers: NotRequired["dict[str, McpServer]"]
+    """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
@@ -960,6 +1370,8 @@ class ThreadStartParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
+    mcpServers: NotRequired["dict[str, McpServer]"]
+    """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
@@ -1002,6 +1414,23 @@ class ToolUseItem(TypedDict):
     """Reason says why the call was declined or could not run."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
+
+
+class Trust(TypedDict):
+    """Trust is what awaits a person's yes in a folder."""
+
+    root: str
+    files: NotRequired["list[File]"]
+    """Files lead from Root. There are none if the repository brings none, or they are trusted."""
+    digest: NotRequired[str]
+    """Digest names exactly this root and content."""
+
+
+class TrustGiveParams(TypedDict):
+    """TrustGiveParams is a person's yes to what TrustRead showed."""
+
+    cwd: NotRequired[str]
+    digest: str
 
 
 class Turn(TypedDict):
@@ -1212,6 +1641,36 @@ class WebSearchItem(TypedDict):
     query: str
 
 
+class TurnOptions(TypedDict):
+    """What a turn takes besides its thread and input."""
+
+    cwd: NotRequired[str]
+    model: NotRequired[str]
+    """provider/model"""
+    effort: NotRequired[str]
+    """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
+    mode: NotRequired["Mode"]
+    sandbox: NotRequired["SandboxMode"]
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
+    approvalPolicy: NotRequired["ApprovalPolicy"]
+    outputSchema: NotRequired[object]
+    """OutputSchema is a JSON Schema that the last message must fit."""
+    queue: NotRequired[bool]
+    """Queue lets the turn wait for those before it. Without it, a busy thread gives CodeConflict."""
+    traceId: NotRequired[str]
+    """TraceID follows the submission through all that it causes. By default it is new."""
+
+
+class Answer(TypedDict):
+    """The reply to a question."""
+
+    decision: "Decision"
+    reason: NotRequired[str]
+    """Reason is passed on to the model with a refusal."""
+    answers: NotRequired[dict[str, str]]
+    """Answers maps the id of each Question to its answer."""
+
+
 ApprovalPolicy: TypeAlias = Literal["untrusted", "on-request", "never"]
 """ApprovalPolicy is when a person is asked. untrusted: before any command that is not known to only read. on-request: before what the sandbox does not contain. never: what would need a question is refused."""
 
@@ -1224,14 +1683,20 @@ Decision: TypeAlias = Literal["accept", "acceptForSession", "acceptAlways", "dec
 Delivery: TypeAlias = Literal["continuous", "replayable"]
 """Delivery is how a client gets the text that streams. continuous: every 30 ms, with the output of commands. replayable: every 150 ms, with OutputProgress in place of OutputDelta."""
 
-Event: TypeAlias = ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent
+Event: TypeAlias = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent
 """Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the body's fields beside the ids in \"params\"."""
+
+GoalStatus: TypeAlias = Literal["active", "paused", "blocked", "budgetLimited", "complete"]
+"""GoalStatus says whether a goal is pursued, or why not. paused: by the user, or by a turn that was interrupted or failed."""
 
 InputType: TypeAlias = Literal["text", "localImage", "image"]
 """InputType says which field of an Input is set. localImage: Path. image: URL, which must be a data: URL."""
 
-Item: TypeAlias = AgentMessageItem | ArchitectureCheckItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | FileChangeItem | ReasoningItem | UserMessageItem | WebSearchItem
+Item: TypeAlias = AgentMessageItem | ArchitectureCheckItem | SubagentCallItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | ReviewBegunItem | ReviewItem | FileChangeItem | McpToolCallItem | ReasoningItem | UserMessageItem | WebSearchItem
 """Item is one entry of a transcript. In JSON the body's fields stand beside \"id\" and \"type\"."""
+
+McpState: TypeAlias = Literal["starting", "connected", "authenticationRequired", "failed", "disabled"]
+"""McpState is how the connection to a server stands. authenticationRequired: run lintel mcp login."""
 
 Mode: TypeAlias = Literal["plan", "build", "edit", "auto", "yolo"]
 """Mode is a preset of how much the agent may do without asking."""
@@ -1239,11 +1704,17 @@ Mode: TypeAlias = Literal["plan", "build", "edit", "auto", "yolo"]
 Phase: TypeAlias = Literal["idle", "processingInput", "awaitingModel", "streaming", "schedulingTools", "awaitingPermission", "executingTools", "aggregatingResults", "completing", "error"]
 """Phase is the state of a thread's turn."""
 
+ReviewKind: TypeAlias = Literal["uncommittedChanges", "baseBranch", "commit", "custom"]
+"""ReviewKind is the type of a ReviewTarget. uncommittedChanges: staged, unstaged and untracked. baseBranch: all work since the fork from a branch, uncommitted work too. custom: what the instructions say, with the uncommitted changes at hand."""
+
 SandboxMode: TypeAlias = Literal["read-only", "workspace-write", "danger-full-access"]
 """SandboxMode is how tightly a command is confined."""
 
 Status: TypeAlias = Literal["inProgress", "completed", "failed", "declined"]
 """Status says how far an item that does something has come."""
+
+SubagentStatus: TypeAlias = Literal["pendingInit", "running", "interrupted", "completed", "errored", "shutdown"]
+"""SubagentStatus says whether a subagent works, or how its last turn ended. pendingInit: it waits for others to finish."""
 
 TurnStatus: TypeAlias = Literal["inProgress", "completed", "interrupted", "failed"]
 """TurnStatus says whether a turn runs, or how it ended."""

@@ -14,6 +14,18 @@ class Operations(ABC):
     def call(self, method: str, params: object) -> object:
         """Perform an operation by its name."""
 
+    def subagent_close(self, params: models.SubagentRef) -> models.Empty:
+        """SubagentClose also ends its processes. Its log and its worktree's changes stay."""
+        return cast("models.Empty", self.call("agent/close", params))
+
+    def subagent_interrupt(self, params: models.SubagentRef) -> models.Empty:
+        """SubagentInterrupt ends a subagent's turn, and those of its own subagents."""
+        return cast("models.Empty", self.call("agent/interrupt", params))
+
+    def subagent_list(self, params: models.ThreadRef) -> models.SubagentPage:
+        """SubagentList lists them in the order of their start, closed ones too."""
+        return cast("models.SubagentPage", self.call("agent/list", params))
+
     def approval_answer(self, params: models.ApprovalAnswerParams) -> models.Empty:
         return cast("models.Empty", self.call("approval/answer", params))
 
@@ -24,6 +36,14 @@ class Operations(ABC):
     def architecture_read(self, params: models.Place) -> models.Architecture:
         """ArchitectureRead gives CodeNotFound where there is no policy."""
         return cast("models.Architecture", self.call("architecture/read", params))
+
+    def file_create(self, params: models.FileCreateParams) -> models.Empty:
+        """FileCreate writes new files, all or none. One that exists gives CodeConflict."""
+        return cast("models.Empty", self.call("file/create", params))
+
+    def file_search(self, params: models.FileSearchParams) -> models.FileMatchPage:
+        """FileSearch finds files and folders that git does not ignore, the best match first."""
+        return cast("models.FileMatchPage", self.call("file/search", params))
 
     def initialize(self, params: models.InitializeParams) -> models.InitializeResult:
         """Initialize is the first request of a connection to a server."""
@@ -37,6 +57,22 @@ class Operations(ABC):
 
     def job_stop(self, params: models.JobStopParams) -> models.Empty:
         return cast("models.Empty", self.call("job/stop", params))
+
+    def mcp_prompt_get(self, params: models.McpPromptGetParams) -> models.McpPromptResult:
+        """McpPromptGet fills in a prompt, and gives it as the input for a turn."""
+        return cast("models.McpPromptResult", self.call("mcp/prompt/get", params))
+
+    def mcp_prompt_list(self, params: models.ThreadRef) -> models.McpPromptPage:
+        """McpPromptList lists the prompts of the servers that are connected now. It waits for none."""
+        return cast("models.McpPromptPage", self.call("mcp/prompt/list", params))
+
+    def mcp_server_list(self, params: models.ThreadRef) -> models.McpStatusPage:
+        """McpServerList tells how each server stands now, by name. It waits for none."""
+        return cast("models.McpStatusPage", self.call("mcp/server/list", params))
+
+    def mcp_server_restart(self, params: models.McpServerRestartParams) -> models.McpStatus:
+        """McpServerRestart connects to a server anew, as after a failure or a login, and waits for the outcome."""
+        return cast("models.McpStatus", self.call("mcp/server/restart", params))
 
     def model_list(self, params: models.Place) -> models.ModelPage:
         """ModelList lists the models of the providers that are ready for use."""
@@ -53,6 +89,10 @@ class Operations(ABC):
     def provider_set(self, params: models.ProviderSetParams) -> models.Providers:
         """ProviderSet gives the list as it is afterwards."""
         return cast("models.Providers", self.call("model/provider/set", params))
+
+    def review_start(self, params: models.ReviewStartParams) -> models.ReviewStartResult:
+        """ReviewStart starts a turn of an idle thread in which a read-only reviewer looks at a change. The turn holds a Review item, and the thread's model learns of the findings."""
+        return cast("models.ReviewStartResult", self.call("review/start", params))
 
     def skills_list(self, params: models.Place) -> models.SkillPage:
         """SkillsList lists the skills that a thread in a folder would have."""
@@ -75,6 +115,17 @@ class Operations(ABC):
 
     def thread_fork(self, params: models.ThreadForkParams) -> models.ThreadResult:
         return cast("models.ThreadResult", self.call("thread/fork", params))
+
+    def goal_clear(self, params: models.ThreadRef) -> models.GoalClearResult:
+        """GoalClear drops the goal. A running turn goes on to its end."""
+        return cast("models.GoalClearResult", self.call("thread/goal/clear", params))
+
+    def goal_get(self, params: models.ThreadRef) -> models.GoalResult:
+        return cast("models.GoalResult", self.call("thread/goal/get", params))
+
+    def goal_set(self, params: models.GoalSetParams) -> models.GoalResult:
+        """GoalSet sets a goal or changes it. If the goal is then active and the thread idle, a turn starts."""
+        return cast("models.GoalResult", self.call("thread/goal/set", params))
 
     def lease_take(self, params: models.ThreadRef) -> models.Lease:
         """LeaseTake makes this client the owner of a thread's running turn."""
@@ -119,6 +170,13 @@ class Operations(ABC):
 
     def thread_undo(self, params: models.UndoParams) -> models.Undo:
         return cast("models.Undo", self.call("thread/undo", params))
+
+    def trust_give(self, params: models.TrustGiveParams) -> models.Empty:
+        """TrustGive gives CodeConflict if the content is no longer the one that was read. It holds for threads that are opened afterwards."""
+        return cast("models.Empty", self.call("trust/give", params))
+
+    def trust_read(self, params: models.Place) -> models.Trust:
+        return cast("models.Trust", self.call("trust/read", params))
 
     def turn_interrupt(self, params: models.TurnInterruptParams) -> models.Empty:
         return cast("models.Empty", self.call("turn/interrupt", params))

@@ -7,6 +7,21 @@ export abstract class Operations {
   /** Performs an operation by its name. */
   abstract call<M extends keyof p.Methods>(method: M, params: p.Methods[M]["params"]): Promise<p.Methods[M]["result"]>;
 
+  /** SubagentClose also ends its processes. Its log and its worktree's changes stay. */
+  subagentClose(params: p.SubagentRef): Promise<p.Empty> {
+    return this.call("agent/close", params);
+  }
+
+  /** SubagentInterrupt ends a subagent's turn, and those of its own subagents. */
+  subagentInterrupt(params: p.SubagentRef): Promise<p.Empty> {
+    return this.call("agent/interrupt", params);
+  }
+
+  /** SubagentList lists them in the order of their start, closed ones too. */
+  subagentList(params: p.ThreadRef): Promise<p.SubagentPage> {
+    return this.call("agent/list", params);
+  }
+
   approvalAnswer(params: p.ApprovalAnswerParams): Promise<p.Empty> {
     return this.call("approval/answer", params);
   }
@@ -19,6 +34,16 @@ export abstract class Operations {
   /** ArchitectureRead gives CodeNotFound where there is no policy. */
   architectureRead(params: p.Place): Promise<p.Architecture> {
     return this.call("architecture/read", params);
+  }
+
+  /** FileCreate writes new files, all or none. One that exists gives CodeConflict. */
+  fileCreate(params: p.FileCreateParams): Promise<p.Empty> {
+    return this.call("file/create", params);
+  }
+
+  /** FileSearch finds files and folders that git does not ignore, the best match first. */
+  fileSearch(params: p.FileSearchParams): Promise<p.FileMatchPage> {
+    return this.call("file/search", params);
   }
 
   /** Initialize is the first request of a connection to a server. */
@@ -36,6 +61,26 @@ export abstract class Operations {
 
   jobStop(params: p.JobStopParams): Promise<p.Empty> {
     return this.call("job/stop", params);
+  }
+
+  /** McpPromptGet fills in a prompt, and gives it as the input for a turn. */
+  mcpPromptGet(params: p.McpPromptGetParams): Promise<p.McpPromptResult> {
+    return this.call("mcp/prompt/get", params);
+  }
+
+  /** McpPromptList lists the prompts of the servers that are connected now. It waits for none. */
+  mcpPromptList(params: p.ThreadRef): Promise<p.McpPromptPage> {
+    return this.call("mcp/prompt/list", params);
+  }
+
+  /** McpServerList tells how each server stands now, by name. It waits for none. */
+  mcpServerList(params: p.ThreadRef): Promise<p.McpStatusPage> {
+    return this.call("mcp/server/list", params);
+  }
+
+  /** McpServerRestart connects to a server anew, as after a failure or a login, and waits for the outcome. */
+  mcpServerRestart(params: p.McpServerRestartParams): Promise<p.McpStatus> {
+    return this.call("mcp/server/restart", params);
   }
 
   /** ModelList lists the models of the providers that are ready for use. */
@@ -56,6 +101,11 @@ export abstract class Operations {
   /** ProviderSet gives the list as it is afterwards. */
   providerSet(params: p.ProviderSetParams): Promise<p.Providers> {
     return this.call("model/provider/set", params);
+  }
+
+  /** ReviewStart starts a turn of an idle thread in which a read-only reviewer looks at a change. The turn holds a Review item, and the thread's model learns of the findings. */
+  reviewStart(params: p.ReviewStartParams): Promise<p.ReviewStartResult> {
+    return this.call("review/start", params);
   }
 
   /** SkillsList lists the skills that a thread in a folder would have. */
@@ -85,6 +135,20 @@ export abstract class Operations {
 
   threadFork(params: p.ThreadForkParams): Promise<p.ThreadResult> {
     return this.call("thread/fork", params);
+  }
+
+  /** GoalClear drops the goal. A running turn goes on to its end. */
+  goalClear(params: p.ThreadRef): Promise<p.GoalClearResult> {
+    return this.call("thread/goal/clear", params);
+  }
+
+  goalGet(params: p.ThreadRef): Promise<p.GoalResult> {
+    return this.call("thread/goal/get", params);
+  }
+
+  /** GoalSet sets a goal or changes it. If the goal is then active and the thread idle, a turn starts. */
+  goalSet(params: p.GoalSetParams): Promise<p.GoalResult> {
+    return this.call("thread/goal/set", params);
   }
 
   /** LeaseTake makes this client the owner of a thread's running turn. */
@@ -143,6 +207,15 @@ export abstract class Operations {
 
   threadUndo(params: p.UndoParams): Promise<p.Undo> {
     return this.call("thread/undo", params);
+  }
+
+  /** TrustGive gives CodeConflict if the content is no longer the one that was read. It holds for threads that are opened afterwards. */
+  trustGive(params: p.TrustGiveParams): Promise<p.Empty> {
+    return this.call("trust/give", params);
+  }
+
+  trustRead(params: p.Place): Promise<p.Trust> {
+    return this.call("trust/read", params);
   }
 
   turnInterrupt(params: p.TurnInterruptParams): Promise<p.Empty> {

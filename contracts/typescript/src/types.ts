@@ -84,6 +84,21 @@ export interface Architecture {
   notes?: Array<string>;
 }
 
+/** ArchitectureChange is what the work since a commit has done to the architecture. */
+export interface ArchitectureChange {
+  /** Files are all that differ, under the policy's folder and from it. */
+  files?: Array<string>;
+  addedEdges?: Array<ModuleEdge>;
+  removedEdges?: Array<ModuleEdge>;
+  contracts?: Array<ContractChange>;
+  /** Loosened has a finding for each way in which the policy or the baseline allows more. */
+  loosened?: Array<Violation>;
+  /** Violations are new or larger, and not in the baseline. */
+  violations?: Array<Violation>;
+  /** Unchecked says which rules could not run, and why. */
+  unchecked?: Array<string>;
+}
+
 /** ArchitectureCheck is the gate's finding on all that a turn has changed so far. */
 export interface ArchitectureCheck {
   /** Violations were not there when the turn began. */
@@ -199,6 +214,14 @@ export interface ContextSection {
   stable?: boolean;
 }
 
+/** ContractChange names the changed files of a module's entrypoints, and the public methods that came and went. */
+export interface ContractChange {
+  module: string;
+  files?: Array<string>;
+  added?: Array<string>;
+  removed?: Array<string>;
+}
+
 /** Decision is a person's yes or no. acceptForSession: and the like of it for the rest of this thread. acceptAlways: and save the approval's rules. decline: the turn goes on. cancel: the turn ends. */
 export type Decision = "accept" | "acceptForSession" | "acceptAlways" | "decline" | "cancel";
 
@@ -242,7 +265,14 @@ export interface Error {
 }
 
 /** Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the body's fields beside the ids in "params". */
-export type Event = ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent;
+export type Event = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent;
+
+/** File is a text file with its content. */
+export interface File {
+  /** Path is relative, with forward slashes. */
+  path: string;
+  text: string;
+}
 
 /** FileChange is an edit of one or more files, which land together or not at all. */
 export interface FileChangeItem {
@@ -254,6 +284,33 @@ export interface FileChangeItem {
   reason?: string;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
+}
+
+/** FileCreateParams holds files that a person has agreed to. */
+export interface FileCreateParams {
+  cwd?: string;
+  files: Array<File>;
+}
+
+/** FileMatch is one result of FileSearch. */
+export interface FileMatch {
+  /** Path leads from the working folder, with forward slashes. That of a folder ends in one. */
+  path: string;
+}
+
+/** Page is a list, or a part of one. */
+export interface FileMatchPage {
+  data: Array<FileMatch>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** FileSearchParams asks for the paths that hold the characters of Query in order. */
+export interface FileSearchParams {
+  cwd?: string;
+  query: string;
+  /** Limit is 20 by default, and at most 200. */
+  limit?: number;
 }
 
 /** FileUpdate is the part of an edit that concerns one file. */
@@ -272,10 +329,85 @@ export interface FileUpdatePage {
   nextCursor?: string;
 }
 
+/** Finding is one fault that a reviewer found. */
+export interface Finding {
+  /** Priority runs from 0, which must be mended at once, to 3, which is minor. */
+  priority: number;
+  title: string;
+  body: string;
+  /** File runs from the repository's root, with forward slashes. Line is 0 if the place that the reviewer named does not exist. */
+  file: string;
+  line: number;
+  /** Source is the text of that line. */
+  source?: string;
+}
+
 /** Forward is where a forwarded port can be reached. */
 export interface Forward {
   /** on 127.0.0.1 */
   address: string;
+}
+
+/** Goal is an objective towards which a thread takes one turn after another. */
+export interface Goal {
+  threadId: string;
+  objective: string;
+  status: GoalStatus;
+  /** Reason says why it is no longer active. */
+  reason?: string;
+  /** TokenBudget bounds TokensUsed, which counts output and uncached input, of subagents too. */
+  tokenBudget?: number;
+  tokensUsed: number;
+  timeUsedSeconds: number;
+  /** Unix seconds */
+  createdAt: number;
+  updatedAt: number;
+}
+
+/** GoalClearResult says whether there was a goal. */
+export interface GoalClearResult {
+  cleared: boolean;
+}
+
+/** GoalCleared says that a thread has no goal any more. */
+export interface GoalClearedEvent {
+  method: "thread/goal/cleared";
+  params: GoalClearedEventParams;
+}
+
+export interface GoalClearedEventParams {
+  threadId: string;
+  turnId?: string;
+  seq?: number;
+}
+
+/** GoalResult carries a thread's goal, if it has one. */
+export interface GoalResult {
+  goal?: Goal;
+}
+
+/** GoalSetParams changes the parts that are given. A new Objective makes a new, active goal. */
+export interface GoalSetParams {
+  threadId: string;
+  objective?: string;
+  status?: GoalStatus;
+  tokenBudget?: number;
+}
+
+/** GoalStatus says whether a goal is pursued, or why not. paused: by the user, or by a turn that was interrupted or failed. */
+export type GoalStatus = "active" | "paused" | "blocked" | "budgetLimited" | "complete";
+
+/** GoalUpdated carries a goal that is new or has changed. If it is active when a turn completes, another turn follows. */
+export interface GoalUpdatedEvent {
+  method: "thread/goal/updated";
+  params: GoalUpdatedEventParams;
+}
+
+export interface GoalUpdatedEventParams {
+  threadId: string;
+  turnId?: string;
+  seq?: number;
+  goal: Goal;
 }
 
 /** Headroom is how near a module comes to the cap of one rule. Size may exceed Cap. */
@@ -318,7 +450,7 @@ export interface Input {
 export type InputType = "text" | "localImage" | "image";
 
 /** Item is one entry of a transcript. In JSON the body's fields stand beside "id" and "type". */
-export type Item = AgentMessageItem | ArchitectureCheckItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | FileChangeItem | ReasoningItem | UserMessageItem | WebSearchItem;
+export type Item = AgentMessageItem | ArchitectureCheckItem | SubagentCallItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | ReviewBegunItem | ReviewItem | FileChangeItem | McpToolCallItem | ReasoningItem | UserMessageItem | WebSearchItem;
 
 /** ItemCompleted carries an item whole. It is in the thread's log by then. */
 export interface ItemCompletedEvent {
@@ -457,6 +589,126 @@ export interface LocalStartParams {
   cwd?: string;
   /** Source is the path of a GGUF file, or a Hugging Face repository (owner/name[:quantization]) to download. */
   source: string;
+}
+
+/** McpCallError says why a call has no result. */
+export interface McpCallError {
+  message: string;
+}
+
+/** McpCallResult is what a tool answered, as far as the model gets to read it. */
+export interface McpCallResult {
+  content: Array<McpContent>;
+  structuredContent?: unknown;
+}
+
+/** McpContent is one block of an McpCallResult. */
+export interface McpContent {
+  /** text */
+  type: string;
+  text: string;
+}
+
+/** McpPrompt is a template that a server offers, for use as a slash command. */
+export interface McpPrompt {
+  server: string;
+  name: string;
+  description?: string;
+  arguments?: Array<McpPromptArgument>;
+}
+
+/** McpPromptArgument is a blank in an McpPrompt. */
+export interface McpPromptArgument {
+  name: string;
+  description?: string;
+  required?: boolean;
+}
+
+/** McpPromptGetParams names a prompt and fills its blanks. */
+export interface McpPromptGetParams {
+  threadId: string;
+  server: string;
+  name: string;
+  arguments?: Record<string, string>;
+}
+
+/** Page is a list, or a part of one. */
+export interface McpPromptPage {
+  data: Array<McpPrompt>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** McpPromptResult is a filled prompt. */
+export interface McpPromptResult {
+  input: Array<Input>;
+}
+
+/** McpServer says how an MCP server is reached: by a command, or at a URL. */
+export interface McpServer {
+  /** Command starts a server that speaks on its standard input and output. */
+  command?: string;
+  args?: Array<string>;
+  env?: Record<string, string>;
+  /** URL is that of a streamable HTTP server. */
+  url?: string;
+  headers?: Record<string, string>;
+}
+
+/** McpServerRestartParams names a server of a thread. */
+export interface McpServerRestartParams {
+  threadId: string;
+  server: string;
+}
+
+/** McpState is how the connection to a server stands. authenticationRequired: run lintel mcp login. */
+export type McpState = "starting" | "connected" | "authenticationRequired" | "failed" | "disabled";
+
+/** McpStatus is one server of a thread. */
+export interface McpStatus {
+  name: string;
+  /** Origin is who named it: user, project, plugin or client. */
+  origin: string;
+  state: McpState;
+  /** Error says why it is not connected. */
+  error?: string;
+  tools?: Array<McpTool>;
+}
+
+/** Page is a list, or a part of one. */
+export interface McpStatusPage {
+  data: Array<McpStatus>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** McpTool is a tool that a server offers. Its texts are the server's own. */
+export interface McpTool {
+  name: string;
+  description?: string;
+  /** ReadOnly is the server's claim that it changes nothing. */
+  readOnly?: boolean;
+}
+
+/** McpToolCall is a call of an MCP server's tool. */
+export interface McpToolCallItem {
+  id: string;
+  type: "mcpToolCall";
+  server: string;
+  /** Tool is the server's own name for it. */
+  tool: string;
+  arguments: unknown;
+  result?: McpCallResult;
+  /** Error is set if the call was declined or got no answer. A failure that the tool reports is a Result. */
+  error?: McpCallError;
+  durationMs?: number;
+  /** Summary is the result in one line, for a person. */
+  summary?: string;
+  status: Status;
+  /** Reason says why the call was declined or could not run. */
+  reason?: string;
+  /** Violations are set when the architecture gate declined it. */
+  violations?: Array<Violation>;
 }
 
 /** MessageDelta continues an AgentMessage. */
@@ -677,6 +929,54 @@ export interface RetryingEventParams {
   waitMs: number;
 }
 
+/** ReviewBegun is the item that opens a review. */
+export interface ReviewBegunItem {
+  id: string;
+  type: "enteredReviewMode";
+  /** Subject says what is reviewed. */
+  review: string;
+}
+
+/** Review is the item that holds a review's result. */
+export interface ReviewItem {
+  id: string;
+  type: "exitedReviewMode";
+  /** Text is all the rest, as Markdown. */
+  review: string;
+  summary: string;
+  /** Findings are ranked, the most urgent first. */
+  findings: Array<Finding>;
+  /** Architecture is missing where there is no policy. */
+  architecture?: ArchitectureChange;
+}
+
+/** ReviewKind is the type of a ReviewTarget. uncommittedChanges: staged, unstaged and untracked. baseBranch: all work since the fork from a branch, uncommitted work too. custom: what the instructions say, with the uncommitted changes at hand. */
+export type ReviewKind = "uncommittedChanges" | "baseBranch" | "commit" | "custom";
+
+/** ReviewStartParams asks for a review. */
+export interface ReviewStartParams {
+  threadId: string;
+  target: ReviewTarget;
+  /** Delivery is inline (the default), or detached for a turn of a new thread, which the client joins. */
+  delivery?: string;
+}
+
+/** ReviewStartResult names the turn of a review, and its thread. */
+export interface ReviewStartResult {
+  turn: Turn;
+  reviewThreadId: string;
+}
+
+/** ReviewTarget says what to review. */
+export interface ReviewTarget {
+  type: ReviewKind;
+  /** Branch belongs to ReviewBranch, Sha and Title to ReviewCommit, and Instructions to ReviewCustom. */
+  branch?: string;
+  sha?: string;
+  title?: string;
+  instructions?: string;
+}
+
 /** SandboxMode is how tightly a command is confined. */
 export type SandboxMode = "read-only" | "workspace-write" | "danger-full-access";
 
@@ -711,6 +1011,85 @@ export interface SnapshotEventParams {
 
 /** Status says how far an item that does something has come. */
 export type Status = "inProgress" | "completed" | "failed" | "declined";
+
+/** Subagent is a thread that works for another one. ThreadRead gives its transcript. */
+export interface Subagent {
+  /** ID is its thread's. */
+  id: string;
+  /** Name is unique among its parent's subagents. */
+  name: string;
+  role?: string;
+  /** Module is the one module of the architecture policy that it may write. */
+  module?: string;
+  /** Worktree is the folder of its own copy of the repository. */
+  worktree?: string;
+  /** Task is the start of what it was last asked to do. */
+  task?: string;
+  status: SubagentStatus;
+  /** Message is its last answer, or why it failed. */
+  message?: string;
+  /** Activity is what it does now, in one line. */
+  activity?: string;
+  /** Usage includes that of its own subagents, and is included in its parent's. */
+  usage: Usage;
+}
+
+/** SubagentCall is a call of one of the tools that steer subagents. */
+export interface SubagentCallItem {
+  id: string;
+  type: "collabAgentToolCall";
+  /** Tool is spawnAgent, sendMessage, followupTask, wait, interruptAgent, resumeAgent, closeAgent or listAgents. */
+  tool: string;
+  senderThreadId: string;
+  receiverThreadIds: Array<string>;
+  /** Names are those of the receivers. */
+  names?: Array<string>;
+  prompt?: string;
+  /** AgentsStates has the state of each receiver after the call, by its thread's id. */
+  agentsStates: Record<string, SubagentState>;
+  status: Status;
+  /** Reason says why the call was declined or could not run. */
+  reason?: string;
+  /** Violations are set when the architecture gate declined it. */
+  violations?: Array<Violation>;
+}
+
+/** SubagentChanged is an event of the parent's thread. It carries a subagent whose status or activity is new. */
+export interface SubagentChangedEvent {
+  method: "agent/changed";
+  params: SubagentChangedEventParams;
+}
+
+export interface SubagentChangedEventParams {
+  threadId: string;
+  turnId?: string;
+  seq?: number;
+  agent: Subagent;
+}
+
+/** Page is a list, or a part of one. */
+export interface SubagentPage {
+  data: Array<Subagent>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** SubagentRef names a subagent of a thread. */
+export interface SubagentRef {
+  threadId: string;
+  /** Agent is its name or the id of its thread. */
+  agent: string;
+}
+
+/** SubagentState is how far a subagent has come. */
+export interface SubagentState {
+  status: SubagentStatus;
+  /** Message is its last answer, or why it failed. */
+  message?: string;
+}
+
+/** SubagentStatus says whether a subagent works, or how its last turn ended. pendingInit: it waits for others to finish. */
+export type SubagentStatus = "pendingInit" | "running" | "interrupted" | "completed" | "errored" | "shutdown";
 
 /** Synced ends the events that restate a thread for a client that joins it. They carry no Seq; this one carries that of the last event that the state takes in. */
 export interface SyncedEvent {
@@ -794,6 +1173,8 @@ export interface ThreadForkParams {
   approvalPolicy?: ApprovalPolicy;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
+  /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
+  mcpServers?: Record<string, McpServer>;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
@@ -864,6 +1245,8 @@ export interface ThreadResumeParams {
   approvalPolicy?: ApprovalPolicy;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
+  /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
+  mcpServers?: Record<string, McpServer>;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
@@ -909,6 +1292,8 @@ export interface ThreadStartParams {
   approvalPolicy?: ApprovalPolicy;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
+  /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
+  mcpServers?: Record<string, McpServer>;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
@@ -948,6 +1333,21 @@ export interface ToolUseItem {
   reason?: string;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
+}
+
+/** Trust is what awaits a person's yes in a folder. */
+export interface Trust {
+  root: string;
+  /** Files lead from Root. There are none if the repository brings none, or they are trusted. */
+  files?: Array<File>;
+  /** Digest names exactly this root and content. */
+  digest?: string;
+}
+
+/** TrustGiveParams is a person's yes to what TrustRead showed. */
+export interface TrustGiveParams {
+  cwd?: string;
+  digest: string;
 }
 
 /** Turn is the work that follows from one input, up to the model's last message. */
@@ -1146,17 +1546,27 @@ export interface WebSearchItem {
 
 /** The parameters and the result of each operation, by method. */
 export interface Methods {
+  "agent/close": { params: SubagentRef; result: Empty };
+  "agent/interrupt": { params: SubagentRef; result: Empty };
+  "agent/list": { params: ThreadRef; result: SubagentPage };
   "approval/answer": { params: ApprovalAnswerParams; result: Empty };
   "architecture/infer": { params: Place; result: ArchitectureDraft };
   "architecture/read": { params: Place; result: Architecture };
+  "file/create": { params: FileCreateParams; result: Empty };
+  "file/search": { params: FileSearchParams; result: FileMatchPage };
   "initialize": { params: InitializeParams; result: InitializeResult };
   "job/forward": { params: JobForwardParams; result: Forward };
   "job/list": { params: ThreadRef; result: JobPage };
   "job/stop": { params: JobStopParams; result: Empty };
+  "mcp/prompt/get": { params: McpPromptGetParams; result: McpPromptResult };
+  "mcp/prompt/list": { params: ThreadRef; result: McpPromptPage };
+  "mcp/server/list": { params: ThreadRef; result: McpStatusPage };
+  "mcp/server/restart": { params: McpServerRestartParams; result: McpStatus };
   "model/list": { params: Place; result: ModelPage };
   "model/local/start": { params: LocalStartParams; result: LocalModel };
   "model/provider/list": { params: Place; result: Providers };
   "model/provider/set": { params: ProviderSetParams; result: Providers };
+  "review/start": { params: ReviewStartParams; result: ReviewStartResult };
   "skills/list": { params: Place; result: SkillPage };
   "thread/archive": { params: ThreadRef; result: Empty };
   "thread/compact/start": { params: ThreadCompactParams; result: TurnResult };
@@ -1164,6 +1574,9 @@ export interface Methods {
   "thread/delete": { params: ThreadRef; result: Empty };
   "thread/diff": { params: ThreadRef; result: FileUpdatePage };
   "thread/fork": { params: ThreadForkParams; result: ThreadResult };
+  "thread/goal/clear": { params: ThreadRef; result: GoalClearResult };
+  "thread/goal/get": { params: ThreadRef; result: GoalResult };
+  "thread/goal/set": { params: GoalSetParams; result: GoalResult };
   "thread/lease/take": { params: ThreadRef; result: Lease };
   "thread/leave": { params: ThreadRef; result: Empty };
   "thread/list": { params: ThreadListParams; result: ThreadPage };
@@ -1178,6 +1591,8 @@ export interface Methods {
   "thread/turns/list": { params: ThreadTurnsListParams; result: TurnPage };
   "thread/unarchive": { params: ThreadRef; result: ThreadResult };
   "thread/undo": { params: UndoParams; result: Undo };
+  "trust/give": { params: TrustGiveParams; result: Empty };
+  "trust/read": { params: Place; result: Trust };
   "turn/interrupt": { params: TurnInterruptParams; result: Empty };
   "turn/start": { params: TurnStartParams; result: TurnResult };
   "turn/steer": { params: TurnSteerParams; result: TurnSteerResult };

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,7 +21,6 @@ type agent struct {
 	editor  *wire.AgentSideConnection
 	connect func() protocol.Client
 	opening protocol.Opening
-	version string
 	// forms says that the editor can ask the user for text.
 	forms atomic.Bool
 
@@ -30,11 +31,14 @@ type agent struct {
 func (a *agent) Initialize(_ context.Context, request wire.InitializeRequest) (wire.InitializeResponse, error) {
 	elicitation := request.ClientCapabilities.Elicitation
 	a.forms.Store(elicitation != nil && elicitation.Form != nil)
+	build, _ := debug.ReadBuildInfo()
+	version := strings.Trim(cmp.Or(build, new(debug.BuildInfo)).Main.Version, "v()")
 	return wire.InitializeResponse{
 		ProtocolVersion: 1,
-		AgentInfo:       &wire.Implementation{Name: "lintel", Title: new("Lintel"), Version: a.version},
+		AgentInfo:       &wire.Implementation{Name: "lintel", Title: new("Lintel"), Version: version},
 		AgentCapabilities: wire.AgentCapabilities{
 			LoadSession:        true,
+			McpCapabilities:    wire.McpCapabilities{Http: true},
 			PromptCapabilities: wire.PromptCapabilities{Image: true, EmbeddedContext: true},
 			SessionCapabilities: wire.SessionCapabilities{
 				AdditionalDirectories: &wire.SessionAdditionalDirectoriesCapabilities{},

@@ -60,7 +60,14 @@ func (a *agent) open(ctx context.Context, request wire.LoadSessionRequest, join 
 	if !filepath.IsAbs(request.Cwd) {
 		return nil, protocol.Thread{}, protocol.Errorf(protocol.CodeInvalid, "cwd must be an absolute path, not %q", request.Cwd)
 	}
-	opening := protocol.Opening{Setup: protocol.Setup{Cwd: request.Cwd}, AddDirs: slices.Concat(a.opening.AddDirs, request.AdditionalDirectories)}
+	servers, err := domain.McpServers(request.McpServers)
+	if err == nil {
+		err = a.replace(request.SessionId, nil) // a thread that stayed open would keep its old servers
+	}
+	if err != nil {
+		return nil, protocol.Thread{}, err
+	}
+	opening := protocol.Opening{Setup: protocol.Setup{Cwd: request.Cwd}, AddDirs: slices.Concat(a.opening.AddDirs, request.AdditionalDirectories), McpServers: servers}
 	client := a.connect()
 	opened, err := join(client, opening)
 	if err != nil {

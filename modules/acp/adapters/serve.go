@@ -27,7 +27,7 @@ const (
 
 // Serve is an acp.Serve.
 func Serve(ctx context.Context, connect func() protocol.Client, editor acp.Editor) error {
-	a := &agent{connect: connect, opening: editor.Opening, version: editor.Version, sessions: map[wire.SessionId]*session{}}
+	a := &agent{connect: connect, opening: editor.Opening, sessions: map[wire.SessionId]*session{}}
 	messages, feed := io.Pipe()
 	a.editor = wire.NewAgentSideConnection(a, editor.Out, messages)
 	a.editor.SetLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))

@@ -18,6 +18,4 @@ type Editor struct {
 	Out io.Writer
 	// Opening is what a new session starts with, before the editor has its say.
 	Opening protocol.Opening
-	// Version is Lintel's, as the editor is told it.
-	Version string
 }

@@ -36,6 +36,14 @@ func call(item protocol.Item, cwd string, done bool) wire.SessionUpdateToolCall 
 		shown.Kind, shown.Title, shown.Locations = describeUse(body, cwd)
 		shown.RawInput, outcome = body.Arguments, body.Outcome
 		note(body.Summary)
+	case protocol.McpToolCall:
+		shown.Title, shown.RawInput, outcome = body.Server+": "+body.Tool, body.Arguments, body.Outcome
+		note(body.Summary)
+	case protocol.SubagentCall:
+		shown.Title, outcome = strings.TrimSpace(body.Tool+" "+strings.Join(body.Names, ", ")), body.Outcome
+		note(body.Prompt)
+	case protocol.Review:
+		shown.Title, shown.Content = "Review", []wire.ToolCallContent{wire.ToolContent(wire.TextBlock(body.Text))}
 	case protocol.WebSearch:
 		shown.Kind, shown.Title = wire.ToolKindFetch, "Search the web for "+body.Query
 	case protocol.ContextCompaction:

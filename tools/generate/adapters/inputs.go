@@ -35,7 +35,7 @@ func asWritten(s *domain.Schema) *domain.Schema {
 	case s.Type == "object":
 		s.AdditionalProperties = &domain.Schema{Not: &domain.Schema{}}
 	case s.Enum != nil || s.Type != "" && s.Type != "string":
-		variable := &domain.Schema{Pattern: `\$`, Types: []string{"string"}}
+		variable := &domain.Schema{Type: "string", Pattern: `\$`}
 		return &domain.Schema{Description: s.Description, AnyOf: []*domain.Schema{{Type: s.Type, Enum: s.Enum}, variable}}
 	}
 	return s

@@ -80,7 +80,7 @@ func (c *comparison) compare(at string, old, next *Schema) {
 		}
 	}
 	for _, member := range members(old) {
-		if i := slices.IndexFunc(members(next), func(s *Schema) bool { return kind(s) == kind(member) }); i < 0 {
+		if i := slices.IndexFunc(members(next), func(s *Schema) bool { return kind(s) == kind(member) && s.Pattern == member.Pattern }); i < 0 {
 			c.report("removed member %s of %s", kind(member), at)
 		} else {
 			c.compare(at, member, members(next)[i])

@@ -50,8 +50,18 @@ func PythonModels(root *Schema) string {
 			fmt.Fprintf(&aliases, "\n%s: TypeAlias = %s\n%s", name, python("").of(def), docstring("", def.Description))
 		}
 	}
+	// Python's types cannot leave out fields, which the SDK's own methods need of these two.
+	structs.WriteString("\n\n" + typedDict("TurnOptions", without(root.Defs["TurnStartParams"], "What a turn takes besides its thread and input.", "threadId", "input")))
+	structs.WriteString("\n\n" + typedDict("Answer", without(root.Defs["ApprovalAnswerParams"], "The reply to a question.", "threadId", "approvalId")))
 	return "# " + banner + "\n" + docstring("", "The types of Lintel's protocol. Their values are plain JSON.") +
 		"\nfrom typing import Literal, NotRequired, TypeAlias, TypedDict\n" + structs.String() + "\n" + aliases.String()
+}
+
+func without(def *Schema, description string, keys ...string) *Schema {
+	rest := *def
+	rest.Description = description
+	rest.PropertyOrder = slices.DeleteFunc(slices.Clone(def.PropertyOrder), func(key string) bool { return slices.Contains(keys, key) })
+	return &rest
 }
 
 func typedDict(name string, def *Schema) string {
