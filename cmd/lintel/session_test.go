@@ -33,6 +33,7 @@ type session struct {
 func newSession(t *testing.T, mode protocol.Mode, replies ...scripted.Reply) *session {
 	t.Helper()
 	t.Setenv("LINTEL_HOME", t.TempDir())
+	t.Setenv("LINTEL_LOCAL_SERVERS", "none")
 	model, err := server.Start(replies...)
 	must(t, err)
 	opts := &options{dir: t.TempDir(), overrides: []string{"model=test/scripted", "model_context_window=200000", fmt.Sprintf("providers.test={wire: chat, base_url: %q}", model.URL())}}
