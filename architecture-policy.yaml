@@ -5,6 +5,12 @@ modules:
     managed: true
     publicEntrypoints: [contracts/protocol]
 
+  - id: client
+    roots: [contracts/client]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [contracts/client]
+
   - id: agent
     roots: [modules/agent]
     managed: true

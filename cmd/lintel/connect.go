@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/pflag"
 
+	"github.com/lintel/lintel/contracts/client"
 	"github.com/lintel/lintel/contracts/protocol"
+	rpc "github.com/lintel/lintel/modules/server/adapters"
 	server "github.com/lintel/lintel/modules/server/contract"
 	tui "github.com/lintel/lintel/modules/tui/contract"
 )
@@ -22,7 +25,7 @@ type uplink struct {
 }
 
 func (u *uplink) flags(flags *pflag.FlagSet) {
-	flags.StringVar(&u.remote, "remote", "", "use the engine of the app-server at this `URL`")
+	flags.StringVar(&u.remote, "remote", "", "use the engine at this `URL`: unix://[PATH], ws://HOST:PORT or ssh://HOST/FOLDER")
 }
 
 func (u *uplink) close() (err error) {
@@ -33,13 +36,30 @@ func (u *uplink) close() (err error) {
 }
 
 // connect is called once, after the first screen is drawn.
-func (o *options) connect(_ context.Context, u *uplink) (protocol.Client, error) {
+func (o *options) connect(ctx context.Context, u *uplink) (protocol.Client, error) {
 	if u.remote != "" {
-		return nil, protocol.Errorf(protocol.CodeInvalid, "this build cannot reach a remote engine")
+		return o.dial(ctx, u)
 	}
 	hub, stop := o.hub(u.at)
 	u.hub, u.closers = hub, append(u.closers, stop)
-	return hub.Connect(protocol.InitializeParams{ClientInfo: protocol.ClientInfo{Name: "lintel"}, Lintel: &protocol.Dialect{Device: "terminal"}}), nil
+	return hub.Connect(protocol.InitializeParams{ClientInfo: protocol.ClientInfo{Name: "lintel"}, Lintel: &protocol.Dialect{Device: terminalDevice()}}), nil
+}
+
+func terminalDevice() string { return "terminal at " + rpc.Host() }
+
+func (o *options) dial(ctx context.Context, u *uplink) (protocol.Client, error) {
+	if len(o.overrides) > 0 {
+		return nil, protocol.Errorf(protocol.CodeInvalid, "-c does not reach a remote engine; change that engine's own settings")
+	}
+	address := u.remote
+	if address == "unix://" {
+		address += rpc.Socket(u.at.home)
+	}
+	remote, err := client.Dial(ctx, address, client.Options{Name: "lintel", Device: terminalDevice(), Cwd: u.at.dir, Token: os.Getenv(rpc.TokenVariable)})
+	if err != nil {
+		return nil, err
+	}
+	return remote, nil
 }
 
 // share gives what /remote calls, or nil to leave that command out. It runs before connect, and the

@@ -3,6 +3,9 @@ package protocol
 // Version is that of the protocol. It rises only with a change that breaks clients.
 const Version = 1
 
+// MaxMessage is the most bytes of a message to a server.
+const MaxMessage = 32 << 20
+
 // Initialize is the first request of a connection to a server.
 var Initialize = op[InitializeParams, InitializeResult]("initialize")
 

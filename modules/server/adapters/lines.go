@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/lintel/lintel/contracts/protocol"
 )
 
-const maxMessage = 32 << 20
-
-var errTooLong = fmt.Errorf("a message may have at most %d MiB", maxMessage>>20)
+var errTooLong = fmt.Errorf("a message may have at most %d MiB", protocol.MaxMessage>>20)
 
 // transport carries whole messages.
 type transport interface {
@@ -32,12 +32,12 @@ func (l lines) read() ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		part, err := l.in.ReadSlice('\n')
-		if size += len(part); size <= maxMessage {
+		if size += len(part); size <= protocol.MaxMessage {
 			line = append(line, part...)
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-		case size > maxMessage:
+		case size > protocol.MaxMessage:
 			return nil, errTooLong
 		case size > 0:
 			return line, nil

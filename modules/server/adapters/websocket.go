@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/lintel/lintel/contracts/protocol"
 )
 
 // pingEvery is how often a client must show that it is still there.
@@ -58,8 +60,8 @@ func (f frames) read() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(message, maxMessage+1))
-	if err == nil && len(data) > maxMessage {
+	data, err := io.ReadAll(io.LimitReader(message, protocol.MaxMessage+1))
+	if err == nil && len(data) > protocol.MaxMessage {
 		if _, err = io.Copy(io.Discard, message); err == nil {
 			err = errTooLong
 		}
