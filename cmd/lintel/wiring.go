@@ -120,6 +120,10 @@ func withCore(a *assembly) error {
 	a.sections = append(a.sections, compose, func(prompt.Situation) []prompt.Section {
 		return []prompt.Section{a.governanceSection(), jobsSection(box)}
 	})
+	a.kit.Admit = func(ctx context.Context, turn tools.Turn, _ string) ([]*protocol.Message, error) {
+		gate.Begin(ctx, turn)
+		return nil, nil
+	}
 	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, running), jobHandlers(box)
 	return nil
 }

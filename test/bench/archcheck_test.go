@@ -56,9 +56,13 @@ func BenchmarkArchcheckGate(b *testing.B) {
 	after := bytes.Replace(before, []byte("import ("), []byte(`import (_ "github.com/moby/moby/v2/cmd/dockerd"`), 1)
 	edit := tools.Action{Plan: patch.Plan{Dir: tree.root, Changes: []patch.Change{{Path: file, Before: &patch.File{Data: before}, After: &patch.File{Data: after}}}}}
 	var times []float64
+	turn, began := tools.Turn{ID: "turn", Setup: protocol.Setup{Cwd: tree.root}}, time.Now()
+	gate.Begin(b.Context(), turn)
+	gate.Judge(b.Context(), turn, tools.Action{}) // waits for the scan, which in a real turn overlaps the model's reply
+	b.ReportMetric(ms(time.Since(began)), "scan-ms")
 	for range 101 {
 		began := time.Now()
-		ruling := gate.Judge(b.Context(), tools.Turn{ID: "turn"}, edit)
+		ruling := gate.Judge(b.Context(), turn, edit)
 		if times = append(times, ms(time.Since(began))); len(ruling.Violations) == 0 {
 			b.Fatalf("the gate let the edit pass: %+v", ruling)
 		}

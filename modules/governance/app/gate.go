@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	governance "github.com/lintel/lintel/modules/governance/contract"
@@ -40,6 +41,9 @@ type gate struct {
 	open    archcheck.Open
 	patches patch.Engine
 	running func() bool
+
+	// abandon ends the reading that Begin started.
+	abandon atomic.Pointer[context.CancelFunc]
 
 	mu      sync.Mutex
 	turn    string
@@ -73,6 +77,24 @@ func (g *gate) tree(root string) *tree {
 		g.trees[root] = newTree(g.disk, g.open, root)
 	}
 	return g.trees[root]
+}
+
+func (g *gate) Begin(ctx context.Context, turn tools.Turn) {
+	g.mu.Lock()
+	if g.turn == turn.ID {
+		g.mu.Unlock()
+		return
+	}
+	g.enter(turn)
+	ctx, cancel := context.WithCancel(ctx)
+	g.abandon.Store(&cancel)
+	go func() {
+		defer g.mu.Unlock()
+		defer cancel()
+		for _, root := range g.disk.Above(turn.Cwd) {
+			_, _ = g.tree(root).scan(ctx) // a scan that fails is tried again where it matters
+		}
+	}()
 }
 
 func (g *gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) tools.Ruling {
@@ -136,6 +158,10 @@ func (g *gate) judgeEdit(ctx context.Context, plan patch.Plan) tools.Ruling {
 }
 
 func (g *gate) Settle(ctx context.Context, turn tools.Turn) protocol.ArchitectureCheck {
+	// Any change has waited for that reading, so if it still runs, nothing needs it.
+	if cancel := g.abandon.Load(); cancel != nil {
+		(*cancel)()
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.enter(turn)
@@ -154,7 +180,10 @@ func (g *gate) Settle(ctx context.Context, turn tools.Turn) protocol.Architectur
 			check.Unchecked = join(check.Unchecked, err.Error())
 		}
 		check.Unapproved = append(check.Unapproved, unapproved...)
-		violations, pruned, err := t.settle(ctx, g.patches, len(unapproved) == 0)
+		violations, pruned, err := t.settle(ctx, func(plan patch.Plan) error {
+			defer turn.Changing(ctx, plan)()
+			return g.patches.Apply(plan)
+		}, len(unapproved) == 0)
 		if err != nil {
 			check.Unchecked = join(check.Unchecked, err.Error())
 		}

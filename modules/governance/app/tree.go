@@ -17,7 +17,7 @@ import (
 // tree follows one governed folder through one turn.
 type tree struct {
 	approved
-	// before is the report from just before the turn's first change; nil while there was none.
+	// before is the report from before the turn's first change; nil until there is one.
 	before *archcheck.Report
 	// current says that the checker knows the tree as it is on the disk.
 	current bool
@@ -45,6 +45,16 @@ func (t *tree) approve(rules archcheck.Rules) {
 	}
 }
 
+// refresh takes up what a person has done to the rules while the turn had changed nothing.
+func (t *tree) refresh() {
+	if t.changed || t.held {
+		return
+	}
+	if found, err := t.disk.Rules(t.root); err == nil && (differ(found.Policy, t.rules.Policy) || differ(found.Baseline, t.rules.Baseline)) {
+		*t = *newTree(t.disk, t.open, t.root)
+	}
+}
+
 // scan reads the tree. The first report of a turn is what later ones are compared with.
 func (t *tree) scan(ctx context.Context) (archcheck.Report, error) {
 	var report archcheck.Report
@@ -52,7 +62,7 @@ func (t *tree) scan(ctx context.Context) (archcheck.Report, error) {
 	if t.checker != nil && err == nil {
 		report, err = t.checker.Check(ctx)
 	}
-	if t.before == nil {
+	if t.before == nil && ctx.Err() == nil {
 		t.before = &report
 	}
 	t.current = err == nil
@@ -60,7 +70,7 @@ func (t *tree) scan(ctx context.Context) (archcheck.Report, error) {
 }
 
 func (t *tree) watch(ctx context.Context) error {
-	if t.before == nil {
+	if t.refresh(); t.before == nil {
 		_, _ = t.scan(ctx) // a command is not held up by a check that fails; settle reports it
 	}
 	t.current, t.changed = false, true
@@ -71,6 +81,7 @@ func (t *tree) watch(ctx context.Context) error {
 }
 
 func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
+	t.refresh()
 	overlay, next, governs := t.overlay(changes)
 	var err error
 	if !t.current {
@@ -129,8 +140,8 @@ func (t *tree) overlay(changes []patch.Change) (overlay archcheck.Overlay, next 
 }
 
 // settle returns the violations that the turn has added, and prunes what it has mended.
-func (t *tree) settle(ctx context.Context, patches patch.Engine, mayPrune bool) (added []protocol.Violation, pruned int, err error) {
-	if !t.changed {
+func (t *tree) settle(ctx context.Context, write func(patch.Plan) error, mayPrune bool) (added []protocol.Violation, pruned int, err error) {
+	if !t.changed || t.before == nil {
 		return nil, 0, nil
 	}
 	after, err := t.scan(ctx)
@@ -141,14 +152,14 @@ func (t *tree) settle(ctx context.Context, patches patch.Engine, mayPrune bool) 
 	// Entries that were stale already are the user's business until the turn mends something itself.
 	mended := len(archcheck.Worse(slices.Concat(after.Baselined, after.Violations), t.before.Baselined)) > 0
 	if mended && mayPrune && t.checker != nil {
-		if pruned, err = t.prune(after, patches); err != nil {
+		if pruned, err = t.prune(after, write); err != nil {
 			return added, 0, fmt.Errorf("prune the baseline: %w", err)
 		}
 	}
 	return added, pruned, unchecked(after)
 }
 
-func (t *tree) prune(report archcheck.Report, patches patch.Engine) (int, error) {
+func (t *tree) prune(report archcheck.Report, write func(patch.Plan) error) (int, error) {
 	next := t.rules
 	var pruned int
 	if next.Baseline, pruned = t.checker.Prune(report); pruned == 0 {
@@ -157,7 +168,7 @@ func (t *tree) prune(report archcheck.Report, patches patch.Engine) (int, error)
 	plan := t.rulesPlan(next)
 	mode := t.disk.Mode(plan.Changes[0].Path)
 	plan.Changes[0].Before.Mode, plan.Changes[0].After.Mode = mode, mode
-	if err := patches.Apply(plan); err != nil {
+	if err := write(plan); err != nil {
 		return 0, err
 	}
 	t.approve(next)

@@ -13,10 +13,12 @@ import (
 // Gate holds one thread to the policies that govern its workspace. Without a policy it lets
 // everything pass. It is safe for concurrent use.
 type Gate interface {
+	// Begin reads the tree in the background, so that the turn's first edit need not wait for that.
+	Begin(ctx context.Context, turn tools.Turn)
 	// Judge is a tools.Gate. It refuses an edit that adds a violation, and asks about one that changes
 	// a policy, adds to a baseline, puts code out of the rules' reach or cannot be checked.
 	Judge(ctx context.Context, turn tools.Turn, action tools.Action) tools.Ruling
-	// Settle compares the tree with how it was before the turn's first change, and prunes the baseline
+	// Settle compares the tree with how it was before the turn changed it, and prunes the baseline
 	// entries that the turn mended. If the rules changed without a yes, it asks, once for each
 	// content; until a person accepts them the approved rules hold, in later threads too.
 	Settle(ctx context.Context, turn tools.Turn) protocol.ArchitectureCheck
