@@ -26,6 +26,7 @@ var EventTypes = map[string]EventBody{
 	"thread/notice":                     Notice{},
 	"job/changed":                       JobsChanged{},
 	"agent/changed":                     SubagentChanged{},
+	"workflow/run/changed":              WorkflowChanged{},
 	"thread/goal/updated":               GoalUpdated{},
 	"thread/goal/cleared":               GoalCleared{},
 	"turn/plan/updated":                 PlanUpdated{},
