@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -204,6 +205,10 @@ func (c *Client) receive(data []byte) {
 // note keeps track of the threads that answers open, before any of their events is read.
 func (c *Client) note(r *request, answer reply) {
 	var opening protocol.Opening
+	var opened struct {
+		Thread         struct{ ID string }
+		ReviewThreadID string
+	}
 	switch p := r.params.(type) {
 	case protocol.ThreadStartParams:
 		opening = p.Opening
@@ -211,6 +216,10 @@ func (c *Client) note(r *request, answer reply) {
 		opening = p.Opening
 	case protocol.ThreadForkParams:
 		opening = p.Opening
+	case protocol.ReviewStartParams:
+		if p.Delivery != "detached" {
+			return
+		}
 	case protocol.ThreadRejoinParams:
 		if err := answer.into(new(protocol.Empty)); err != nil {
 			err = fmt.Errorf("rejoin the thread: %w", err)
@@ -221,14 +230,14 @@ func (c *Client) note(r *request, answer reply) {
 	default:
 		return
 	}
-	var opened struct{ Thread struct{ ID string } }
 	if answer.into(&opened) != nil {
 		return
 	}
-	t := c.threads[opened.Thread.ID]
+	id := cmp.Or(opened.Thread.ID, opened.ReviewThreadID)
+	t := c.threads[id]
 	if t == nil {
 		t = &joined{}
-		if c.threads[opened.Thread.ID] = t; !r.own {
+		if c.threads[id] = t; !r.own {
 			t.events = c.events
 		}
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/server/domain"
@@ -42,8 +43,13 @@ func (c *call) submit(ctx context.Context, method string, params, result any) (e
 			return err
 		}
 	}
-	if p, ok := params.(protocol.ThreadRejoinParams); ok {
+	switch p := params.(type) {
+	case protocol.ThreadRejoinParams:
 		return h.rejoin(ctx, c, p)
+	case protocol.ReviewStartParams:
+		if p.Delivery == "detached" {
+			return c.detach(ctx, p, result)
+		}
 	}
 
 	id := domain.ThreadID(params)
@@ -62,14 +68,39 @@ func (c *call) submit(ctx context.Context, method string, params, result any) (e
 	return h.engine.Submit(ctx, method, domain.Placed(params, c.client.dialect.Cwd), result)
 }
 
+// detach starts a review in a new thread, which needs a room before its first event.
+func (c *call) detach(ctx context.Context, params protocol.ReviewStartParams, result any) error {
+	h := c.client.hub
+	source, err := protocol.Call(ctx, h.engine, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: params.ThreadID})
+	if err != nil {
+		return err
+	}
+	opening := protocol.Opening{Setup: source.Thread.Setup, AddDirs: source.Thread.AddDirs}
+	thread, err := h.open(ctx, arrival{call: c, Opening: opening}, protocol.ThreadStart.Method, protocol.ThreadStartParams{Opening: opening, Ephemeral: source.Thread.Ephemeral})
+	if err != nil {
+		return err
+	}
+	params.ThreadID, params.Delivery = thread.ID, ""
+	if err = c.submit(ctx, protocol.ReviewStart.Method, params, result); err != nil {
+		err = errors.Join(err, c.submit(ctx, protocol.ThreadLeave.Method, protocol.ThreadRef{ThreadID: thread.ID}, new(protocol.Empty)))
+		c.client.outbox.discard(thread.ID)
+	}
+	return err
+}
+
 // ordered gives the way in which a room performs an operation, or nil if it is none of a room's business.
 func (c *call) ordered(ctx context.Context, method string, params, result any) func(*room) error {
-	switch result := result.(type) {
-	case *protocol.TurnResult:
+	starting := func(turn *protocol.Turn) func(*room) error {
 		return func(r *room) error {
 			c.hold(r.id)
-			return r.start(ctx, c.client, method, params, result)
+			return r.start(ctx, c.client, method, params, result, turn)
 		}
+	}
+	switch result := result.(type) {
+	case *protocol.TurnResult:
+		return starting(&result.Turn)
+	case *protocol.ReviewStartResult:
+		return starting(&result.Turn)
 	case *protocol.Lease:
 		return func(r *room) (err error) {
 			*result, err = r.seize(c.client)
@@ -77,7 +108,8 @@ func (c *call) ordered(ctx context.Context, method string, params, result any) f
 		}
 	}
 	switch method {
-	case protocol.TurnSteer.Method, protocol.TurnInterrupt.Method, protocol.ApprovalAnswer.Method, protocol.ThreadSetupSet.Method:
+	case protocol.TurnSteer.Method, protocol.TurnInterrupt.Method, protocol.ApprovalAnswer.Method, protocol.ThreadSetupSet.Method,
+		protocol.JobStop.Method, protocol.SubagentInterrupt.Method, protocol.SubagentClose.Method, protocol.GoalSet.Method, protocol.GoalClear.Method:
 		return func(r *room) error { return r.act(ctx, c.client, method, params, result) }
 	case protocol.ThreadRevert.Method, protocol.ThreadUndo.Method:
 		// No client joins while turns are taken back.

@@ -91,13 +91,13 @@ func (r *room) nobodyToAsk() bool {
 	return ownerHere
 }
 
-// start performs an operation that starts or queues a turn, which is then c's. The caller holds acting,
-// as do those of the methods below.
-func (r *room) start(ctx context.Context, c *client, method string, params any, result *protocol.TurnResult) (err error) {
+// start performs an operation that starts or queues a turn, which is then c's. The turn is a part of the
+// result. The caller holds acting, as do those of the methods below.
+func (r *room) start(ctx context.Context, c *client, method string, params, result any, turn *protocol.Turn) (err error) {
 	ended := r.during(func() { err = r.engine.Submit(ctx, method, params, result) })
 	defer r.mu.Unlock()
-	switch id := result.Turn.ID; {
-	case err != nil, slices.ContainsFunc(ended, func(turn protocol.Turn) bool { return turn.ID == id }):
+	switch id := turn.ID; {
+	case err != nil, slices.ContainsFunc(ended, func(over protocol.Turn) bool { return over.ID == id }):
 	case r.live.Running(id):
 		r.hand(c)
 	default:

@@ -2,6 +2,7 @@
 package domain
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -14,14 +15,14 @@ type Live struct {
 	// Turn is the running one, or nil. Its open items are as they started.
 	Turn *protocol.Turn
 
-	open             map[string]*draft
-	plan, diff, jobs *protocol.Event
-	questions        []protocol.Event
+	open      map[string]*draft
+	news      map[string]protocol.Event // the newest on each topic
+	questions []protocol.Event
 }
 
 // NewLive starts from a thread as it was opened, which may be in the middle of a turn.
 func NewLive(thread protocol.Thread) *Live {
-	l := &Live{Thread: thread, open: map[string]*draft{}}
+	l := &Live{Thread: thread, open: map[string]*draft{}, news: map[string]protocol.Event{}}
 	if n := len(thread.Turns); n > 0 && thread.Phase != protocol.PhaseIdle && thread.Turns[n-1].Status == protocol.TurnInProgress {
 		l.Turn = new(thread.Turns[n-1])
 		l.Turn.Items = slices.Clone(l.Turn.Items)
@@ -57,7 +58,8 @@ func (l *Live) Apply(event protocol.Event) (ended *protocol.Turn) {
 			l.Turn.Items = append(without(l.Turn.Items, body.Item.ID), body.Item)
 		}
 	case protocol.TurnStarted:
-		l.Turn, l.diff = new(body.Turn), nil
+		l.Turn = new(body.Turn)
+		delete(l.news, "diff")
 	case protocol.TurnCompleted:
 		if ended = new(body.Turn); l.Running(body.Turn.ID) {
 			ended.Items, l.Turn = l.Turn.Items, nil
@@ -90,11 +92,15 @@ func (l *Live) note(event protocol.Event) {
 	case protocol.UsageUpdated:
 		l.Thread.TokenUsage = body.TokenUsage
 	case protocol.PlanUpdated:
-		l.plan = &event
+		l.news["plan"] = event
 	case protocol.DiffUpdated:
-		l.diff = &event
+		l.news["diff"] = event
 	case protocol.JobsChanged:
-		l.jobs = &event
+		l.news["jobs"] = event
+	case protocol.GoalUpdated, protocol.GoalCleared:
+		l.news["goal"] = event
+	case protocol.SubagentChanged:
+		l.news["agent "+body.Agent.ID] = event
 	case protocol.ApprovalRequested:
 		l.questions = append(l.questions, event)
 	case protocol.ApprovalResolved:
@@ -131,10 +137,8 @@ func (l *Live) State(stored protocol.Thread, since []protocol.Turn) protocol.Thr
 
 // Standing gives the events that still hold, and whose news a Thread has no place for.
 func (l *Live) Standing() (news, questions []protocol.Event) {
-	for _, event := range []*protocol.Event{l.plan, l.diff, l.jobs} {
-		if event != nil {
-			news = append(news, *event)
-		}
+	for _, topic := range slices.Sorted(maps.Keys(l.news)) {
+		news = append(news, l.news[topic])
 	}
 	return news, l.questions
 }

@@ -49,6 +49,10 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 		return one("turn/diff/updated", object{"diff": body.Diff})
 	case protocol.PlanUpdated:
 		return one("turn/plan/updated", present(object{"explanation": body.Explanation, "plan": append([]protocol.PlanStep{}, body.Plan...)}, "explanation"))
+	case protocol.GoalUpdated:
+		return []any{notify("thread/goal/updated", present(object{"threadId": event.ThreadID, "turnId": event.TurnID, "goal": body.Goal}, "turnId"))}
+	case protocol.GoalCleared:
+		return []any{notify("thread/goal/cleared", object{"threadId": event.ThreadID})}
 	case protocol.PhaseChanged:
 		if now := activity(body.Phase); change(&t.known(event).activity, now) {
 			return []any{notify("thread/status/changed", object{"threadId": event.ThreadID, "status": status(now)})}

@@ -48,7 +48,9 @@ func (t *Translator) Result(request Request, params, result any) (_ any, after [
 			"sandbox": object{"type": sandboxNames()[sandbox]}, "approvalPolicy": policy, "approvalsReviewer": "user",
 		}, "reasoningEffort"), after
 	case *protocol.TurnResult:
-		return object{"turn": turn(result.Turn), "reviewThreadId": domain.ThreadID(params)}, after
+		return object{"turn": turn(result.Turn)}, after
+	case *protocol.ReviewStartResult:
+		return object{"turn": turn(result.Turn), "reviewThreadId": result.ReviewThreadID}, after
 	case *protocol.Page[protocol.Thread]:
 		return page(*result, t.thread), after
 	case *protocol.Page[protocol.Turn]:
@@ -156,54 +158,6 @@ func turn(turn protocol.Turn) object {
 		o["error"] = object{"message": turn.Error.Message}
 	}
 	return present(o, "startedAt", "durationMs")
-}
-
-// item gives nil for a kind that Codex does not have.
-func item(item protocol.Item) (o object) {
-	switch body := item.Body.(type) {
-	case protocol.UserMessage:
-		o = object{"type": "userMessage", "content": each(body.Content, input)}
-	case protocol.AgentMessage:
-		o = object{"type": "agentMessage", "text": body.Text}
-	case protocol.Reasoning:
-		o = object{"type": "reasoning", "content": append([]string{}, body.Content...), "summary": []string{}}
-	case protocol.CommandExecution:
-		o = present(object{
-			"type": "commandExecution", "command": body.Command, "cwd": body.Cwd, "status": body.Status, "commandActions": actions(body.Command),
-			"aggregatedOutput": cmp.Or(body.AggregatedOutput, body.Reason), "exitCode": body.ExitCode, "durationMs": body.DurationMs,
-		}, "aggregatedOutput", "durationMs")
-	case protocol.FileChange:
-		o = object{"type": "fileChange", "changes": append([]protocol.FileUpdate{}, body.Changes...), "status": body.Status}
-	case protocol.ToolUse:
-		o = object{"type": "dynamicToolCall", "tool": body.Tool, "arguments": body.Arguments, "status": body.Status}
-		if body.Status == protocol.Declined {
-			o["status"] = protocol.Failed
-		}
-		if body.Status != protocol.InProgress {
-			o["success"] = body.Status == protocol.Completed
-		}
-	case protocol.WebSearch:
-		o = object{"type": "webSearch", "query": body.Query}
-	case protocol.ContextCompaction:
-		o = object{"type": "contextCompaction"}
-	default:
-		return nil
-	}
-	o["id"] = item.ID
-	return o
-}
-
-func actions(command string) []object { return []object{{"type": "unknown", "command": command}} }
-
-func input(input protocol.Input) object {
-	switch input.Type {
-	case protocol.InputLocalImage:
-		return object{"type": input.Type, "path": input.Path}
-	case protocol.InputImage:
-		return object{"type": input.Type, "url": input.URL}
-	default:
-		return object{"type": protocol.InputText, "text": input.Text}
-	}
 }
 
 func model(model protocol.Model) object {
