@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,9 @@ func serverCommand(opts *options) *cobra.Command {
 			at, err := opts.site("")
 			if err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(50) // a server stays, and mostly waits: memory counts for more than the collector's time
 			}
 			hub, stop := opts.hub(at)
 			service := rpc.New(hub, at.home, at.dir)

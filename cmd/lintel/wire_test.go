@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 	"github.com/lintel/lintel/contracts/client"
 	"github.com/lintel/lintel/contracts/protocol"
 	rpc "github.com/lintel/lintel/modules/server/adapters"
+	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
 
 const helloLine = `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"raw"},"lintel":{"protocol":1,"clientId":"raw"}}}`
@@ -146,5 +148,27 @@ func TestWhereNotToListen(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", address, err, want)
 		}
+	}
+}
+
+func TestEndOfInputEndsTheTurn(t *testing.T) {
+	arrived := make(chan struct{})
+	d := newTestDaemon(t, "unix://", playing(scripted.Reply{Arrived: arrived, Gate: make(chan struct{})}))
+	hub, stop := d.opts.hub(d.at)
+	d.hub = hub
+	in, typing := io.Pipe()
+	go func() {
+		defer typing.Close()
+		fmt.Fprintf(typing, `%s
+			{"id":2,"method":"thread/resume","params":{"threadId":%q}}
+			{"id":3,"method":"turn/start","params":{"threadId":%[2]q,"input":[{"type":"text","text":"Hi."}]}}
+			`, helloLine, d.embedded().start().id)
+		<-arrived
+	}()
+	var out strings.Builder
+	must(t, rpc.New(hub, d.at.home, d.at.dir).Stdio(d.ctx, in, &out, stop))
+	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
+	if last := lines[len(lines)-1]; !strings.Contains(last, `"turn/completed"`) || !strings.Contains(last, `"status":"interrupted"`) {
+		t.Errorf("the server said:\n%s", &out)
 	}
 }

@@ -35,7 +35,7 @@ func (s *Server) Listen(ctx context.Context, address string, log io.Writer, stop
 	case err = <-failed:
 	}
 	err = errors.Join(err, listener.Close(), stop())
-	within(grace, s.open.Wait)
+	within(grace, s.open.Lock)
 	return err
 }
 

@@ -27,7 +27,7 @@ type Server struct {
 	recorder *recorder
 
 	count atomic.Int64
-	open  sync.WaitGroup
+	open  sync.RWMutex // each connection on a socket holds it for reading
 }
 
 // New makes a server whose state folder is home, and whose working folder is dir.
@@ -71,8 +71,8 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer, stop fu
 
 // serve runs a connection on a socket until either side ends it.
 func (s *Server) serve(ctx context.Context, transport transport, hangUp func()) {
-	s.open.Add(1)
-	defer s.open.Done()
+	s.open.RLock()
+	defer s.open.RUnlock()
 	c := s.connection(transport)
 	defer c.cancel()
 	defer context.AfterFunc(ctx, c.cancel)()

@@ -20,13 +20,14 @@ import (
 type puppet struct {
 	events  chan protocol.Event
 	closed  chan struct{}
+	stored  []protocol.Turn
 	answers []protocol.Decision
 }
 
 func (p *puppet) Submit(_ context.Context, _ string, params, result any) error {
 	switch result := result.(type) {
 	case *protocol.ThreadResult:
-		result.Thread = protocol.Thread{ID: "thread", Phase: protocol.PhaseIdle}
+		result.Thread = protocol.Thread{ID: "thread", Phase: protocol.PhaseIdle, Turns: p.stored}
 	case *protocol.TurnResult:
 		result.Turn.ID = "turn"
 	}
@@ -57,13 +58,14 @@ type stage struct {
 	t      *testing.T
 	hub    server.Hub
 	engine *puppet // the newest
+	stored []protocol.Turn
 }
 
 func play(t *testing.T, test func(*stage)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &stage{t: t}
 		s.hub = app.New(func() protocol.Client {
-			s.engine = &puppet{events: make(chan protocol.Event), closed: make(chan struct{})}
+			s.engine = &puppet{events: make(chan protocol.Event), closed: make(chan struct{}), stored: s.stored}
 			return s.engine
 		}, "host")
 		defer s.hub.Close()
@@ -197,5 +199,16 @@ func TestUnattendedOwnerIsNotKeptWaiting(t *testing.T) {
 		if s.emit(begins, protocol.ApprovalRequested{ID: "question"}); !reflect.DeepEqual(s.engine.answers, []protocol.Decision{protocol.Decline}) {
 			t.Errorf("the answers are %v", s.engine.answers)
 		}
+	})
+}
+
+func TestOpeningInTheMiddleOfTheEnginesTurn(t *testing.T) {
+	play(t, func(s *stage) {
+		logged, running := protocol.Item{ID: "logged", Body: protocol.AgentMessage{}}, begins.Turn
+		running.Items = []protocol.Item{logged}
+		s.stored = []protocol.Turn{running}
+		c := s.join(protocol.Dialect{}, protocol.Opening{})
+		s.emit(begins, protocol.ItemStarted{Item: logged}, protocol.ItemCompleted{Item: logged}, output("of an unknown item"), protocol.ItemCompleted(runs), ends)
+		s.gets(c, protocol.Synced{}, runs, protocol.ItemCompleted(runs), ends)
 	})
 }

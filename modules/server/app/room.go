@@ -121,6 +121,12 @@ func (r *room) during(operation func()) (ended []protocol.Turn) {
 }
 
 func (r *room) take(event protocol.Event) {
+	missed, news := r.live.Admit(event)
+	if !news {
+		return
+	} else if missed != nil {
+		r.take(*missed)
+	}
 	if turn := r.live.Apply(event); turn != nil && r.ended != nil {
 		*r.ended = append(*r.ended, *turn)
 	}

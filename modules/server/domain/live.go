@@ -15,6 +15,7 @@ type Live struct {
 	// Turn is the running one, or nil. Its open items are as they started.
 	Turn *protocol.Turn
 
+	inherited protocol.Turn // the last one in the log when the thread was opened
 	open      map[string]*draft
 	news      map[string]protocol.Event // the newest on each topic
 	questions []protocol.Event
@@ -23,8 +24,11 @@ type Live struct {
 // NewLive starts from a thread as it was opened, which may be in the middle of a turn.
 func NewLive(thread protocol.Thread) *Live {
 	l := &Live{Thread: thread, open: map[string]*draft{}, news: map[string]protocol.Event{}}
-	if n := len(thread.Turns); n > 0 && thread.Phase != protocol.PhaseIdle && thread.Turns[n-1].Status == protocol.TurnInProgress {
-		l.Turn = new(thread.Turns[n-1])
+	if n := len(thread.Turns); n > 0 {
+		l.inherited = thread.Turns[n-1]
+	}
+	if l.inherited.Status == protocol.TurnInProgress {
+		l.Turn = new(l.inherited)
 		l.Turn.Items = slices.Clone(l.Turn.Items)
 	}
 	l.Thread.Turns = nil
