@@ -42,6 +42,10 @@ type GoalSetParams struct {
 	Objective   string     `json:"objective,omitempty"`
 	Status      GoalStatus `json:"status,omitempty"`
 	TokenBudget int        `json:"tokenBudget,omitempty"`
+	// Reason goes with Status.
+	Reason string `json:"reason,omitempty"`
+	// OutputSchema is that of the turns that this starts.
+	OutputSchema JSON `json:"outputSchema,omitempty"`
 }
 
 // GoalResult carries a thread's goal, if it has one.

@@ -20,6 +20,7 @@ var (
 	ThreadContext   = op[ThreadRef, Context]("thread/context")
 	ThreadCompact   = op[ThreadCompactParams, TurnResult]("thread/compact/start")
 	ThreadShell     = op[ThreadShellParams, TurnResult]("thread/shell")
+	ThreadTool      = op[ThreadToolParams, TurnResult]("thread/tool/start")
 )
 
 // Operations on turns.
@@ -59,15 +60,27 @@ type Opening struct {
 	// McpServers are servers for this thread besides those of the settings, by name. They are not stored, and
 	// a thread that is open already keeps those that it has.
 	McpServers map[string]McpServer `json:"mcpServers,omitempty"`
+	// Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder.
+	// It is ignored by a thread that has one, or that is open already.
+	Worktree bool `json:"worktree,omitempty"`
 	// Unattended says that this client cannot ask a person, so every question is answered with no.
 	Unattended bool `json:"unattended,omitempty"`
 	// ExcludeTurns leaves the earlier turns out of the result.
 	ExcludeTurns bool `json:"excludeTurns,omitempty"`
 }
 
+// Descent makes a new thread a subagent. Only the parent's own tools can open one; a client gets CodeConflict.
+// Whatever its Setup says, it has the mode, the sandbox and the approval policy that its parent has at
+// each moment. Its questions go to its parent's clients, and its usage counts as its parent's too.
+type Descent struct {
+	ParentThreadID string      `json:"parentThreadId,omitempty"`
+	Agent          *Assignment `json:"agent,omitempty"`
+}
+
 // ThreadStartParams opens a new thread.
 type ThreadStartParams struct {
 	Opening
+	Descent
 	// Ephemeral keeps the thread off the disk.
 	Ephemeral bool `json:"ephemeral,omitempty"`
 }
@@ -85,6 +98,7 @@ type ThreadForkParams struct {
 	// LastTurnID is the last turn that is copied; by default, the newest.
 	LastTurnID string `json:"lastTurnId,omitempty"`
 	Opening
+	Descent
 }
 
 // ThreadResult carries the thread that an operation opened, read or changed.
@@ -152,6 +166,14 @@ type ThreadShellParams struct {
 	Command  string `json:"command"`
 }
 
+// ThreadToolParams starts a turn that only calls one tool, through the same gates as the model's calls.
+// The turn fails if the call does. The model sees the result in the next turn.
+type ThreadToolParams struct {
+	ThreadID  string `json:"threadId"`
+	Tool      string `json:"tool"`
+	Arguments JSON   `json:"arguments,omitempty"`
+}
+
 // TurnStartParams gives a thread something to do. Its Setup holds for this turn alone.
 type TurnStartParams struct {
 	ThreadID string  `json:"threadId"`
@@ -163,6 +185,9 @@ type TurnStartParams struct {
 	Queue bool `json:"queue,omitempty"`
 	// TraceID follows the submission through all that it causes. By default it is new.
 	TraceID string `json:"traceId,omitempty"`
+	// ParentTurnID makes a subagent's turn a part of that running turn of its parent: it ends with it at the
+	// latest, and its usage and its changes count as that turn's.
+	ParentTurnID string `json:"parentTurnId,omitempty"`
 }
 
 // TurnResult carries the turn that an operation started or queued.

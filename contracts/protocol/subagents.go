@@ -21,11 +21,7 @@ type SubagentRef struct {
 type Subagent struct {
 	// ID is its thread's.
 	ID string `json:"id"`
-	// Name is unique among its parent's subagents.
-	Name string `json:"name"`
-	Role string `json:"role,omitempty"`
-	// Module is the one module of the architecture policy that it may write.
-	Module string `json:"module,omitempty"`
+	Assignment
 	// Worktree is the folder of its own copy of the repository.
 	Worktree string `json:"worktree,omitempty"`
 	// Task is the start of what it was last asked to do.
@@ -35,6 +31,15 @@ type Subagent struct {
 	Activity string `json:"activity,omitempty"`
 	// Usage includes that of its own subagents, and is included in its parent's.
 	Usage Usage `json:"usage"`
+}
+
+// Assignment is what a subagent is for.
+type Assignment struct {
+	// Name is unique among its parent's subagents.
+	Name string `json:"name"`
+	Role string `json:"role,omitempty"`
+	// Module is the one module of the architecture policy that it may write.
+	Module string `json:"module,omitempty"`
 }
 
 // SubagentState is how far a subagent has come.
@@ -74,4 +79,31 @@ type SubagentCall struct {
 	// AgentsStates has the state of each receiver after the call, by its thread's id.
 	AgentsStates map[string]SubagentState `json:"agentsStates"`
 	Outcome
+}
+
+// Operations on the worktrees that Lintel has made. To bring back the changes in one, call the tool
+// merge_worktree with ThreadTool, in a thread of its Origin.
+var (
+	// WorktreeList lists those that are copies of a folder.
+	WorktreeList = op[Place, Page[Worktree]]("worktree/list")
+	// WorktreeRemove gives CodeConflict while a thread works in it.
+	WorktreeRemove = op[WorktreeRemoveParams, Empty]("worktree/remove")
+)
+
+// Worktree is a thread's own copy of a repository.
+type Worktree struct {
+	// ID is that of its thread.
+	ID string `json:"id"`
+	// Path is the copy of the folder Origin.
+	Path   string `json:"path"`
+	Origin string `json:"origin"`
+	// Files have changes that are not merged. They run from the repository's root, with forward slashes.
+	Files []string `json:"files"`
+}
+
+// WorktreeRemoveParams names a worktree to delete.
+type WorktreeRemoveParams struct {
+	ID string `json:"id"`
+	// Force also deletes one that has changes that are not merged.
+	Force bool `json:"force,omitempty"`
 }

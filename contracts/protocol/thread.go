@@ -17,7 +17,12 @@ type Thread struct {
 	Path           string `json:"path,omitempty"` // the thread's log
 	CreatedAt      int64  `json:"createdAt"`      // Unix seconds
 	UpdatedAt      int64  `json:"updatedAt"`
-	// TokenUsage is as of the last reply.
+	// Agent is set where ParentThreadID is.
+	Agent *Assignment `json:"agent,omitempty"`
+	// WorktreeOf is set if Cwd lies in a worktree that Lintel made: it is the folder that Cwd is a copy of.
+	WorktreeOf string `json:"worktreeOf,omitempty"`
+	Goal       *Goal  `json:"goal,omitempty"`
+	// TokenUsage is as of the last reply. Its total includes the thread's subagents.
 	TokenUsage TokenUsage `json:"tokenUsage,omitzero"`
 	// Phase is empty for a thread that is not open.
 	Phase Phase `json:"phase,omitempty"`
@@ -25,6 +30,8 @@ type Thread struct {
 	Turns []Turn `json:"turns,omitempty"`
 	// McpServers are those of the Opening, on their way to the thread's parts. They may hold secrets.
 	McpServers map[string]McpServer `json:"-"`
+	// WantsWorktree is the Opening's Worktree, on the same way.
+	WantsWorktree bool `json:"-"`
 }
 
 // Setup is what a turn works with. In parameters, an empty field leaves that part as it is.

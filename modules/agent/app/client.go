@@ -71,7 +71,7 @@ func (c *client) start(ctx context.Context, params protocol.ThreadStartParams) (
 }
 
 func (c *client) resume(ctx context.Context, params protocol.ThreadResumeParams) (protocol.ThreadResult, error) {
-	t, err := c.engine.resume(ctx, params.ThreadID, params.Opening, c.joiner(params.Opening))
+	t, err := c.engine.resume(ctx, params.ThreadID, params.Opening, nil, c.joiner(params.Opening))
 	if err != nil {
 		return protocol.ThreadResult{}, err
 	}
@@ -83,11 +83,11 @@ func (c *client) fork(ctx context.Context, params protocol.ThreadForkParams) (pr
 	if err := c.engine.store.Fork(params.ThreadID, params.LastTurnID, id); err != nil {
 		return protocol.ThreadResult{}, err
 	}
-	result, err := c.resume(ctx, protocol.ThreadResumeParams{ThreadID: id, Opening: params.Opening})
+	t, err := c.engine.resume(ctx, id, params.Opening, &params.Descent, c.joiner(params.Opening))
 	if err != nil {
-		err = errors.Join(err, c.engine.store.Delete(id))
+		return protocol.ThreadResult{}, errors.Join(err, c.engine.store.Delete(id))
 	}
-	return result, err
+	return c.opened(ctx, t, params.Opening)
 }
 
 func (c *client) opened(ctx context.Context, t *thread, opening protocol.Opening) (protocol.ThreadResult, error) {

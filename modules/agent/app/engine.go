@@ -113,8 +113,12 @@ func (e *engine) release(id string) error { return e.closeIf(id, (*thread).aband
 func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams, join func(*thread)) (*thread, error) {
 	now := time.Now()
 	info := protocol.Thread{ID: newID(), Setup: params.Setup, AddDirs: params.AddDirs, Ephemeral: params.Ephemeral, CreatedAt: now.Unix(), UpdatedAt: now.Unix()}
+	domain.Descend(&info, params.Descent)
 	defer e.claim(info.ID)()
-	t := newThread(e, info.ID, params.McpServers)
+	t, err := e.newThread(&info, params.Opening)
+	if err != nil {
+		return nil, err
+	}
 	gear, err := t.workshop.first(ctx, &info)
 	if err != nil {
 		return nil, err
@@ -129,7 +133,8 @@ func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams, j
 	return t, e.admit(info.ID, t)
 }
 
-func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening, join func(*thread)) (*thread, error) {
+// resume takes a descent if the thread is a fork that has just been made.
+func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening, descent *protocol.Descent, join func(*thread)) (*thread, error) {
 	defer e.claim(id)()
 	t, _ := e.thread(id)
 	if t != nil {
@@ -149,14 +154,20 @@ func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening
 	if opening.AddDirs != nil {
 		info.AddDirs = opening.AddDirs
 	}
-	t = newThread(e, info.ID, opening.McpServers)
-	if _, err := t.workshop.first(ctx, &info); err != nil {
+	unanswered := domain.Crashed
+	if descent != nil {
+		if domain.Descend(&info, *descent); info.Agent != nil {
+			unanswered = domain.Forked
+		}
+	}
+	if t, err = e.newThread(&info, opening); err == nil {
+		_, err = t.workshop.first(ctx, &info)
+	}
+	if err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
 	t.open(log, state)
-	err = errors.Join(t.journal.mend(state.Unfinished), t.journal.amend(func(stored *protocol.Thread) {
-		stored.Setup, stored.AddDirs = info.Setup, info.AddDirs
-	}))
+	err = errors.Join(t.journal.mend(state.Unfinished, unanswered), t.journal.amend(func(stored *protocol.Thread) { *stored = info }))
 	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}

@@ -22,7 +22,11 @@ type inbox struct {
 	steerable bool
 	// stale says that something that the prompt speaks of has changed.
 	stale bool
+	// steered is full while the user's input waits.
+	steered chan struct{}
 }
+
+func newInbox() *inbox { return &inbox{steered: make(chan struct{}, 1)} }
 
 // put reports whether the letter was taken. The user's is only while a turn can still pass it on.
 func (b *inbox) put(l letter) bool {
@@ -31,7 +35,9 @@ func (b *inbox) put(l letter) bool {
 	if len(b.letters) == maxWaiting || l.input != nil && !b.steerable {
 		return false
 	}
-	b.letters = append(b.letters, l)
+	if b.letters = append(b.letters, l); l.input != nil && len(b.steered) == 0 {
+		b.steered <- struct{}{}
+	}
 	return true
 }
 
@@ -45,6 +51,10 @@ func (b *inbox) take() (letters []letter, stale bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	letters, stale, b.letters, b.stale = b.letters, b.stale, nil, false
+	select {
+	case <-b.steered:
+	default:
+	}
 	return letters, stale
 }
 

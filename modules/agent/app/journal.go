@@ -100,14 +100,14 @@ func (j *journal) rewind(turnID string) error {
 	return j.log.Sync()
 }
 
-// mend closes what a killed process has left open.
-func (j *journal) mend(unfinished *protocol.Turn) error {
+// mend closes what a killed process, or a fork in the middle of a turn, has left open.
+func (j *journal) mend(unfinished *protocol.Turn, unanswered string) error {
 	var turn protocol.Turn
 	if unfinished != nil {
 		turn = *unfinished
 	}
 	var errs []error
-	for _, result := range domain.Unanswered(j.snapshot().History) {
+	for _, result := range domain.Unanswered(j.snapshot().History, unanswered) {
 		errs = append(errs, j.add(turn.ID, result))
 	}
 	if unfinished != nil {

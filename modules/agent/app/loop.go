@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/agent/domain"
@@ -26,6 +28,7 @@ func (t *turn) converse(ctx context.Context, first letter, form domain.Form) {
 	for sentBack := (sendBacks{}); ctx.Err() == nil; {
 		t.out.enter(protocol.PhaseProcessingInput)
 		t.catchUp(ctx, paths)
+		t.gather(ctx, false)
 		reply := speaker.step(ctx)
 		if reply == nil {
 			break
@@ -42,6 +45,9 @@ func (t *turn) converse(ctx context.Context, first letter, form domain.Form) {
 			continue
 		}
 
+		if t.out.enter(protocol.PhaseCompleting); t.gather(ctx, true) {
+			continue
+		}
 		if objection := t.object(ctx, reply.Text, form, &sentBack); objection != nil {
 			t.add(objection)
 		} else if t.thread.inbox.seal() {
@@ -79,6 +85,18 @@ func (t *turn) object(ctx context.Context, last string, form domain.Form, count 
 		t.out.emit(protocol.Warning{Message: fmt.Sprintf("The turn ends although it was asked to go on again, after %d times: %s", domain.MaxSendBacks, reason)})
 	}
 	return nil
+}
+
+// gather tells the model the news from its subagents, and reports whether there was any.
+func (t *turn) gather(ctx context.Context, wait bool) bool {
+	if t.gear.Gather == nil {
+		return false
+	}
+	news := t.gear.Gather(ctx, wait)
+	if news != "" {
+		t.add(domain.Notice(news))
+	}
+	return news != ""
 }
 
 // catchUp tells the model what has happened since its last step.
@@ -130,18 +148,23 @@ func (t *turn) deliver(ctx context.Context, l letter) error {
 	for _, message := range append(before, l.message) {
 		t.add(message)
 	}
-	t.check(t.thread.journal.amend(func(info *protocol.Thread) {
-		if info.Preview == "" {
-			info.Preview = domain.Preview(l.message.Text)
-		}
-	}))
+	t.name(l.message.Text)
 	t.out.item(protocol.UserMessage{Content: l.input})
 	return nil
 }
 
+// name gives a thread its preview, if it has none.
+func (t *turn) name(text string) {
+	t.check(t.thread.journal.amend(func(info *protocol.Thread) {
+		if info.Preview == "" {
+			info.Preview = domain.Preview(text)
+		}
+	}))
+}
+
 // dispatch runs calls, and hands each result to keep as soon as it is there.
 func (t *turn) dispatch(ctx context.Context, scope tools.Turn, calls []protocol.ToolCall, keep func(*protocol.Message)) (results []*protocol.Message) {
-	t.settled = false
+	t.settled, t.called = false, true
 	t.out.enter(protocol.PhaseSchedulingTools)
 	for result := range t.gear.Tools.Run(ctx, scope, calls) {
 		keep(result)
@@ -160,6 +183,21 @@ func (t *turn) shell(ctx context.Context, command string) {
 		t.add(domain.Notice("The user ran a command:\n$ " + command + "\n" + result.Text))
 	})
 	t.settle(ctx, scope)
+}
+
+// call runs one tool for a client.
+func (t *turn) call(ctx context.Context, call protocol.ToolCall) {
+	t.dispatch(ctx, t.scope(), []protocol.ToolCall{call}, func(result *protocol.Message) {
+		t.add(domain.Notice("The user ran the tool " + call.Name + ":\n" + result.Text))
+		if result.Failed {
+			t.check(errors.New(strings.TrimPrefix(result.Text, "Error: ")))
+		}
+	})
+	if ctx.Err() == nil {
+		t.out.enter(protocol.PhaseCompleting)
+		t.gather(ctx, true)
+		t.settle(ctx, t.scope())
+	}
 }
 
 func (t *turn) summarise(ctx context.Context, focus string) {

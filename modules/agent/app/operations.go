@@ -15,6 +15,7 @@ func (c *client) operations() []protocol.Handler {
 		protocol.Handle(protocol.ThreadResume, c.resume),
 		protocol.Handle(protocol.ThreadFork, c.fork),
 		protocol.Handle(protocol.ThreadLeave, c.leave),
+		protocol.Handle(protocol.ReviewStart, c.review),
 
 		protocol.Handle(protocol.ThreadList, e.list),
 		protocol.Handle(protocol.ThreadRead, e.read),
@@ -31,6 +32,10 @@ func (c *client) operations() []protocol.Handler {
 		queued(e, protocol.ThreadContext, (*thread).context),
 		queued(e, protocol.ThreadCompact, (*thread).compact),
 		queued(e, protocol.ThreadShell, (*thread).shell),
+		queued(e, protocol.ThreadTool, (*thread).tool),
+		queued(e, protocol.GoalSet, (*thread).setGoal),
+		queued(e, protocol.GoalGet, (*thread).getGoal),
+		queued(e, protocol.GoalClear, (*thread).clearGoal),
 		queued(e, protocol.TurnStart, (*thread).startTurn),
 		queued(e, protocol.TurnSteer, (*thread).steer),
 		queued(e, protocol.TurnInterrupt, (*thread).interrupt),

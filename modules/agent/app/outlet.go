@@ -15,6 +15,8 @@ type outlet struct {
 	threadID string
 	journal  *journal
 	audience *audience
+	// above, if set, takes a subagent's questions in place of the audience.
+	above func(context.Context, protocol.Approval) protocol.Answer
 
 	mu    sync.Mutex
 	turn  running // the zero value between turns
@@ -105,6 +107,9 @@ func (o *outlet) aside(ctx context.Context, q protocol.Approval) protocol.Answer
 }
 
 func (o *outlet) put(ctx context.Context, question protocol.Approval, holds bool) protocol.Answer {
+	if o.above != nil {
+		return o.above(ctx, question)
+	}
 	question.ID = newID()
 	o.mu.Lock()
 	turn := o.turn

@@ -44,6 +44,11 @@ func (t *thread) shell(_ context.Context, params protocol.ThreadShellParams) (pr
 	return t.enqueue(protocol.TurnStartParams{}, func(ctx context.Context, r *turn) { r.shell(ctx, params.Command) })
 }
 
+func (t *thread) tool(_ context.Context, params protocol.ThreadToolParams) (protocol.TurnResult, error) {
+	call := protocol.ToolCall{ID: newID(), Name: params.Tool, Arguments: cmp.Or(string(params.Arguments), "{}")}
+	return t.enqueue(protocol.TurnStartParams{}, func(ctx context.Context, r *turn) { r.call(ctx, call) })
+}
+
 func (t *thread) idle() error {
 	if len(t.turns) > 0 {
 		return protocol.Errorf(protocol.CodeConflict, "turn %s is still running", t.turns[0].id)
@@ -57,7 +62,11 @@ func (t *thread) enqueue(params protocol.TurnStartParams, work func(context.Cont
 	}
 	id := newID()
 	result := protocol.Turn{ID: id, TraceID: cmp.Or(params.TraceID, strings.ReplaceAll(id, "-", "")), Status: protocol.TurnInProgress}
-	if t.turns = append(t.turns, newTurn(t, params, result, work)); len(t.turns) == 1 {
+	next := newTurn(t, params, result, work)
+	if err := next.findHost(); err != nil {
+		return protocol.TurnResult{}, err
+	}
+	if t.turns = append(t.turns, next); len(t.turns) == 1 {
 		t.advance()
 	}
 	return protocol.TurnResult{Turn: result}, nil
@@ -73,17 +82,24 @@ func (t *thread) advance() {
 	running.gear, err = t.gearWith(running.ctx, running.params.Setup)
 	running.check(err)
 	t.turnSetup.Store(new(running.gear.Setup))
+	t.running.Store(running)
+	leave := running.visit()
 	go func() {
 		result := running.run()
+		leave()
 		// A client that hears of the end may start the next turn at once.
 		t.submit(func() {
-			t.turnSetup.Store(nil)
+			last := t.turnSetup.Swap(nil)
+			t.running.Store(nil)
+			t.reviewGoal(running)
 			t.outlet.publish(result.ID, protocol.TurnCompleted{Turn: result})
 			if t.turns = t.turns[1:]; result.Status != protocol.TurnDone {
 				t.drop(func(*turn) bool { return true })
 			}
 			if len(t.turns) > 0 {
 				t.advance()
+			} else {
+				t.pursue(domain.Sequel(running.params, *last, result.TraceID))
 			}
 		})
 		close(running.done)

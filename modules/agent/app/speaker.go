@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -43,9 +42,10 @@ func (s *speaker) request() model.Request {
 
 // step asks the model once, and adds its reply to the history. It returns nil if the turn is over.
 func (s *speaker) step(ctx context.Context) *protocol.Message {
-	if spent := s.journal.snapshot().Thread.TokenUsage.Total.Cost; s.gear.MaxCost > 0 && spent >= s.gear.MaxCost {
-		s.check(fmt.Errorf("the thread has cost $%.2f, and max_cost is $%.2f", spent, s.gear.MaxCost))
+	if s.overBudget.Load() {
+		return nil
 	}
+	s.check(s.withinLimits())
 	for cause := compact.Routine; ctx.Err() == nil; cause = compact.Overflow {
 		if s.fit(ctx, cause, ""); ctx.Err() != nil {
 			break
@@ -124,6 +124,7 @@ func (s *speaker) account(request model.Request, began time.Time, usage protocol
 	s.result.Usage = s.result.Usage.Add(usage)
 	total, err := s.journal.step(s.id, step, s.gear.Model.Info().ContextWindow)
 	s.check(err)
+	s.check(s.spend(usage))
 	if failure == nil {
 		s.out.emit(protocol.UsageUpdated{TokenUsage: total})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -23,26 +24,36 @@ type thread struct {
 	outlet   *outlet
 	inbox    *inbox
 	workshop *workshop
+	// parent is set for a subagent, and stays open as long as it does.
+	parent  *thread
+	running atomic.Pointer[turn]
+	// goalMu keeps the changes of the goal, and their events, in order.
+	goalMu sync.Mutex
 	// turnSetup is the running turn's, which may differ from the thread's.
 	turnSetup atomic.Pointer[protocol.Setup]
 
 	submissions chan func()
 	closed      chan struct{}
 	// These are touched only by submissions.
-	turns   []*turn // the running one, then the queue
-	undone  []undone
-	closing bool
+	turns  []*turn // the running one, then the queue
+	undone []undone
+	// leaving says that the thread starts no more turns of its own, and closing that the last has ended.
+	leaving, closing bool
+	// stalled counts the turns in a row that had a goal and called no tool.
+	stalled int
 }
 
-func newThread(e *engine, id string, servers map[string]protocol.McpServer) *thread {
-	t := &thread{id: id, engine: e, journal: &journal{}, inbox: &inbox{}, submissions: make(chan func()), closed: make(chan struct{})}
+// newThread makes a thread that is not yet equipped or open.
+func (e *engine) newThread(info *protocol.Thread, opening protocol.Opening) (*thread, error) {
+	id, wantsWorktree := info.ID, opening.Worktree && info.WorktreeOf == ""
+	t := &thread{id: id, engine: e, journal: &journal{}, inbox: newInbox(), submissions: make(chan func()), closed: make(chan struct{})}
 	t.outlet = &outlet{threadID: id, journal: t.journal, audience: newAudience(), phase: protocol.PhaseIdle}
 	t.workshop = &workshop{equip: func(ctx context.Context, info *protocol.Thread) (agent.Kit, error) {
-		info.McpServers = servers
-		defer func() { info.McpServers = nil }()
+		info.McpServers, info.WantsWorktree, wantsWorktree = opening.McpServers, wantsWorktree, false
+		defer func() { info.McpServers, info.WantsWorktree = nil, false }()
 		return e.equip(ctx, info, tools.Turn{ThreadID: id, Emit: t.emit, Ask: t.outlet.aside}, t.setup)
 	}}
-	return t
+	return t, t.findParent(info)
 }
 
 func (t *thread) open(log storage.Log, state storage.State) {
@@ -87,16 +98,22 @@ func (t *thread) emit(body protocol.EventBody) {
 
 func (t *thread) info() protocol.Thread {
 	info := t.journal.snapshot().Thread
-	info.Phase = t.outlet.current()
+	if info.Phase = t.outlet.current(); t.parent != nil {
+		info.Setup = domain.Inherit(info.Setup, t.parent.setup())
+	}
 	return info
 }
 
 // setup is the one in force.
 func (t *thread) setup() protocol.Setup {
-	if setup := t.turnSetup.Load(); setup != nil {
-		return *setup
+	setup := t.journal.snapshot().Thread.Setup
+	if running := t.turnSetup.Load(); running != nil {
+		setup = *running
 	}
-	return t.journal.snapshot().Thread.Setup
+	if t.parent != nil {
+		return domain.Inherit(setup, t.parent.setup())
+	}
+	return setup
 }
 
 func (t *thread) gear(ctx context.Context) (gear, error) { return t.gearWith(ctx, protocol.Setup{}) }
@@ -104,7 +121,7 @@ func (t *thread) gear(ctx context.Context) (gear, error) { return t.gearWith(ctx
 func (t *thread) gearWith(ctx context.Context, change protocol.Setup) (gear, error) {
 	info := t.journal.snapshot().Thread
 	info.Setup = protocol.Amend(info.Setup, change)
-	return t.workshop.gear(ctx, info)
+	return t.workshop.gear(ctx, &info)
 }
 
 func (t *thread) amend(change func(*protocol.Thread)) error {
@@ -132,7 +149,7 @@ func (t *thread) adopt(change protocol.Setup) error {
 		next := protocol.Amend(*setup, protocol.Setup{Mode: change.Mode, Sandbox: change.Sandbox, ApprovalPolicy: change.ApprovalPolicy})
 		t.turnSetup.CompareAndSwap(setup, &next)
 	}
-	t.inbox.touch()
+	t.touch()
 	return t.amend(func(info *protocol.Thread) { info.Setup = protocol.Amend(info.Setup, change) })
 }
 
@@ -168,14 +185,14 @@ func (t *thread) close() error {
 	for {
 		var running *turn
 		t.submit(func() {
-			if len(t.turns) == 0 {
+			if t.leaving = true; len(t.turns) == 0 {
 				t.closing = true
 			} else {
 				running = t.turns[0]
 			}
 		})
 		if running == nil {
-			return errors.Join(t.workshop.close(), t.journal.log.Close())
+			return errors.Join(t.closeChildren(), t.workshop.close(), t.journal.log.Close())
 		}
 		running.cancel(errInterrupted)
 		<-running.done

@@ -7,9 +7,11 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	agent "github.com/lintel/lintel/modules/agent/contract"
 	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
@@ -32,17 +34,23 @@ type turn struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	done   chan struct{}
+	// host is the parent's turn that this one is a part of, and guests are the turns that are part of this one.
+	host   *turn
+	guests guests
+	// overBudget says that the thread's goal ran out of tokens during this turn.
+	overBudget atomic.Bool
 
 	// The rest belongs to the turn's own goroutine.
 	gear       gear
 	checkpoint checkpoint.Turn
 	warnOnce   sync.Once
 	settled    bool
+	called     bool // whether it has called a tool
 	result     protocol.Turn
 }
 
 func newTurn(t *thread, params protocol.TurnStartParams, result protocol.Turn, work func(context.Context, *turn)) *turn {
-	ctx, cancel := context.WithCancelCause(context.Background())
+	ctx, cancel := context.WithCancelCause(context.WithValue(context.Background(), agent.Steered{}, (<-chan struct{})(t.inbox.steered)))
 	return &turn{id: result.ID, thread: t, out: t.outlet, params: params, work: work, ctx: ctx, cancel: cancel, done: make(chan struct{}), result: result}
 }
 
@@ -57,8 +65,9 @@ func (t *turn) run() protocol.Turn {
 	t.out.enter(protocol.PhaseProcessingInput)
 
 	if t.gear.Model != nil {
-		t.checkpoint = t.gear.Checkpoints.Begin(t.thread.id, t.id)
+		t.checkpoint = t.beginCheckpoint()
 		t.work(t.ctx, t)
+		t.result.Usage = t.result.Usage.Add(t.guests.dismiss())
 		t.wrapUp()
 	}
 	t.thread.inbox.steer(false)

@@ -34,15 +34,13 @@ func (g gear) sections(situation prompt.Situation) []prompt.Section {
 	return g.Prompt(situation)
 }
 
-// first equips a thread that is being opened, and completes its Setup.
+// first equips a thread that is being opened, and completes its description.
 func (w *workshop) first(ctx context.Context, info *protocol.Thread) (gear, error) {
 	w.kits, w.models = map[string]agent.Kit{}, map[string]model.Model{}
-	g, err := w.gear(ctx, *info)
-	info.Setup = g.Setup
-	return g, err
+	return w.gear(ctx, info)
 }
 
-func (w *workshop) gear(ctx context.Context, info protocol.Thread) (gear, error) {
+func (w *workshop) gear(ctx context.Context, info *protocol.Thread) (gear, error) {
 	if err := domain.CheckSetup(info.Setup); err != nil {
 		return gear{}, err
 	}
@@ -50,7 +48,7 @@ func (w *workshop) gear(ctx context.Context, info protocol.Thread) (gear, error)
 	defer w.mu.Unlock()
 	kit, ok := w.kits[info.Cwd]
 	if !ok {
-		fresh, err := w.equip(ctx, &info)
+		fresh, err := w.equip(ctx, info)
 		if err != nil {
 			return gear{}, err
 		}

@@ -21,7 +21,7 @@ type Engine interface {
 
 // Equip gathers the parts for a thread in one folder, and fills in what its Setup lacks from that
 // folder's settings. The parts reach the thread's clients through host, also between turns, and learn
-// the setup that is in force from current.
+// the setup that is in force from current. The context is that of the operation that opens the thread.
 type Equip func(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (Kit, error)
 
 // Kit is the parts that a thread works with in one folder.
@@ -41,6 +41,10 @@ type Kit struct {
 	// Stop, if set, sees the last message of a turn that is otherwise done, and may send the model back
 	// with a reason, up to three times. Again says that it has done so in this turn.
 	Stop func(ctx context.Context, turn tools.Turn, last string, again bool) (reason string)
+	// Gather, if set, gives the news from the thread's subagents, before each step. With wait, the turn is
+	// otherwise done: it returns once none of them works any more, or one needs an answer, or the user has
+	// spoken, and the turn goes on unless there is no news.
+	Gather func(ctx context.Context, wait bool) (news string)
 	// Settle is the architecture gate's word on a turn that is about to end.
 	Settle func(context.Context, tools.Turn) protocol.ArchitectureCheck
 	// Handlers perform further operations whose parameters have this thread's ThreadID.
@@ -48,6 +52,10 @@ type Kit struct {
 	// Close ends the thread's processes.
 	Close func() error
 }
+
+// Steered is the key of a value in a turn's context: a <-chan struct{} that yields when the user's input
+// waits for the model's next step. A tool that only waits should then return.
+type Steered struct{}
 
 // LoadImage gives the picture that an input names. A relative path starts from dir.
 type LoadImage func(dir string, input protocol.Input) (protocol.Image, error)

@@ -43,8 +43,14 @@ func latest(history []*protocol.Message, topic string) string {
 	return ""
 }
 
-// Unanswered gives a result for each call that a crash has left without one.
-func Unanswered(history []*protocol.Message) []*protocol.Message {
+// The reasons why a call has no result of its own.
+const (
+	Crashed = "Lintel was stopped before this call had a result. It may have run, wholly or in part: look before you repeat it."
+	Forked  = "You were forked from the agent that made this call, and its result goes to that agent. Do not repeat it."
+)
+
+// Unanswered gives a result for each call that is left without one.
+func Unanswered(history []*protocol.Message, reason string) []*protocol.Message {
 	answered := map[string]bool{}
 	for _, message := range slices.Backward(history) {
 		if message.Role == protocol.RoleTool {
@@ -54,10 +60,7 @@ func Unanswered(history []*protocol.Message) []*protocol.Message {
 		var results []*protocol.Message
 		for _, call := range message.Calls {
 			if !answered[call.ID] {
-				results = append(results, &protocol.Message{
-					Role: protocol.RoleTool, CallID: call.ID, Failed: true,
-					Text: "Lintel was stopped before this call had a result. It may have run, wholly or in part: look before you repeat it.",
-				})
+				results = append(results, &protocol.Message{Role: protocol.RoleTool, CallID: call.ID, Failed: true, Text: reason})
 			}
 		}
 		return results

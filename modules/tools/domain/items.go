@@ -37,6 +37,9 @@ func Shown(item protocol.ItemBody, outcome protocol.Outcome, redact func(string)
 			body.Error = &protocol.McpCallError{Message: outcome.Reason}
 		}
 		return body
+	case protocol.SubagentCall:
+		body.Outcome, body.Prompt = outcome, redact(body.Prompt)
+		return body
 	case protocol.ToolUse:
 		body.Outcome, body.Arguments = outcome, RedactJSON(body.Arguments, redact)
 		return body
