@@ -130,6 +130,22 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: subagent
+    roots: [modules/subagent]
+    managed: true
+    requires: [protocol, agent, tools, permission, governance]
+    publicEntrypoints: [modules/subagent/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: worktree
+    roots: [modules/worktree]
+    managed: true
+    requires: [protocol, tools, patch, workspace]
+    publicEntrypoints: [modules/worktree/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: headless
     roots: [modules/headless]
     managed: true

@@ -24,6 +24,8 @@ type execFlags struct {
 	images []string
 	schema string
 	last   bool
+	goal   bool
+	budget int
 }
 
 func execCommand(opts *options) *cobra.Command {
@@ -35,7 +37,7 @@ func execCommand(opts *options) *cobra.Command {
 
 What is piped in is added to the prompt. With no PROMPT, or -, it is the prompt.
 
-Exit codes: 0 done; 1 failed; 2 wrong use or bad settings; 3 done, but the architecture gate objects.`,
+Exit codes: 0 done; 1 failed, or the goal was not reached; 2 wrong use or bad settings; 3 done, but the architecture gate objects.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), opts, args) },
 	}
@@ -45,6 +47,8 @@ Exit codes: 0 done; 1 failed; 2 wrong use or bad settings; 3 done, but the archi
 	flags.StringArrayVarP(&f.images, "image", "i", nil, "attach this image `file`")
 	flags.StringVar(&f.schema, "output-schema", "", "make the last message fit the JSON Schema in this `file`")
 	flags.StringVarP(&f.job.LastMessage, "output-last-message", "o", "", "write the last message to this `file`")
+	flags.BoolVar(&f.goal, "goal", false, "make the prompt a goal, and take turns until it is reached; with resume and no prompt, go on with the thread's goal")
+	flags.IntVar(&f.budget, "token-budget", 0, "stop the goal after this many `tokens`")
 	cmd.Flags().BoolVar(&f.job.Ephemeral, "ephemeral", false, "keep no log of the thread")
 
 	// Codex's SDK and scripts pass these.
@@ -88,11 +92,7 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 			return err
 		}
 	}
-	text, err := printer.Prompt(strings.Join(args, ""), os.Stdin, os.Stderr)
-	if err != nil {
-		return err
-	}
-	if job.Input, err = firstInput(text, f.images); err != nil {
+	if err := f.task(&job, args); err != nil {
 		return err
 	}
 	if f.schema != "" {
@@ -104,6 +104,28 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 		fmt.Fprintln(os.Stderr, "lintel: this repository's own settings are ignored until you run 'lintel trust'")
 	}
 	return runJob(ctx, opts.engine(at), job)
+}
+
+// task gives a job its prompt or its goal.
+func (f *execFlags) task(job *headless.Job, args []string) (err error) {
+	switch {
+	case f.budget != 0 && !f.goal:
+		return protocol.Errorf(protocol.CodeInvalid, "--token-budget needs --goal")
+	case f.goal && len(f.images) > 0:
+		return protocol.Errorf(protocol.CodeInvalid, "a goal is text; name the image's file in it")
+	}
+	text := ""
+	if resumes := job.Resume != "" || f.last; !f.goal || !resumes || len(args) > 0 {
+		if text, err = printer.Prompt(strings.Join(args, ""), os.Stdin, os.Stderr); err != nil {
+			return err
+		}
+	}
+	if f.goal {
+		job.Goal = &protocol.GoalSetParams{Objective: text, Status: protocol.GoalActive, TokenBudget: f.budget}
+		return nil
+	}
+	job.Input, err = firstInput(text, f.images)
+	return err
 }
 
 func runJob(ctx context.Context, engine agent.Engine, job headless.Job) (err error) {

@@ -15,6 +15,7 @@ func openingFlags(flags *pflag.FlagSet, opening *protocol.Opening) {
 	flags.StringVar((*string)(&opening.Mode), "mode", "", "use this `mode`: plan, build, edit, auto or yolo")
 	flags.StringVarP((*string)(&opening.Sandbox), "sandbox", "s", "", "confine commands at this `level`: read-only, workspace-write or danger-full-access")
 	flags.StringVarP((*string)(&opening.ApprovalPolicy), "ask-for-approval", "a", "", "ask under this `policy`: untrusted, on-request or never")
+	flags.BoolVar(&opening.Worktree, "worktree", false, "work in a git worktree that starts as a copy of this folder")
 	flags.StringArrayVar(&opening.AddDirs, "add-dir", nil, "let the agent also write this `folder`")
 }
 

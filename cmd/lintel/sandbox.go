@@ -25,6 +25,7 @@ func (s site) scope(set settings) sandbox.Scope {
 func (r rig) box(permit func(context.Context, string, int) error) sandbox.Box {
 	scope := r.scope(r.set)
 	scope.ThreadID, scope.AddDirs = r.thread.ID, r.thread.AddDirs
+	scope.Only, scope.Except = r.bounds.Module.Roots, r.bounds.Module.Nested
 	rules := sync.OnceValues(r.judge)
 	scope.Permit = func(ctx context.Context, host string, port int) error {
 		// In yolo mode, nothing but a rule objects to a host.

@@ -27,11 +27,13 @@ type rig struct {
 	current func() protocol.Setup
 	// connect opens a client of the thread's engine.
 	connect func() protocol.Client
+	descent
 }
 
 // assembly is a thread's parts while they are put together.
 type assembly struct {
 	rig
+	family
 	kit      agent.Kit
 	parts    toolbox.Parts
 	sandbox  sandbox.Box
@@ -50,18 +52,22 @@ func (o *options) engine(at site) (e agent.Engine) {
 		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect})
 	}
 	return engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
-		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(),
+		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(),
 		o.pluginHandlers(), o.scheduleHandlers(), o.workflowHandlers(connect),
 	)...)
 }
 
 func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ agent.Kit, err error) {
-	if r.site, err = o.site(thread.Cwd); err != nil {
+	leave, err := o.locate(ctx, thread, &r)
+	if err != nil {
 		return agent.Kit{}, err
 	}
-	if r.set, err = r.settings(); err != nil {
-		return agent.Kit{}, err
-	}
+	a := &assembly{closers: []func() error{leave}}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.close())
+		}
+	}()
 	if thread.AddDirs, err = realFolders(thread.AddDirs); err != nil {
 		return agent.Kit{}, err
 	}
@@ -73,9 +79,9 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ 
 	thread.Cwd, thread.Model = r.dir, kit.Model.Info().Name
 	r.thread, r.host.Setup = *thread, thread.Setup
 
-	a := &assembly{rig: r, kit: kit}
+	a.rig, a.kit = r, kit
 	if err := a.assemble(); err != nil {
-		return agent.Kit{}, errors.Join(err, a.close(), kit.Model.Close())
+		return agent.Kit{}, errors.Join(err, kit.Model.Close())
 	}
 	return a.kit, nil
 }
@@ -110,9 +116,9 @@ func withCore(a *assembly) error {
 	if err != nil {
 		return err
 	}
+	judge = a.shareJudge(judge)
 	box := a.box(a.permit(judge))
-	running := func() bool { return len(box.Jobs()) > 0 }
-	gate := a.gate(running)
+	gate := a.shareGate(a.gate(a.hasJobs))
 	compose, promptTools := a.prompt()
 
 	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
@@ -124,6 +130,6 @@ func withCore(a *assembly) error {
 		gate.Begin(ctx, turn)
 		return nil, nil
 	}
-	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, running), jobHandlers(box)
+	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs), jobHandlers(box)
 	return nil
 }

@@ -99,6 +99,7 @@ func (p *jsonPrinter) end(turn protocol.Turn) error {
 	if err := p.completed("plan", p.plan); err != nil {
 		return err
 	}
+	p.plan = nil
 	if lines := objections(turn.Architecture); lines != nil {
 		item := errorItem(strings.Join(lines, "\n"))
 		item["architecture"] = turn.Architecture
@@ -137,6 +138,8 @@ func convert(body protocol.ItemBody) object {
 			item["result"] = object{"content": body.Result.Content, "structured_content": body.Result.StructuredContent}
 		}
 		return withOutcome(body.Outcome, item)
+	case protocol.SubagentCall:
+		return collab(body)
 	case protocol.FileChange:
 		changes := []object{}
 		for _, change := range body.Changes {
@@ -145,6 +148,19 @@ func convert(body protocol.ItemBody) object {
 		return withOutcome(body.Outcome, object{"type": "file_change", "changes": changes})
 	}
 	return nil
+}
+
+// collab gives nil for the tools that Codex's format has no name for.
+func collab(call protocol.SubagentCall) object {
+	tool := map[string]string{"spawnAgent": "spawn_agent", "sendMessage": "send_input", "followupTask": "send_input", "wait": "wait", "closeAgent": "close_agent"}[call.Tool]
+	if tool == "" {
+		return nil
+	}
+	item := object{"type": "collab_tool_call", "tool": tool, "sender_thread_id": call.SenderThreadID, "receiver_thread_ids": call.ReceiverThreadIDs, "prompt": nil, "agents_states": call.AgentsStates}
+	if call.Prompt != "" {
+		item["prompt"] = call.Prompt
+	}
+	return withOutcome(call.Outcome, item)
 }
 
 // withOutcome adds Lintel's own members beside the status, which has only Codex's values.

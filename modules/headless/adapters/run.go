@@ -2,8 +2,9 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
-	"os"
+	"io"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	headless "github.com/lintel/lintel/modules/headless/contract"
@@ -17,7 +18,7 @@ type printer interface {
 
 // Run is a headless.Run.
 func Run(ctx context.Context, client protocol.Client, job headless.Job) (protocol.Turn, error) {
-	var out printer = &textPrinter{stdout: job.Stdout, stderr: job.Stderr}
+	var out printer = &textPrinter{stdout: job.Stdout, stderr: job.Stderr, agents: map[string]protocol.SubagentStatus{}}
 	if job.JSON {
 		out = newJSONPrinter(job.Stdout)
 	}
@@ -29,39 +30,35 @@ func Run(ctx context.Context, client protocol.Client, job headless.Job) (protoco
 	if err := out.thread(opened.Thread); err != nil {
 		return protocol.Turn{}, err
 	}
-	started, err := protocol.Call(ctx, client, protocol.TurnStart, protocol.TurnStartParams{ThreadID: opened.Thread.ID, Input: job.Input, OutputSchema: job.OutputSchema})
-	if err != nil {
+	defer remind(context.WithoutCancel(ctx), client, job.Stderr, opened.Thread)
+	if err := begin(ctx, client, opened.Thread.ID, job); err != nil {
 		return protocol.Turn{}, err
 	}
+	f := follower{job: job, out: out, goal: opened.Thread.Goal}
+	return f.follow(ctx, client, opened.Thread.ID)
+}
 
-	// An interrupted turn is followed to its end, so that the output closes properly.
-	follow := context.WithoutCancel(ctx)
-	defer context.AfterFunc(ctx, func() {
-		// It fails only if the turn has just ended by itself.
-		_, _ = protocol.Call(follow, client, protocol.TurnInterrupt, protocol.TurnInterruptParams{ThreadID: opened.Thread.ID, TurnID: started.Turn.ID})
-	})()
-	for last := ""; ; {
-		event, err := client.Next(follow)
-		if err == nil {
-			err = out.event(event.Body)
-		}
-		if err != nil {
-			return protocol.Turn{}, err
-		}
-		switch body := event.Body.(type) {
-		case protocol.ItemCompleted:
-			if message, ok := body.Item.Body.(protocol.AgentMessage); ok && !message.Abandoned {
-				last = message.Text
-			}
-		case protocol.TurnCompleted:
-			if event.TurnID != started.Turn.ID {
-				continue
-			}
-			report(job.Stderr, body.Turn)
-			if job.LastMessage != "" && body.Turn.Status == protocol.TurnDone {
-				err = os.WriteFile(job.LastMessage, []byte(last), 0o666)
-			}
-			return body.Turn, err
+func begin(ctx context.Context, client protocol.Client, threadID string, job headless.Job) (err error) {
+	switch {
+	case job.Goal != nil:
+		goal := *job.Goal
+		goal.ThreadID, goal.OutputSchema = threadID, job.OutputSchema
+		_, err = protocol.Call(ctx, client, protocol.GoalSet, goal)
+	case job.Tool != "":
+		_, err = protocol.Call(ctx, client, protocol.ThreadTool, protocol.ThreadToolParams{ThreadID: threadID, Tool: job.Tool, Arguments: job.Arguments})
+	default:
+		_, err = protocol.Call(ctx, client, protocol.TurnStart, protocol.TurnStartParams{ThreadID: threadID, Input: job.Input, OutputSchema: job.OutputSchema})
+	}
+	return err
+}
+
+// remind says where work is left that has not reached the user's own folder.
+func remind(ctx context.Context, client protocol.Client, stderr io.Writer, thread protocol.Thread) {
+	page, _ := protocol.Call(ctx, client, protocol.WorktreeList, protocol.Place{Cwd: cmp.Or(thread.WorktreeOf, thread.Cwd)}) // it is only a reminder
+	for _, worktree := range page.Data {
+		// Ids sort by time, so those of the thread's subagents follow its own.
+		if len(worktree.Files) > 0 && (worktree.Path == thread.Cwd || worktree.ID > thread.ID) {
+			say(stderr, "lintel: changes wait in %s; bring them here with 'lintel worktree merge %s'", worktree.Path, worktree.ID)
 		}
 	}
 }

@@ -13,9 +13,13 @@ import (
 type textPrinter struct {
 	stdout, stderr io.Writer
 	last           string
+	// pursuing says that another turn follows this one, and agents has each subagent's last status.
+	pursuing bool
+	agents   map[string]protocol.SubagentStatus
 }
 
 func (p *textPrinter) thread(thread protocol.Thread) error {
+	p.pursuing = active(thread.Goal)
 	say(p.stderr, "thread %s (%s, %s mode)", thread.ID, thread.Model, thread.Mode)
 	return nil
 }
@@ -34,15 +38,35 @@ func (p *textPrinter) event(body protocol.EventBody) error {
 		}
 	case protocol.Warning:
 		say(p.stderr, "warning: %s", body.Message)
+	case protocol.GoalUpdated:
+		p.pursuing = active(&body.Goal)
+	case protocol.SubagentChanged:
+		p.subagent(body.Agent)
 	case protocol.TurnCompleted:
 		defer p.usage(body.Turn.Usage)
-		if body.Turn.Status == protocol.TurnDone && p.last != "" {
+		if body.Turn.Status == protocol.TurnDone && p.last != "" && !p.pursuing {
 			_, err := fmt.Fprintln(p.stdout, inert(p.last))
 			return err
 		}
 		p.remark()
 	}
 	return nil
+}
+
+func (p *textPrinter) subagent(agent protocol.Subagent) {
+	switch was := p.agents[agent.ID]; {
+	case was == agent.Status:
+		if agent.Activity != "" {
+			say(p.stderr, "[%s] %s", agent.Name, agent.Activity)
+		}
+	case agent.Status == protocol.SubagentRunning:
+		say(p.stderr, "[%s] started: %s", agent.Name, agent.Task)
+	case agent.Status == protocol.SubagentErrored:
+		say(p.stderr, "[%s] failed: %s", agent.Name, agent.Message)
+	default:
+		say(p.stderr, "[%s] %s", agent.Name, agent.Status)
+	}
+	p.agents[agent.ID] = agent.Status
 }
 
 func (p *textPrinter) usage(u protocol.Usage) {
@@ -65,7 +89,7 @@ func (p *textPrinter) remark() {
 
 func (p *textPrinter) start(body protocol.ItemBody) {
 	switch body := body.(type) {
-	case protocol.AgentMessage:
+	case protocol.AgentMessage, protocol.SubagentCall:
 		p.remark()
 	case protocol.CommandExecution:
 		p.remark()
@@ -103,6 +127,8 @@ func (p *textPrinter) complete(body protocol.ItemBody) {
 	case protocol.McpToolCall:
 		p.outcome(body.Outcome)
 	case protocol.ToolUse:
+		p.outcome(body.Outcome)
+	case protocol.SubagentCall:
 		p.outcome(body.Outcome)
 	case protocol.WebSearch:
 		say(p.stderr, "web search: %s", body.Query)

@@ -1,4 +1,4 @@
-// Package headless runs one turn for a script or a CI job, and prints it.
+// Package headless runs one task for a script or a CI job, and prints it.
 package headless
 
 import (
@@ -8,7 +8,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// Run performs a job and returns its ended turn. When ctx ends, the turn is interrupted. An error
+// Run performs a job and returns its last turn, as failed if it left a goal unreached. When ctx ends, the turn is interrupted. An error
 // means that no turn ran to its end.
 type Run func(ctx context.Context, client protocol.Client, job Job) (protocol.Turn, error)
 
@@ -21,6 +21,11 @@ type Job struct {
 
 	Input        []protocol.Input
 	OutputSchema protocol.JSON
+	// Goal, if set, starts the first turn in place of Input, and all turns towards it are followed.
+	Goal *protocol.GoalSetParams
+	// Tool, if set, is called with Arguments in place of the model.
+	Tool      string
+	Arguments protocol.JSON
 	// LastMessage is a file that gets the last message, if the turn completes.
 	LastMessage string
 	// JSON puts every event on Stdout, in the form of Codex's exec --json. Otherwise Stdout gets the

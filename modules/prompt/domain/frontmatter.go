@@ -57,3 +57,12 @@ func word(raw string) string {
 	raw, _, _ = strings.Cut(strings.ReplaceAll(raw, "\t", " "), " #")
 	return scalar(raw)
 }
+
+// Fields is for the front matter of files that other modules read.
+func Fields(text string) (map[string]string, string, error) {
+	values, body, err := frontMatter(text)
+	for key, raw := range values {
+		values[key] = scalar(raw)
+	}
+	return values, body, err
+}

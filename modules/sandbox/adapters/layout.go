@@ -17,15 +17,17 @@ import (
 // command, which could otherwise plant a link or a .git file to widen the next one's reach. What
 // restricts access is looked up afresh each time.
 type layout struct {
-	workspace   string
-	roots       []string // the workspace and the added folders
-	home, user  string   // Lintel's folder and the user's
-	repository  string   // git's folder for the workspace, if it has one
-	private     string   // the thread's own folder, which goes with it
-	caches      []cache
-	credentials []string
-	allowed     []string // patterns for the secret files that the user has opened
-	opened      []string // the paths that they name outright
+	workspace    string
+	roots        []string // the workspace and the added folders
+	narrow       bool     // whether, of the roots, only some folders are writable
+	only, except []string
+	home, user   string // Lintel's folder and the user's
+	repository   string // git's folder for the workspace, if it has one
+	private      string // the thread's own folder, which goes with it
+	caches       []cache
+	credentials  []string
+	allowed      []string // patterns for the secret files that the user has opened
+	opened       []string // the paths that they name outright
 }
 
 func survey(scope sandbox.Scope) *layout {
@@ -41,6 +43,16 @@ func survey(scope sandbox.Scope) *layout {
 	}
 	for _, dir := range scope.Settings.WorkspaceWrite.WritableRoots {
 		l.roots = append(l.roots, resolved(l.expand(dir)))
+	}
+	l.narrow, l.except = len(scope.Only) > 0, scope.Except
+	for _, dir := range scope.Only {
+		for _, root := range l.roots {
+			if domain.Within(dir, root) {
+				l.only = append(l.only, root)
+			} else if domain.Within(root, dir) && resolved(dir) == dir {
+				l.only = append(l.only, dir)
+			}
+		}
 	}
 	for _, pattern := range scope.Settings.AllowedSecrets {
 		if pattern = filepath.FromSlash(pattern); pattern != filepath.Base(pattern) {
@@ -97,8 +109,18 @@ func (l *layout) rules(level protocol.SandboxMode, masks []string) domain.Rules 
 			}
 		}
 	}
-	add(access, l.roots...)
-	add(access, l.repository)
+	if l.narrow {
+		add(access, l.only...)
+		add(sandbox.Readable, l.except...)
+		add(sandbox.Readable, l.repository)
+		for _, dir := range l.only {
+			add(sandbox.Readable, gitControls(dir, "")...)
+		}
+		add(sandbox.Readable, slices.DeleteFunc(slices.Clone(l.roots), func(root string) bool { return slices.Contains(l.only, root) })...)
+	} else {
+		add(access, l.roots...)
+		add(access, l.repository)
+	}
 	add(sandbox.Writable, l.temp())
 	add(sandbox.Readable, l.shared())
 	add(sandbox.Readable, gitControls(l.workspace, l.repository)...)

@@ -52,6 +52,9 @@ type Scope struct {
 	Workspace string
 	// AddDirs are writable like the workspace.
 	AddDirs []string
+	// Only, if there are any, are the sole folders of all these that may be written, less those in Except.
+	// Git's own folder is then read-only too.
+	Only, Except []string
 	// Home is Lintel's own state folder, which commands and tools can neither read nor write, but for its
 	// folders skills, plugins, memory and output, which they can read.
 	Home string

@@ -140,7 +140,10 @@ func (t tail) describe(thread protocol.Thread) protocol.Thread {
 		thread = *t.thread.Thread
 	}
 	if t.step.N > 0 {
-		thread.TokenUsage = t.step.Step.Thread
+		total := thread.TokenUsage.Total
+		if thread.TokenUsage = t.step.Step.Thread; t.thread.N > t.step.N && total != (protocol.Usage{}) {
+			thread.TokenUsage.Total = total // what subagents use is logged with the thread
+		}
 	}
 	thread.UpdatedAt = max(thread.CreatedAt, t.used().Unix())
 	return thread

@@ -39,6 +39,13 @@ func (g *Gate) module() string {
 	return g.Post.member.bounds.Module.ID
 }
 
+// Begin implements governance.Gate. A turn that is part of another finds the gate ready.
+func (g *Gate) Begin(ctx context.Context, turn tools.Turn) {
+	if top, _ := g.inCharge(turn); top == g && (g.Post == nil || !g.Post.member.bounds.ReadOnly && !g.Post.member.bounds.NoTools) {
+		g.Gate.Begin(ctx, turn)
+	}
+}
+
 // Judge implements governance.Gate.
 func (g *Gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) tools.Ruling {
 	top, turn := g.inCharge(turn)

@@ -23,7 +23,7 @@ type applyPatchInput struct {
 // ApplyPatch edits files with patches.
 func ApplyPatch(engine patch.Engine, box sandbox.Box) tools.Tool {
 	tool := tools.Define("apply_patch", applyPatchDescription, func(_ context.Context, turn tools.Turn, in applyPatchInput) (tools.Action, error) {
-		return edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) { return engine.Plan(site, in.Input) })
+		return Edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) { return engine.Plan(site, in.Input) })
 	})
 	tool.Grammar = applyPatchGrammar
 	return tool

@@ -10,8 +10,8 @@ import (
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-// edit is the action of every tool that changes files: a plan, made within the sandbox's limits.
-func edit(engine patch.Engine, box sandbox.Box, dir string, draft func(patch.Site) (patch.Plan, error)) (tools.Action, error) {
+// Edit is the action of every tool that changes files: a plan, made within the sandbox's limits.
+func Edit(engine patch.Engine, box sandbox.Box, dir string, draft func(patch.Site) (patch.Plan, error)) (tools.Action, error) {
 	plan, err := draft(patch.Site{Dir: dir, Guard: func(path string) error { return visible(box, path) }})
 	if err != nil {
 		return tools.Action{Item: protocol.FileChange{Changes: []protocol.FileUpdate{}}}, err

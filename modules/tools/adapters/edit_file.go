@@ -22,7 +22,7 @@ type editFileInput struct {
 // EditFile replaces text, for models that are not trained on patches.
 func EditFile(engine patch.Engine, box sandbox.Box) tools.Tool {
 	return tools.Define("edit_file", editFileDescription, func(_ context.Context, turn tools.Turn, in editFileInput) (tools.Action, error) {
-		return edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) {
+		return Edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) {
 			return engine.PlanEdit(site, patch.Edit{Path: expand(in.Path), Old: in.Old, New: in.New, All: in.All})
 		})
 	})

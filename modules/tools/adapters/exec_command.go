@@ -108,7 +108,7 @@ func shellPatch(engine patch.Engine, box sandbox.Box, dir, text string) (tools.A
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return tools.Action{}, fmt.Errorf("there is no folder %s", dir)
 	}
-	action, err := edit(engine, box, dir, func(site patch.Site) (patch.Plan, error) { return engine.Plan(site, text) })
+	action, err := Edit(engine, box, dir, func(site patch.Site) (patch.Plan, error) { return engine.Plan(site, text) })
 	apply := action.Run
 	action.Run = func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
 		result, err := apply(ctx, grant)

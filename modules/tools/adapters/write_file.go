@@ -27,7 +27,7 @@ type writeFileInput struct {
 // WriteFile creates, replaces and deletes whole files, for models that are not trained on patches.
 func WriteFile(engine patch.Engine, box sandbox.Box) tools.Tool {
 	return tools.Define("write_file", writeFileDescription, func(_ context.Context, turn tools.Turn, in writeFileInput) (tools.Action, error) {
-		return edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) { return in.plan(engine, box, site) })
+		return Edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) { return in.plan(engine, box, site) })
 	})
 }
 

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	headless "github.com/lintel/lintel/modules/headless/contract"
+	patches "github.com/lintel/lintel/modules/patch/adapters"
+	patch "github.com/lintel/lintel/modules/patch/contract"
+	builtin "github.com/lintel/lintel/modules/tools/adapters"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
+	worktrees "github.com/lintel/lintel/modules/worktree/adapters"
+	worktree "github.com/lintel/lintel/modules/worktree/contract"
+)
+
+func init() { commands = append(commands, worktreeCommand) }
+
+func (s site) worktrees() worktree.Store { return worktrees.New(s.home, workspaces.Walk) }
+
+// originOf gives a thread's folder or, while it is in its worktree, the folder that this is a copy of.
+func (o *options) originOf(thread *protocol.Thread) (site, error) {
+	if thread.WorktreeOf != "" {
+		if origin, err := o.site(thread.WorktreeOf); err == nil && origin.worktrees().Holding(thread.Cwd) != "" {
+			return origin, nil
+		}
+	}
+	at, err := o.site(thread.Cwd)
+	if at.dir != thread.WorktreeOf {
+		thread.WorktreeOf = ""
+	}
+	return at, err
+}
+
+// enterWorktree moves a rig from the origin to the thread's worktree, if it has or wants one.
+func (r *rig) enterWorktree(ctx context.Context, thread *protocol.Thread) (leave func() error, err error) {
+	if !thread.WantsWorktree && thread.WorktreeOf == "" {
+		return func() error { return nil }, nil
+	}
+	id := thread.ID
+	if thread.Cwd != r.dir { // a fork shares the worktree of its original
+		id = cmp.Or(r.worktrees().Holding(thread.Cwd), id)
+	}
+	thread.WorktreeOf = r.dir
+	r.dir, leave, err = r.worktrees().Enter(ctx, id, r.dir)
+	return leave, err
+}
+
+func (s site) unmerged(ctx context.Context, id string) ([]string, error) {
+	found, err := s.worktrees().Read(ctx, id)
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound {
+		return nil, nil
+	}
+	return found.Files, err
+}
+
+func (a *assembly) mergeTool() tools.Tool {
+	return worktrees.Tool(a.worktrees(), func(dir string, draft func(patch.Site) (patch.Plan, error)) (tools.Action, error) {
+		return builtin.Edit(patches.New(), a.sandbox, dir, draft)
+	}, a.crew.Idle)
+}
+
+func (o *options) worktreeHandlers() []protocol.Handler {
+	return []protocol.Handler{protocol.Handle(protocol.WorktreeList, o.listWorktrees), protocol.Handle(protocol.WorktreeRemove, o.removeWorktree)}
+}
+
+func (o *options) listWorktrees(ctx context.Context, place protocol.Place) (page protocol.Page[protocol.Worktree], err error) {
+	at, err := o.site(place.Cwd)
+	if err == nil {
+		page.Data, err = at.worktrees().List(ctx, at.dir)
+	}
+	return page, err
+}
+
+func (o *options) removeWorktree(ctx context.Context, params protocol.WorktreeRemoveParams) (protocol.Empty, error) {
+	at, err := o.site("")
+	if err == nil {
+		err = at.worktrees().Remove(ctx, params)
+	}
+	return protocol.Empty{}, err
+}
+
+func worktreeCommand(opts *options) *cobra.Command {
+	list := func(cmd *cobra.Command, _ []string) error {
+		page, err := opts.listWorktrees(cmd.Context(), protocol.Place{})
+		if err != nil {
+			return err
+		}
+		return worktrees.Print(os.Stdout, page.Data)
+	}
+	cmd := &cobra.Command{Use: "worktree", Short: "List, merge or remove the worktrees of this folder", Args: cobra.NoArgs, RunE: list}
+
+	var removal protocol.WorktreeRemoveParams
+	remove := &cobra.Command{
+		Use: "remove [--force] ID", Short: "Delete a worktree", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			removal.ID = args[0]
+			_, err := opts.removeWorktree(cmd.Context(), removal)
+			return err
+		},
+	}
+	remove.Flags().BoolVar(&removal.Force, "force", false, "also if it has changes that are not merged")
+	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the worktrees, with the files that are not merged", Args: cobra.NoArgs, RunE: list}, mergeCommand(opts), remove)
+	return cmd
+}
+
+func mergeCommand(opts *options) *cobra.Command {
+	var in worktrees.MergeInput
+	job := headless.Job{Tool: worktrees.MergeTool, Stdout: os.Stdout, Stderr: os.Stderr}
+	cmd := &cobra.Command{
+		Use: "merge [flags] ID", Short: "Bring a worktree's changes into this folder, through the architecture gate", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			at, err := opts.site("")
+			if err != nil {
+				return err
+			}
+			in.Name = args[0]
+			job.Arguments, _ = json.Marshal(in) // a string and a boolean always encode
+			job.Mode = protocol.ModeAuto        // the user asks for just this edit
+			return runJob(cmd.Context(), opts.engine(at), job)
+		},
+	}
+	cmd.Flags().BoolVar(&in.Markers, "markers", false, "where lines conflict, write both versions instead of refusing")
+	return cmd
+}
