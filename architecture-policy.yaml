@@ -122,6 +122,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: hooks
+    roots: [modules/hooks]
+    managed: true
+    requires: [protocol, agent, tools, permission, patch, sandbox]
+    publicEntrypoints: [modules/hooks/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: plugins
     roots: [modules/plugins]
     managed: true

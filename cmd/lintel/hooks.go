@@ -1,5 +1,89 @@
 package main
 
-type hookSettings = struct{}
+import (
+	"os"
+	"sync"
 
-func withHooks(*assembly) error { return nil }
+	"github.com/spf13/cobra"
+
+	configs "github.com/lintel/lintel/modules/config/adapters"
+	hookshell "github.com/lintel/lintel/modules/hooks/adapters"
+	hooking "github.com/lintel/lintel/modules/hooks/app"
+	hooks "github.com/lintel/lintel/modules/hooks/contract"
+	hookrules "github.com/lintel/lintel/modules/hooks/domain"
+	plugins "github.com/lintel/lintel/modules/plugins/contract"
+)
+
+func init() { commands = append(commands, hooksCommand) }
+
+type hookSettings = hooks.Settings
+
+func pluginHooks(plugin plugins.Plugin) (all []hookrules.Hook, faults []string) {
+	for _, text := range plugin.Hooks {
+		some, bad := hookrules.FromPlugin(text, hookrules.Origin{Plugin: plugin.Name, Data: plugin.Data, Env: plugin.Environment()})
+		all, faults = append(all, some...), append(faults, bad...)
+	}
+	return all, faults
+}
+
+// hooks lists the plugins' hooks and then those of the settings, so that the user's own see the final input.
+func (s site) hooks(set settings) (all []hookrules.Hook, warnings []string, err error) {
+	installed, refused := s.plugins().Load()
+	if refused != nil {
+		warnings = []string{refused.Error()}
+	}
+	for _, plugin := range installed {
+		some, _ := pluginHooks(plugin) // the user saw the others when installing it
+		all = append(all, some...)
+	}
+	own, err := hookrules.FromSettings(set.Hooks)
+	return append(all, own...), warnings, err
+}
+
+func withHooks(a *assembly) error {
+	all, warnings, err := a.hooks(a.set)
+	if err != nil || len(all)+len(warnings) == 0 {
+		return err
+	}
+	project, err := a.loader.Project()
+	if err != nil {
+		return err
+	}
+	user, _ := os.UserHomeDir() // without a home, no tool reads ~ either
+	runner := hooking.New(hooking.Parts{
+		Hooks: all, Warnings: warnings, Thread: a.thread, Root: project.Root, Home: user,
+		Host: a.host, Redact: a.sandbox.Redact, Gate: a.parts.Gate, Connect: a.connect,
+		Execute: hookshell.Shell{Box: a.sandbox, Root: project.Root, Withheld: a.providerKeys(a.set)}.Execute,
+		Scripts: func(command string) map[string][]byte { return configs.Scripts(project.Root, command) },
+		Transcript: sync.OnceValue(func() string {
+			thread, _ := a.store().Read(a.thread.ID, false) // an ephemeral thread has no log
+			return thread.Path
+		}),
+	})
+	a.parts.Hook = runner.Tool
+	runner.Fit(&a.kit)
+	return nil
+}
+
+func hooksCommand(opts *options) *cobra.Command {
+	return &cobra.Command{
+		Use:   "hooks",
+		Short: "List the hooks that a thread here would run",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			at, err := opts.site("")
+			if err != nil {
+				return err
+			}
+			set, err := at.settings()
+			if err != nil {
+				return err
+			}
+			all, warnings, err := at.hooks(set)
+			if err == nil {
+				hookshell.Print(os.Stdout, os.Stderr, all, warnings)
+			}
+			return err
+		},
+	}
+}

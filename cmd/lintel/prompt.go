@@ -45,7 +45,7 @@ func (o *options) promptHandlers() []protocol.Handler {
 }
 
 func skillsCommand(opts *options) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "skills",
 		Short: "List the skills that a thread here would have",
 		Args:  cobra.NoArgs,
@@ -57,4 +57,6 @@ func skillsCommand(opts *options) *cobra.Command {
 			return at.promptSources().PrintSkills(os.Stdout, os.Stderr)
 		},
 	}
+	cmd.AddCommand(opts.installCommand("add SOURCE", "Install only the skills of a folder, git repository, archive or NAME@MARKETPLACE", true), opts.removeCommand())
+	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -47,7 +48,9 @@ func (l loader) readProject(dir string, names []string) (map[string][]byte, erro
 			names = append(names, name+"/"+child)
 		}
 	}
-	return s.files, nil
+	scripts := Scripts(dir, string(s.files[projectFolder+"/"+settingsFile])+"\n"+string(s.files[mcpFile]))
+	maps.Copy(scripts, s.files)
+	return scripts, nil
 }
 
 // add records a file, or returns the names in a folder.

@@ -21,7 +21,8 @@ type Loader interface {
 	// the place and the likely fix, and quotes no other line.
 	//
 	// Fields may be text, booleans, signed numbers, and structs, pointers, slices and maps of these.
-	// ${VAR} is replaced everywhere but under a field tagged `config:"literal"`. A scalar type may
+	// ${VAR} is replaced everywhere but under a field tagged `config:"literal"`. Under one tagged
+	// `config:"additive"`, a list has the items of every source, the strongest first. A scalar type may
 	// check itself as an encoding.TextUnmarshaler; its error is shown, so must not hold a secret.
 	Load(into any) error
 	// Project returns what the repository brings with it.
@@ -33,8 +34,9 @@ type Loader interface {
 // Project is a repository's own settings. They do nothing until the user trusts them.
 type Project struct {
 	Root string
-	// Files maps slash-separated paths from Root to their content: all under .lintel, and
-	// .mcp.json. Trusted vouches for these bytes, so use them and do not read the disk again.
+	// Files maps slash-separated paths from Root to their content: all under .lintel,
+	// .mcp.json, and the scripts that it or config.yaml names. Trusted vouches for these bytes, so use them
+	// and do not read the disk again.
 	// Files is empty if the repository brings none.
 	Files   map[string][]byte
 	Trusted bool

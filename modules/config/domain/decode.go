@@ -23,6 +23,8 @@ type decoder struct {
 	env     Environment
 	path    string
 	literal bool
+	// additive says that a list keeps the items of those that it has replaced.
+	additive bool
 }
 
 func (d decoder) decode(value Value, target reflect.Value) error {
@@ -82,7 +84,8 @@ func (d decoder) intoStruct(value Value, target reflect.Value) error {
 		if !ok {
 			return unknownKey(d.path, key, value.entries[key], known)
 		}
-		inner := decoder{d.env, child(d.path, key), d.literal || field.Tag.Get("config") == "literal"}
+		tags := strings.Split(field.Tag.Get("config"), ",")
+		inner := decoder{d.env, child(d.path, key), d.literal || slices.Contains(tags, "literal"), d.additive || slices.Contains(tags, "additive")}
 		if err := inner.decode(value.entries[key], target.FieldByIndex(field.Index)); err != nil {
 			return err
 		}
@@ -109,7 +112,7 @@ func (d decoder) intoMap(value Value, target reflect.Value) error {
 		if old := merged.MapIndex(key); old.IsValid() {
 			element.Set(old)
 		}
-		if err := (decoder{d.env, child(d.path, name), d.literal}).decode(entry, element); err != nil {
+		if err := (decoder{d.env, child(d.path, name), d.literal, d.additive}).decode(entry, element); err != nil {
 			return err
 		}
 		merged.SetMapIndex(key, element)
@@ -119,9 +122,12 @@ func (d decoder) intoMap(value Value, target reflect.Value) error {
 }
 
 func (d decoder) intoSlice(value Value, target reflect.Value) error {
+	if d.additive {
+		value.items = slices.Concat(value.items, value.under)
+	}
 	target.Set(reflect.MakeSlice(target.Type(), len(value.items), len(value.items)))
 	for i, item := range value.items {
-		inner := decoder{d.env, fmt.Sprintf("%s[%d]", d.path, i), d.literal}
+		inner := decoder{d.env, fmt.Sprintf("%s[%d]", d.path, i), d.literal, d.additive}
 		if item.kind == null {
 			return inner.wrong(item, `is empty; remove it, or put quotes around "", "~" or "null"`)
 		}

@@ -18,7 +18,7 @@ func (d decoder) untyped(value Value) (any, error) {
 	case list:
 		items := make([]any, len(value.items))
 		for i, item := range value.items {
-			if items[i], err = (decoder{d.env, fmt.Sprintf("%s[%d]", d.path, i), d.literal}).untyped(item); err != nil {
+			if items[i], err = (decoder{d.env, fmt.Sprintf("%s[%d]", d.path, i), d.literal, d.additive}).untyped(item); err != nil {
 				return nil, err
 			}
 		}
@@ -26,7 +26,7 @@ func (d decoder) untyped(value Value) (any, error) {
 	case mapping:
 		entries := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(value.entries)) {
-			if entries[key], err = (decoder{d.env, child(d.path, key), d.literal}).untyped(value.entries[key]); err != nil {
+			if entries[key], err = (decoder{d.env, child(d.path, key), d.literal, d.additive}).untyped(value.entries[key]); err != nil {
 				return nil, err
 			}
 		}

@@ -5,6 +5,7 @@ package domain
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
@@ -29,12 +30,17 @@ type Value struct {
 	quoted  bool // the text is a string even in a field without a type
 	items   []Value
 	entries map[string]Value
+	// under holds the items of the lists that this list has replaced, the newest first.
+	under []Value
 }
 
 // Merge lays over on top of base. Mappings merge by key; anything else is replaced whole.
 func Merge(base, over Value) Value {
 	if over.kind == null && base.kind != null {
 		return base
+	}
+	if base.kind == list && over.kind == list {
+		over.under = slices.Concat(base.items, base.under)
 	}
 	if base.kind != mapping || over.kind != mapping {
 		return over

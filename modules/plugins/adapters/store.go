@@ -2,6 +2,7 @@
 package adapters
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -37,7 +38,12 @@ func (s Store) lock() (domain.Lock, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return lock, nil
 	} else if err == nil {
-		err = json.Unmarshal(data, &lock)
+		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &lock)
+	}
+	for name := range lock.Plugins {
+		if name == "" || name != domain.Name(name) { // it becomes a path
+			err = fmt.Errorf("%q cannot name a plugin", name)
+		}
 	}
 	if err != nil {
 		return domain.Lock{}, fmt.Errorf("read %s: %w", s.lockPath(), err)
@@ -66,7 +72,7 @@ func (s Store) open(name string, pin domain.Pin, readAll bool) (plugins.Plugin, 
 		plugin, err = domain.Read(plugin, files, pin)
 	}
 	if err != nil {
-		return plugin, fmt.Errorf("the plugin %s is not loaded: %w; `lintel plugin update %[1]s` installs it afresh", name, err)
+		return plugin, fmt.Errorf("the plugin %s is not loaded: %w; `lintel plugin install` restores it", name, err)
 	}
 	return plugin, nil
 }

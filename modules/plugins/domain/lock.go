@@ -1,9 +1,8 @@
 package domain
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"maps"
+	"bytes"
+	"encoding/json"
 	"slices"
 )
 
@@ -28,7 +27,9 @@ type Source struct {
 // Pin is one plugin as the user agreed to it.
 type Pin struct {
 	// Source is that of the plugin, or of the marketplace that has the Entry.
-	Source     Source          `json:"source"`
+	Source Source `json:"source"`
+	// Resolved is where exactly these files were found.
+	Resolved   Source          `json:"resolved"`
 	Entry      Manifest        `json:"entry,omitzero"`
 	SkillsOnly bool            `json:"skillsOnly,omitempty"`
 	Files      map[string]File `json:"files"`
@@ -36,16 +37,31 @@ type Pin struct {
 
 // File is the pinned state of one file.
 type File struct {
-	SHA256     string `json:"sha256"`
-	Size       int64  `json:"size"`
-	Executable bool   `json:"executable,omitempty"`
+	SHA256 string `json:"sha256"`
+	Size   int64  `json:"size"`
 }
 
-// Digest names the pinned content.
-func (p Pin) Digest() string {
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
-		fmt.Fprintf(hash, "%q %s\n", name, p.Files[name].SHA256)
+// Changes says how a pin's content differs from an earlier one's.
+func (p Pin) Changes(old Pin) (changes []string) {
+	for name, file := range p.Files {
+		if was, ok := old.Files[name]; !ok {
+			changes = append(changes, name+" is new")
+		} else if was.SHA256 != file.SHA256 {
+			changes = append(changes, name+" has changed")
+		}
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
+	for name := range old.Files {
+		if _, ok := p.Files[name]; !ok {
+			changes = append(changes, name+" is gone")
+		}
+	}
+	slices.Sort(changes)
+	now, _ := json.Marshal(p.Entry) // both were decoded from JSON
+	if was, _ := json.Marshal(old.Entry); !bytes.Equal(now, was) {
+		changes = append(changes, "its entry in the marketplace has changed")
+	}
+	if p.SkillsOnly != old.SkillsOnly {
+		changes = append(changes, "one has only its skills, and the other all its parts")
+	}
+	return changes
 }

@@ -16,6 +16,8 @@ type Parts struct {
 	Sources []tools.Source
 	Judge   permission.Judge
 	Gate    tools.Gate
+	// Hook is optional.
+	Hook tools.Hook
 	// Redact replaces secrets in all that the box shows or returns.
 	Redact func(string) string
 	// Limit is the most bytes of one result that the model gets.

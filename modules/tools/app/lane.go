@@ -49,6 +49,9 @@ func (l *lane) admit(ctx context.Context, turn tools.Turn, call protocol.ToolCal
 		if t.prepare(ctx); !t.safe() {
 			hold(width)
 		}
+		if t.consult(ctx, tools.Before); !t.safe() {
+			hold(width)
+		}
 	}
 	if ctx.Err() != nil {
 		leave()

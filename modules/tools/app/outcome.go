@@ -38,6 +38,9 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 	if limit := t.limit(); len(result.Text) > limit {
 		result.Text = domain.Shorten(result.Text, limit, t.road.Save(result.Text))
 	}
+	for _, note := range t.notes {
+		result.Text += "\n\n" + t.road.Redact(note)
+	}
 	if t.nested {
 		result.Value = domain.RedactJSON(result.Value, t.road.Redact)
 	}

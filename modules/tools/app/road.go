@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	permission "github.com/lintel/lintel/modules/permission/contract"
@@ -18,7 +19,7 @@ type road struct {
 	desk    desk
 }
 
-// trip is one call on the road. Its steps are find, prepare, show, pass and complete.
+// trip is one call on the road. Its steps are find, prepare, consult, show, pass and complete.
 type trip struct {
 	road   *road
 	turn   tools.Turn
@@ -26,9 +27,15 @@ type trip struct {
 	nested bool
 	itemID string
 
-	tool     entry
-	action   tools.Action
-	decision permission.Decision
+	tool      entry
+	arguments string // as validated
+	action    tools.Action
+	decision  permission.Decision
+	// doubt is why a hook wants a person asked, and vouched says that one has said yes.
+	doubt   string
+	vouched bool
+	// notes are the hooks' words to the model.
+	notes []string
 	// err is why the call cannot run.
 	err error
 }
@@ -52,6 +59,7 @@ func (t *trip) prepare(ctx context.Context) {
 		if err != nil {
 			return err
 		}
+		t.arguments = string(arguments)
 		turn := t.turn
 		turn.Ask = t.road.desk.serve(t.turn, t.itemID, t.road.Redact)
 		if t.action, err = t.tool.Prepare(withNesting(ctx, t.nested), turn, arguments); err != nil {
@@ -88,19 +96,18 @@ func (t *trip) pass(ctx context.Context) (result tools.Result, err error) {
 		return result, t.err
 	}
 	err = guarded(func() error {
-		if err := t.permit(); err != nil {
-			return err
-		}
-		ruling, err := t.govern(ctx)
+		ruling, err := t.clear(ctx)
 		if err != nil {
 			return err
 		}
 		if err := t.confirm(ctx); err != nil {
 			return err
 		}
+		began := time.Now()
 		if result, err = t.run(ctx); err == nil && ruling.Done != nil {
 			ruling.Done()
 		}
+		result = t.review(ctx, result, err, began)
 		return err
 	})
 	return result, err
@@ -139,7 +146,7 @@ func (t *trip) govern(ctx context.Context) (tools.Ruling, error) {
 
 // confirm is the person's word, where one is needed.
 func (t *trip) confirm(ctx context.Context) error {
-	if t.decision.Verdict != permission.Ask {
+	if t.decision.Verdict != permission.Ask || t.spared() {
 		return nil
 	}
 	if t.tool.Destructive {

@@ -1,5 +1,5 @@
 // Package tools is what a tool is, and the one road that every call takes:
-// validate, permission, architecture gate, question, run.
+// validate, hook, permission, architecture gate, question, run.
 package tools
 
 import (

@@ -1,0 +1,30 @@
+package adapters
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/lintel/lintel/modules/hooks/domain"
+)
+
+// Print lists hooks for a person. Those of one event run in this order.
+func Print(out, problems io.Writer, all []domain.Hook, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(problems, "warning:", warning)
+	}
+	if len(all) == 0 {
+		fmt.Fprintln(out, "No hooks. They come from `hooks` in your config.yaml or a trusted project's, and from plugins.")
+	}
+	for _, hook := range all {
+		line := hook.Describe()
+		if hook.Plugin != "" {
+			line += " (plugin " + hook.Plugin + ")"
+		}
+		if strings.ContainsFunc(line, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+			line = strconv.Quote(line)
+		}
+		fmt.Fprintln(out, line)
+	}
+}

@@ -1,0 +1,104 @@
+package domain
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dlclark/regexp2/v2"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_- ,|"
+
+// matcher reads a list of names, or else a JavaScript regular expression that may match anywhere.
+func matcher(text string) (func(string) bool, error) {
+	if text = strings.TrimSpace(text); text == "" || text == "*" {
+		return func(string) bool { return true }, nil
+	}
+	if strings.Trim(text, nameCharacters) == "" {
+		names := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,|", r) })
+		return func(name string) bool { return slices.Contains(names, name) }, nil
+	}
+	pattern, err := regexp2.Compile(text, regexp2.ECMAScript)
+	if err != nil {
+		return nil, fmt.Errorf("the matcher %q is neither a list of names nor a regular expression: %w", text, err)
+	}
+	pattern.MatchTimeout = time.Second
+	return func(name string) bool {
+		found, err := pattern.MatchString(name)
+		return found || err != nil
+	}, nil
+}
+
+// Starts reports whether a SessionStart hook wants this source.
+func (h Hook) Starts(source string) bool { return h.matches(source) }
+
+// Wants reports whether the hook is about this view of a call, in the project at root.
+func (h Hook) Wants(view View, root string) bool {
+	// Lintel's own name counts only where it is spelt out, so that "^(?!Bash)" leaves commands alone.
+	if !h.matches(view.Name) && (!strings.Contains(h.Matcher, view.Own) || !h.matches(view.Own)) {
+		return false
+	}
+	tool, pattern, narrowed := strings.Cut(strings.TrimSuffix(h.If, ")"), "(")
+	if tool != "" && tool != view.Name && (tool != "Edit" || view.Name != "Write") {
+		return false
+	}
+	if command, ok := view.Input["command"].(string); ok && narrowed {
+		return runs(command, pattern)
+	}
+	if path, ok := view.Input["file_path"].(string); ok && narrowed {
+		return names(path, pattern, root)
+	}
+	return true
+}
+
+// runs reports whether a shell text may hold a command that fits the pattern. In doubt it does.
+func runs(text, pattern string) (found bool) {
+	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return true
+	}
+	if prefix, ok := strings.CutSuffix(pattern, ":*"); ok {
+		pattern = prefix + " *"
+	}
+	expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
+	if prefix, ok := strings.CutSuffix(expression, " .*"); ok {
+		expression = prefix + "( .*)?"
+	}
+	fits, err := regexp.Compile("(?s)^" + expression + "$")
+	if err != nil {
+		return true
+	}
+	fixed := len(strings.Fields(strings.TrimSuffix(pattern, " *")))
+	for node := range syntax.Preorder(script) {
+		if call, ok := node.(*syntax.CallExpr); ok {
+			var words []string
+			for i, word := range call.Args {
+				source := text[word.Pos().Offset():word.End().Offset()]
+				found = found || i < fixed && strings.ContainsAny(source, "$`")
+				words = append(words, strings.Trim(source, `"'`))
+			}
+			found = found || fits.MatchString(strings.Join(words, " "))
+		}
+	}
+	return found
+}
+
+// names reports whether a pattern names the file: one without a slash at any depth, any other from the root.
+func names(path, pattern, root string) bool {
+	switch rel, err := filepath.Rel(root, path); {
+	case strings.HasPrefix(pattern, "//"):
+		pattern = pattern[1:]
+	case !strings.Contains(pattern, "/"):
+		path = filepath.Base(path)
+	case err == nil:
+		path, pattern = rel, strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+	}
+	found, err := doublestar.Match(pattern, filepath.ToSlash(path))
+	return found || err != nil
+}
