@@ -4,14 +4,20 @@ import (
 	"bytes"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 )
 
+var rootAlias = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(PROJECT_DIR(:-[^}]*)?|\$[{(]?(PWD|pwd|workspaceFolder)|--show-toplevel)[})\\"']*/`)
+})
+
 // Scripts reads the scripts under root that a text names, by their slash-separated paths. A script is a
-// text file that starts with #!, is executable or has an interpreter's extension. Its path may start at a
-// variable, such as $CLAUDE_PROJECT_DIR.
+// text file that starts with #!, is executable or has an interpreter's extension. Its path is relative, or
+// starts with root or with something that stands for it, such as $CLAUDE_PROJECT_DIR.
 func Scripts(root, text string) map[string][]byte {
 	found := map[string][]byte{}
 	dir, err := os.OpenRoot(root)
@@ -19,6 +25,7 @@ func Scripts(root, text string) map[string][]byte {
 		return found
 	}
 	defer dir.Close()
+	text = rootAlias().ReplaceAllString(strings.ReplaceAll(text, root+"/", `"./`), `"./`)
 	split := func(separators string) []string {
 		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 	}
@@ -26,10 +33,7 @@ func Scripts(root, text string) map[string][]byte {
 	words := slices.Concat(split(" \t\r\n\"'`\\,;&|<>=()[]{}"), split("\r\n\"'\\"))
 	slices.Sort(words)
 	for _, word := range slices.Compact(words) {
-		if strings.HasPrefix(word, "$") {
-			_, word, _ = strings.Cut(word, "/")
-		}
-		name := path.Clean(strings.TrimLeft(strings.TrimPrefix(word, root), "/"))
+		name := path.Clean(word)
 		if data, ok := readScript(dir, name); ok {
 			found[name] = data
 		}

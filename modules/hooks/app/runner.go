@@ -169,10 +169,10 @@ func (r *Runner) detach(hook domain.Hook, input []byte) error {
 func (r *Runner) vet(ctx context.Context, turn tools.Turn, hook domain.Hook) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now := r.Scripts(hook.Line())
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		known := r.scripts[hook.Line()]
-		if old, ok := known[name]; ok && slices.Equal(old, now[name]) {
+	known, now := r.scripts[hook.Line()], r.Scripts(hook.Line())
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(known))) {
+		old, was := known[name]
+		if text, is := now[name]; is == was && slices.Equal(old, text) {
 			continue
 		}
 		reason := name + " has changed since this thread began"
@@ -180,10 +180,15 @@ func (r *Runner) vet(ctx context.Context, turn tools.Turn, hook domain.Hook) err
 			Reason: fmt.Sprintf("%s, and %s would run it outside the sandbox", reason, hook.Name()),
 			Text:   "    " + strings.ReplaceAll(r.Redact(string(now[name])), "\n", "\n    "),
 		}
+		if now[name] == nil {
+			question.Text = "It is gone, or no longer a script inside the project."
+		}
 		if turn.ApprovalPolicy == protocol.AskNever || !turn.Ask(ctx, question).Decision.Yes() {
 			return errors.New(reason + ", and was not approved")
 		}
-		known[name] = now[name]
+		if known[name] = now[name]; now[name] == nil {
+			delete(known, name)
+		}
 	}
 	return nil
 }

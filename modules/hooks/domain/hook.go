@@ -88,6 +88,12 @@ func compile(event string, groups []hooks.Group, origin Origin) (all []Hook, fau
 		}
 		for _, handler := range group.Hooks {
 			handler.Async = handler.Async || handler.AsyncRewake
+			// A plugin that says ./ means its own script, never one of the project's.
+			if rest, ok := strings.CutPrefix(handler.Command, "./"); ok && origin.Plugin != "" {
+				if handler.Command = `"${CLAUDE_PLUGIN_ROOT}"/` + rest; handler.Args != nil {
+					handler.Command = "${CLAUDE_PLUGIN_ROOT}/" + rest
+				}
+			}
 			if err := check(handler); err != nil {
 				faults = append(faults, event+": "+err.Error())
 			} else {

@@ -13,7 +13,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	plugins "github.com/lintel/lintel/modules/plugins/contract"
 	"github.com/lintel/lintel/modules/plugins/domain"
@@ -54,14 +57,23 @@ func (s Store) lock() (domain.Lock, error) {
 // Load gives the plugins that match the lock, by name, and an error that names each of the others.
 func (s Store) Load() (sound []plugins.Plugin, refused error) {
 	lock, refused := s.lock()
-	for _, name := range slices.Sorted(maps.Keys(lock.Plugins)) {
-		if plugin, err := s.open(name, lock.Plugins[name], false); err != nil {
-			refused = errors.Join(refused, err)
-		} else {
+	names := slices.Sorted(maps.Keys(lock.Plugins))
+	opened, errs := make([]plugins.Plugin, len(names)), make([]error, len(names))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		group.Go(func() error {
+			opened[i], errs[i] = s.open(name, lock.Plugins[name], false)
+			return nil
+		})
+	}
+	_ = group.Wait() // each error is in errs
+	for i, plugin := range opened {
+		if errs[i] == nil {
 			sound = append(sound, plugin)
 		}
 	}
-	return sound, refused
+	return sound, errors.Join(append(errs, refused)...)
 }
 
 func (s Store) open(name string, pin domain.Pin, readAll bool) (plugins.Plugin, error) {

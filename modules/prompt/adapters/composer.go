@@ -86,7 +86,7 @@ func (c *composer) compose(s prompt.Situation) []prompt.Section {
 		sections = append(sections, c.list())
 	}
 	for _, skill := range c.found.skills {
-		if domain.Mentioned(s.Input, skill.Name) {
+		if domain.Mentioned(s.Input, skill.Name) || domain.Mentioned(s.Input, skill.Plugin+":"+skill.Name) {
 			sections = append(sections, domain.Load(skill, c.window, 0))
 		}
 	}
@@ -114,7 +114,8 @@ func (c *composer) prepareSkill(_ context.Context, _ tools.Turn, in skillArgumen
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.found = c.from.catalogue(c.project) // the turn may have written or changed the skill
-	i := slices.IndexFunc(c.found.skills, func(s domain.Skill) bool { return s.Name == strings.TrimPrefix(in.Name, "$") })
+	name := strings.TrimPrefix(in.Name, "$")
+	i := slices.IndexFunc(c.found.skills, func(s domain.Skill) bool { return s.Name == name || s.Plugin+":"+s.Name == name })
 	if i < 0 {
 		return tools.Action{}, fmt.Errorf("there is no skill %q; use a name from the list of skills", in.Name)
 	}

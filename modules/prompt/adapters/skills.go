@@ -53,15 +53,21 @@ func (s Sources) catalogue(project []string) catalogue {
 			c.scan(shelf{dir, dir}, true)
 		}
 		for i := before; i < len(c.skills); i++ {
-			c.skills[i].Body = part.fill(c.skills[i].Body)
+			c.skills[i].Body, c.skills[i].Plugin = part.fill(c.skills[i].Body), part.Plugin
 		}
 	}
-	taken := map[string]bool{}
-	c.skills = slices.DeleteFunc(c.skills, func(skill domain.Skill) bool {
-		shadowed := taken[skill.Name]
-		taken[skill.Name] = true
-		return shadowed
-	})
+	all, taken := c.skills, map[string]bool{}
+	c.skills = nil
+	for _, skill := range all {
+		// Plugins know nothing of each other, so a shared name is chance and not an override.
+		qualified := skill.Plugin + ":" + skill.Name
+		if taken[skill.Name] && skill.Plugin != "" {
+			skill.Name = qualified
+		}
+		if !taken[skill.Name] {
+			taken[skill.Name], taken[qualified], c.skills = true, true, append(c.skills, skill)
+		}
+	}
 	return c
 }
 

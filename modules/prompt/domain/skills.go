@@ -30,6 +30,8 @@ const (
 type Skill struct {
 	protocol.Skill
 	Body string
+	// Plugin is the one that brings it, if any.
+	Plugin string
 }
 
 // ParseSkill reads the text of the SKILL.md at path, and of the agents/openai.yaml beside it, if any.
