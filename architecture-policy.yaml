@@ -146,6 +146,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: review
+    roots: [modules/review]
+    managed: true
+    requires: [protocol, subagent, tools, sandbox]
+    publicEntrypoints: [modules/review/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: worktree
     roots: [modules/worktree]
     managed: true

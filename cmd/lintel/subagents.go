@@ -96,7 +96,7 @@ func withSubagents(a *assembly) error {
 	a.parts.Sources = append(a.parts.Sources, a.crew.Sources()...)
 	a.parts.Tools = append(a.parts.Tools, a.mergeTool())
 	if a.post == nil {
-		a.parts.Tools = append(a.parts.Tools, engine.GoalTools(a.connect)...)
+		a.parts.Tools = append(append(a.parts.Tools, a.reviewTool()), engine.GoalTools(a.connect)...)
 		return nil
 	}
 

@@ -10,6 +10,7 @@
 //	exits N CMD   run a program, which must exit with N
 //
 // A reply is a scripted.Reply, in which "run: CMD" and "patch: TEXT" are short for a tool call.
+// For several threads at once, see the command cast.
 package e2e
 
 import (
@@ -65,6 +66,7 @@ func TestScripts(t *testing.T) {
 						ts.Check(ts.Chdir("shop"))
 					},
 					"model": startModel,
+					"cast":  startCast,
 					"told": func(ts *testscript.TestScript, _ bool, args []string) {
 						fmt.Fprintln(ts.Stdout(), strings.Join(request(ts, args).New, "\n"))
 					},
@@ -113,13 +115,17 @@ func startModel(ts *testscript.TestScript, _ bool, args []string) {
 	for _, s := range steps {
 		replies = append(replies, s.reply())
 	}
-	model, err := server.Start(replies...)
+	serve(ts, args[0], scripted.Script{Replies: replies})
+}
+
+func serve(ts *testscript.TestScript, file string, script scripted.Script) {
+	model, err := server.Serve(script)
 	ts.Check(err)
 	on := ts.Value(stage{}).(*stage)
 	on.server = model
 	ts.Defer(func() {
 		if err := model.Close(); err != nil {
-			on.t.Fatal(args[0]+":", err)
+			on.t.Fatal(file+":", err)
 		}
 	})
 

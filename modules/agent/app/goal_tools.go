@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync/atomic"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/agent/domain"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -23,10 +23,11 @@ type updateGoalInput struct {
 // GoalTools lets the model set a goal and end it. Only the user can replace one that is unfinished, take
 // it up again or raise its budget.
 func GoalTools(connect func() protocol.Client) []tools.Tool {
+	var endedIn atomic.Value // the turn in which the model last ended a goal
 	return []tools.Tool{
 		goalTool(connect, "create_goal", "Sets a goal, towards which you get one turn after another until it is complete, blocked or out of budget. Use it only when the user asks for a goal.",
-			func(goal *protocol.Goal, in createGoalInput) (*protocol.GoalSetParams, error) {
-				if goal != nil && (goal.Status != protocol.GoalComplete || domain.Spent(*goal)) {
+			func(turnID string, goal *protocol.Goal, in createGoalInput) (*protocol.GoalSetParams, error) {
+				if goal != nil && (goal.Status != protocol.GoalComplete || endedIn.Load() == turnID) {
 					return nil, errors.New("the thread has a goal already, which only the user can replace")
 				}
 				if in.Objective == "" {
@@ -35,20 +36,21 @@ func GoalTools(connect func() protocol.Client) []tools.Tool {
 				return &protocol.GoalSetParams{Objective: in.Objective, TokenBudget: in.TokenBudget}, nil
 			}),
 		goalTool(connect, "update_goal", "Ends the work on the thread's goal: as complete once you have checked every part of it, or as blocked if you cannot get on without the user.",
-			func(_ *protocol.Goal, in updateGoalInput) (*protocol.GoalSetParams, error) {
+			func(turnID string, _ *protocol.Goal, in updateGoalInput) (*protocol.GoalSetParams, error) {
 				status := protocol.GoalStatus(in.Status)
 				if status != protocol.GoalComplete && status != protocol.GoalBlocked {
 					return nil, errors.New("the status must be complete or blocked")
 				}
+				endedIn.Store(turnID)
 				return &protocol.GoalSetParams{Status: status, Reason: in.Reason}, nil
 			}),
 		goalTool(connect, "get_goal", "Gives the thread's goal, with its status and the tokens that it has used.",
-			func(*protocol.Goal, struct{}) (*protocol.GoalSetParams, error) { return nil, nil }),
+			func(string, *protocol.Goal, struct{}) (*protocol.GoalSetParams, error) { return nil, nil }),
 	}
 }
 
 // goalTool makes the change that decide asks for, if any, and gives the goal as it then is.
-func goalTool[In any](connect func() protocol.Client, name, description string, decide func(*protocol.Goal, In) (*protocol.GoalSetParams, error)) tools.Tool {
+func goalTool[In any](connect func() protocol.Client, name, description string, decide func(turnID string, goal *protocol.Goal, in In) (*protocol.GoalSetParams, error)) tools.Tool {
 	tool := tools.Define(name, description, func(_ context.Context, turn tools.Turn, in In) (tools.Action, error) {
 		return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
 			client := connect()
@@ -57,7 +59,7 @@ func goalTool[In any](connect func() protocol.Client, name, description string, 
 			if err != nil {
 				return tools.Result{}, err
 			}
-			change, err := decide(present.Goal, in)
+			change, err := decide(turn.ID, present.Goal, in)
 			if change != nil {
 				change.ThreadID = turn.ThreadID
 				present, err = protocol.Call(ctx, client, protocol.GoalSet, *change)

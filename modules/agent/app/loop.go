@@ -187,6 +187,7 @@ func (t *turn) shell(ctx context.Context, command string) {
 
 // call runs one tool for a client.
 func (t *turn) call(ctx context.Context, call protocol.ToolCall) {
+	t.name(call.Name + " " + call.Arguments)
 	t.dispatch(ctx, t.scope(), []protocol.ToolCall{call}, func(result *protocol.Message) {
 		t.add(domain.Notice("The user ran the tool " + call.Name + ":\n" + result.Text))
 		if result.Failed {

@@ -18,7 +18,7 @@ type printer interface {
 
 // Run is a headless.Run.
 func Run(ctx context.Context, client protocol.Client, job headless.Job) (protocol.Turn, error) {
-	var out printer = &textPrinter{stdout: job.Stdout, stderr: job.Stderr, agents: map[string]protocol.SubagentStatus{}}
+	var out printer = &textPrinter{stdout: job.Stdout, stderr: job.Stderr, reviewJSON: job.ReviewJSON, agents: map[string]protocol.SubagentStatus{}}
 	if job.JSON {
 		out = newJSONPrinter(job.Stdout)
 	}

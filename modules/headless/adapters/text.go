@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -13,6 +14,7 @@ import (
 type textPrinter struct {
 	stdout, stderr io.Writer
 	last           string
+	reviewJSON     bool
 	// pursuing says that another turn follows this one, and agents has each subagent's last status.
 	pursuing bool
 	agents   map[string]protocol.SubagentStatus
@@ -130,6 +132,11 @@ func (p *textPrinter) complete(body protocol.ItemBody) {
 		p.outcome(body.Outcome)
 	case protocol.SubagentCall:
 		p.outcome(body.Outcome)
+	case protocol.Review:
+		if p.last = body.Text; p.reviewJSON {
+			encoded, _ := json.MarshalIndent(body, "", "  ") // it holds only text and numbers
+			p.last = string(encoded)
+		}
 	case protocol.WebSearch:
 		say(p.stderr, "web search: %s", body.Query)
 	case protocol.ContextCompaction:

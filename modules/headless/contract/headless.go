@@ -30,6 +30,8 @@ type Job struct {
 	LastMessage string
 	// JSON puts every event on Stdout, in the form of Codex's exec --json. Otherwise Stdout gets the
 	// last message alone, and Stderr the progress.
-	JSON           bool
+	JSON bool
+	// ReviewJSON makes a review's text on Stdout the JSON of its item.
+	ReviewJSON     bool
 	Stdout, Stderr io.Writer
 }

@@ -120,7 +120,7 @@ func (c *Crew) reserve() error {
 
 // hire checks a task, and takes a name for it. The model hears nothing of a silent member.
 func (c *Crew) hire(ctx context.Context, task subagent.Task, silent bool) (*member, error) {
-	if c.Bounds.Depth >= c.MaxSubagentDepth {
+	if c.Bounds.Depth >= max(c.MaxSubagentDepth, 1) {
 		return nil, errors.New("max_subagent_depth allows no subagents here")
 	}
 	name := cmp.Or(strings.TrimSpace(task.Name), task.Role, "agent")

@@ -12,7 +12,7 @@ import (
 type Settings struct {
 	// MaxSubagents is how many subagents of one thread may work at once.
 	MaxSubagents int `json:"max_subagents,omitempty"`
-	// MaxSubagentDepth is how many levels of subagents there may be. With -1 there are none.
+	// MaxSubagentDepth is how many levels of subagents there may be. With -1 the model can start none.
 	MaxSubagentDepth int `json:"max_subagent_depth,omitempty"`
 }
 

@@ -122,6 +122,9 @@ func (s store) Holding(dir string) string {
 }
 
 func (s store) Enter(ctx context.Context, id, origin string) (string, func() error, error) {
+	if _, err := os.Stat(s.kept(id, "")); err != nil && s.whole(id) {
+		return "", nil, fmt.Errorf("the record of the worktree %s is gone; take what you need from it, and delete it", s.tree(id))
+	}
 	if err := os.MkdirAll(s.kept(id, ""), 0o700); err != nil {
 		return "", nil, err
 	}
