@@ -10,6 +10,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
+	tui "github.com/lintel/lintel/modules/tui/contract"
 )
 
 // exit ends the program with a code, after the command has printed all that there is to say.
@@ -47,7 +48,7 @@ func main() {
 func rootCommand() *cobra.Command {
 	var opts options
 	root := &cobra.Command{
-		Use:           "lintel",
+		Use:           "lintel [PROMPT]",
 		Short:         "A coding agent that keeps a codebase's architecture intact",
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -59,7 +60,7 @@ func rootCommand() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(&opts))
 	}
-	return root
+	return opts.opensTUI(root, tui.New)
 }
 
 var commands []func(*options) *cobra.Command

@@ -37,6 +37,7 @@ type settings struct {
 	hookSettings
 	memorySettings
 	subagentSettings
+	tuiSettings
 }
 
 // setup is what a new thread starts with. The model's default is the model module's own business.

@@ -52,7 +52,7 @@ func (o *options) engine(at site) (e agent.Engine) {
 		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect})
 	}
 	return engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
-		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(),
+		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(), o.tuiHandlers(),
 		o.pluginHandlers(), o.scheduleHandlers(), o.workflowHandlers(connect),
 	)...)
 }

@@ -162,6 +162,16 @@ class ArchitectureModule(TypedDict):
     baselined: int
 
 
+class Assignment(TypedDict):
+    """Assignment is what a subagent is for."""
+
+    name: str
+    """Name is unique among its parent's subagents."""
+    role: NotRequired[str]
+    module: NotRequired[str]
+    """Module is the one module of the architecture policy that it may write."""
+
+
 class ChangeKind(TypedDict):
     """ChangeKind says what happens to a file."""
 
@@ -417,6 +427,10 @@ class GoalSetParams(TypedDict):
     objective: NotRequired[str]
     status: NotRequired["GoalStatus"]
     tokenBudget: NotRequired[int]
+    reason: NotRequired[str]
+    """Reason goes with Status."""
+    outputSchema: NotRequired[object]
+    """OutputSchema is that of the turns that this starts."""
 
 
 class GoalUpdatedEvent(TypedDict):
@@ -1038,6 +1052,95 @@ class ReviewTarget(TypedDict):
     instructions: NotRequired[str]
 
 
+class Schedule(TypedDict):
+    """Schedule is a prompt that runs unattended, each time in a new thread."""
+
+    id: str
+    prompt: str
+    cron: NotRequired[str]
+    """Cron has five fields, or is a word such as @daily."""
+    at: NotRequired[str]
+    """At is one moment: 2030-01-31 09:00, RFC 3339, a time of day, a delay such as 90m, or now."""
+    window: NotRequired[str]
+    """Window is the off-peak hours, such as 22:00-06:00. Alone, it runs the prompt once, when they next come."""
+    zone: NotRequired[str]
+    """Zone is an IANA time zone. By default it is the machine's."""
+    cwd: NotRequired[str]
+    model: NotRequired[str]
+    """provider/model"""
+    effort: NotRequired[str]
+    """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
+    mode: NotRequired["Mode"]
+    sandbox: NotRequired["SandboxMode"]
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
+    approvalPolicy: NotRequired["ApprovalPolicy"]
+    threadId: NotRequired[str]
+    """ThreadID is the thread that made it, if one did."""
+    createdAt: int
+    """Unix seconds"""
+    paused: NotRequired[bool]
+    nextAt: NotRequired[int]
+    """NextAt is when it is due, in Unix seconds. It is left out once there is no further run."""
+    lastRun: NotRequired["ScheduleRun"]
+
+
+class ScheduleAddParams(TypedDict):
+    """ScheduleAddParams is a prompt, its time and its authority."""
+
+    prompt: str
+    cron: NotRequired[str]
+    """Cron has five fields, or is a word such as @daily."""
+    at: NotRequired[str]
+    """At is one moment: 2030-01-31 09:00, RFC 3339, a time of day, a delay such as 90m, or now."""
+    window: NotRequired[str]
+    """Window is the off-peak hours, such as 22:00-06:00. Alone, it runs the prompt once, when they next come."""
+    zone: NotRequired[str]
+    """Zone is an IANA time zone. By default it is the machine's."""
+    cwd: NotRequired[str]
+    model: NotRequired[str]
+    """provider/model"""
+    effort: NotRequired[str]
+    """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
+    mode: NotRequired["Mode"]
+    sandbox: NotRequired["SandboxMode"]
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
+    approvalPolicy: NotRequired["ApprovalPolicy"]
+
+
+class SchedulePage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[Schedule]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class SchedulePauseParams(TypedDict):
+    """SchedulePauseParams pauses a schedule, or with Paused false lets it go on."""
+
+    scheduleId: str
+    paused: bool
+
+
+class ScheduleRef(TypedDict):
+    """ScheduleRef names a schedule."""
+
+    scheduleId: str
+
+
+class ScheduleRun(TypedDict):
+    """ScheduleRun is one run of a Schedule."""
+
+    threadId: NotRequired[str]
+    """ThreadID is empty until the thread has started, and if it could not."""
+    startedAt: int
+    """Unix seconds"""
+    status: "TurnStatus"
+    """Status is interrupted for a run that was stopped, or whose process was killed."""
+    reason: NotRequired[str]
+    """Reason says why it did not complete."""
+
+
 class Skill(TypedDict):
     """Skill is a set of instructions that is loaded on use."""
 
@@ -1054,6 +1157,40 @@ class SkillPage(TypedDict):
     data: "list[Skill]"
     nextCursor: NotRequired[str]
     """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class SlashCommand(TypedDict):
+    """SlashCommand is a saved prompt."""
+
+    name: str
+    """Name has no slash. That of a plugin's command is plugin:command."""
+    description: str
+    argumentHint: NotRequired[str]
+    """ArgumentHint says what to type after the name."""
+
+
+class SlashCommandExpandParams(TypedDict):
+    """SlashCommandExpandParams is a slash command as the user typed it."""
+
+    cwd: NotRequired[str]
+    name: str
+    """Name may leave out the plugin, if no other command ends in the same way."""
+    arguments: NotRequired[str]
+    """Arguments is the rest of the line."""
+
+
+class SlashCommandPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[SlashCommand]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class SlashCommandText(TypedDict):
+    """SlashCommandText is the prompt that a slash command stands for."""
+
+    text: str
 
 
 class SnapshotEvent(TypedDict):
@@ -1192,8 +1329,13 @@ class Thread(TypedDict):
     createdAt: int
     """Unix seconds"""
     updatedAt: int
+    agent: NotRequired["Assignment"]
+    """Agent is set where ParentThreadID is."""
+    worktreeOf: NotRequired[str]
+    """WorktreeOf is set if Cwd lies in a worktree that Lintel made: it is the folder that Cwd is a copy of."""
+    goal: NotRequired["Goal"]
     tokenUsage: NotRequired["TokenUsage"]
-    """TokenUsage is as of the last reply."""
+    """TokenUsage is as of the last reply. Its total includes the thread's subagents."""
     phase: NotRequired["Phase"]
     """Phase is empty for a thread that is not open."""
     turns: NotRequired["list[Turn]"]
@@ -1241,10 +1383,14 @@ class ThreadForkParams(TypedDict):
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
+    worktree: NotRequired[bool]
+    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
     """ExcludeTurns leaves the earlier turns out of the result."""
+    parentThreadId: NotRequired[str]
+    agent: NotRequired["Assignment"]
 
 
 class ThreadListParams(TypedDict):
@@ -1321,6 +1467,8 @@ class ThreadResumeParams(TypedDict):
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
+    worktree: NotRequired[bool]
+    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
@@ -1372,12 +1520,24 @@ class ThreadStartParams(TypedDict):
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
+    worktree: NotRequired[bool]
+    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
     """ExcludeTurns leaves the earlier turns out of the result."""
+    parentThreadId: NotRequired[str]
+    agent: NotRequired["Assignment"]
     ephemeral: NotRequired[bool]
     """Ephemeral keeps the thread off the disk."""
+
+
+class ThreadToolParams(TypedDict):
+    """ThreadToolParams starts a turn that only calls one tool, through the same gates as the model's calls. The turn fails if the call does. The model sees the result in the next turn."""
+
+    threadId: str
+    tool: str
+    arguments: NotRequired[object]
 
 
 class ThreadTurnsListParams(TypedDict):
@@ -1507,6 +1667,8 @@ class TurnStartParams(TypedDict):
     """Queue lets the turn wait for those before it. Without it, a busy thread gives CodeConflict."""
     traceId: NotRequired[str]
     """TraceID follows the submission through all that it causes. By default it is new."""
+    parentTurnId: NotRequired[str]
+    """ParentTurnID makes a subagent's turn a part of that running turn of its parent: it ends with it at the latest, and its usage and its changes count as that turn's."""
 
 
 class TurnStartedEvent(TypedDict):
@@ -1641,6 +1803,113 @@ class WebSearchItem(TypedDict):
     query: str
 
 
+class Workflow(TypedDict):
+    """Workflow is a saved script."""
+
+    name: str
+    description: NotRequired[str]
+    """Description is the comment on its first line."""
+    origin: str
+    """Origin is user or project."""
+    script: str
+
+
+class WorkflowChangedEvent(TypedDict):
+    """WorkflowChanged carries a run of this thread that has started, entered a phase, finished a step or ended."""
+
+    method: Literal["workflow/run/changed"]
+    params: "WorkflowChangedEventParams"
+
+
+class WorkflowChangedEventParams(TypedDict):
+    threadId: str
+    turnId: NotRequired[str]
+    seq: NotRequired[int]
+    run: "WorkflowRun"
+
+
+class WorkflowPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[Workflow]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class WorkflowRun(TypedDict):
+    """WorkflowRun is one run of a script, over all its resumptions."""
+
+    id: str
+    name: NotRequired[str]
+    """Name is empty for a script that was not saved."""
+    cwd: str
+    threadId: str
+    """ThreadID is the thread in which it last ran."""
+    status: "WorkflowStatus"
+    phase: NotRequired[str]
+    """Phase is the last one that the script reported."""
+    steps: int
+    """Steps counts the steps that have finished."""
+    result: NotRequired[object]
+    """Result is what a completed script returned, and Error is why another one ended."""
+    error: NotRequired[str]
+    startedAt: int
+    """Unix seconds"""
+
+
+class WorkflowRunPage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[WorkflowRun]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class WorkflowRunRef(TypedDict):
+    """WorkflowRunRef names a run."""
+
+    runId: str
+
+
+class WorkflowStartParams(TypedDict):
+    """WorkflowStartParams names what to run: a saved workflow, a script, or a run to resume. A Name or a Script beside a RunID amends that run."""
+
+    threadId: str
+    name: NotRequired[str]
+    script: NotRequired[str]
+    runId: NotRequired[str]
+    args: NotRequired[object]
+    """Args is the script's args. A resumed run keeps its own."""
+
+
+class Worktree(TypedDict):
+    """Worktree is a thread's own copy of a repository."""
+
+    id: str
+    """ID is that of its thread."""
+    path: str
+    """Path is the copy of the folder Origin."""
+    origin: str
+    files: list[str]
+    """Files have changes that are not merged. They run from the repository's root, with forward slashes."""
+
+
+class WorktreePage(TypedDict):
+    """Page is a list, or a part of one."""
+
+    data: "list[Worktree]"
+    nextCursor: NotRequired[str]
+    """NextCursor asks for the next part. It is empty on the last one."""
+
+
+class WorktreeRemoveParams(TypedDict):
+    """WorktreeRemoveParams names a worktree to delete."""
+
+    id: str
+    force: NotRequired[bool]
+    """Force also deletes one that has changes that are not merged."""
+
+
 class TurnOptions(TypedDict):
     """What a turn takes besides its thread and input."""
 
@@ -1659,6 +1928,8 @@ class TurnOptions(TypedDict):
     """Queue lets the turn wait for those before it. Without it, a busy thread gives CodeConflict."""
     traceId: NotRequired[str]
     """TraceID follows the submission through all that it causes. By default it is new."""
+    parentTurnId: NotRequired[str]
+    """ParentTurnID makes a subagent's turn a part of that running turn of its parent: it ends with it at the latest, and its usage and its changes count as that turn's."""
 
 
 class Answer(TypedDict):
@@ -1683,7 +1954,7 @@ Decision: TypeAlias = Literal["accept", "acceptForSession", "acceptAlways", "dec
 Delivery: TypeAlias = Literal["continuous", "replayable"]
 """Delivery is how a client gets the text that streams. continuous: every 30 ms, with the output of commands. replayable: every 150 ms, with OutputProgress in place of OutputDelta."""
 
-Event: TypeAlias = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent
+Event: TypeAlias = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent | WorkflowChangedEvent
 """Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the body's fields beside the ids in \"params\"."""
 
 GoalStatus: TypeAlias = Literal["active", "paused", "blocked", "budgetLimited", "complete"]
@@ -1718,3 +1989,6 @@ SubagentStatus: TypeAlias = Literal["pendingInit", "running", "interrupted", "co
 
 TurnStatus: TypeAlias = Literal["inProgress", "completed", "interrupted", "failed"]
 """TurnStatus says whether a turn runs, or how it ended."""
+
+WorkflowStatus: TypeAlias = Literal["running", "completed", "failed", "stopped"]
+"""WorkflowStatus says whether a run goes on, or how it ended. Any but a completed one can be resumed. stopped: by the user, or because its process died."""

@@ -94,9 +94,40 @@ class Operations(ABC):
         """ReviewStart starts a turn of an idle thread in which a read-only reviewer looks at a change. The turn holds a Review item, and the thread's model learns of the findings."""
         return cast("models.ReviewStartResult", self.call("review/start", params))
 
+    def schedule_add(self, params: models.ScheduleAddParams) -> models.Schedule:
+        """ScheduleAdd asks nobody: its parameters are the user's own word. What their Setup leaves out comes from the folder's settings as they are now."""
+        return cast("models.Schedule", self.call("schedule/add", params))
+
+    def schedule_list(self, params: models.Empty) -> models.SchedulePage:
+        """ScheduleList gives all schedules, the oldest first."""
+        return cast("models.SchedulePage", self.call("schedule/list", params))
+
+    def schedule_pause(self, params: models.SchedulePauseParams) -> models.Schedule:
+        """SchedulePause pauses a schedule or lets it go on. A run in progress goes on to its end."""
+        return cast("models.Schedule", self.call("schedule/pause", params))
+
+    def schedule_remove(self, params: models.ScheduleRef) -> models.Empty:
+        """ScheduleRemove also stops a run in progress. The threads of its runs stay."""
+        return cast("models.Empty", self.call("schedule/remove", params))
+
+    def schedule_run_due(self, params: models.Empty) -> models.SchedulePage:
+        """ScheduleRunDue runs what is due and that no other runner takes, waits for it, and gives those schedules."""
+        return cast("models.SchedulePage", self.call("schedule/runDue", params))
+
+    def schedule_stop(self, params: models.ScheduleRef) -> models.Empty:
+        """ScheduleStop asks the run in progress to end, whichever process has it. Without one, it gives CodeConflict."""
+        return cast("models.Empty", self.call("schedule/stop", params))
+
     def skills_list(self, params: models.Place) -> models.SkillPage:
         """SkillsList lists the skills that a thread in a folder would have."""
         return cast("models.SkillPage", self.call("skills/list", params))
+
+    def slash_command_expand(self, params: models.SlashCommandExpandParams) -> models.SlashCommandText:
+        """SlashCommandExpand runs nothing: the client sends the text as the user's input. An unknown name gives CodeNotFound."""
+        return cast("models.SlashCommandText", self.call("slashCommand/expand", params))
+
+    def slash_command_list(self, params: models.Place) -> models.SlashCommandPage:
+        return cast("models.SlashCommandPage", self.call("slashCommand/list", params))
 
     def thread_archive(self, params: models.ThreadRef) -> models.Empty:
         return cast("models.Empty", self.call("thread/archive", params))
@@ -162,6 +193,9 @@ class Operations(ABC):
     def thread_start(self, params: models.ThreadStartParams) -> models.ThreadResult:
         return cast("models.ThreadResult", self.call("thread/start", params))
 
+    def thread_tool(self, params: models.ThreadToolParams) -> models.TurnResult:
+        return cast("models.TurnResult", self.call("thread/tool/start", params))
+
     def thread_turns_list(self, params: models.ThreadTurnsListParams) -> models.TurnPage:
         return cast("models.TurnPage", self.call("thread/turns/list", params))
 
@@ -186,3 +220,27 @@ class Operations(ABC):
 
     def turn_steer(self, params: models.TurnSteerParams) -> models.TurnSteerResult:
         return cast("models.TurnSteerResult", self.call("turn/steer", params))
+
+    def workflow_list(self, params: models.Place) -> models.WorkflowPage:
+        """WorkflowList lists the saved workflows that can run in a folder, by name."""
+        return cast("models.WorkflowPage", self.call("workflow/list", params))
+
+    def workflow_run_list(self, params: models.Place) -> models.WorkflowRunPage:
+        """WorkflowRunList lists a folder's runs, the newest first."""
+        return cast("models.WorkflowRunPage", self.call("workflow/run/list", params))
+
+    def workflow_start(self, params: models.WorkflowStartParams) -> models.TurnResult:
+        """WorkflowStart starts a turn of an idle thread that only runs a workflow. A script that the user has not yet approved comes as an ApprovalRequested first."""
+        return cast("models.TurnResult", self.call("workflow/run/start", params))
+
+    def workflow_stop(self, params: models.WorkflowRunRef) -> models.WorkflowRun:
+        """WorkflowStop stops a run, in whichever process it is, and waits for that. It can be resumed."""
+        return cast("models.WorkflowRun", self.call("workflow/run/stop", params))
+
+    def worktree_list(self, params: models.Place) -> models.WorktreePage:
+        """WorktreeList lists those that are copies of a folder."""
+        return cast("models.WorktreePage", self.call("worktree/list", params))
+
+    def worktree_remove(self, params: models.WorktreeRemoveParams) -> models.Empty:
+        """WorktreeRemove gives CodeConflict while a thread works in it."""
+        return cast("models.Empty", self.call("worktree/remove", params))

@@ -108,9 +108,48 @@ export abstract class Operations {
     return this.call("review/start", params);
   }
 
+  /** ScheduleAdd asks nobody: its parameters are the user's own word. What their Setup leaves out comes from the folder's settings as they are now. */
+  scheduleAdd(params: p.ScheduleAddParams): Promise<p.Schedule> {
+    return this.call("schedule/add", params);
+  }
+
+  /** ScheduleList gives all schedules, the oldest first. */
+  scheduleList(params: p.Empty): Promise<p.SchedulePage> {
+    return this.call("schedule/list", params);
+  }
+
+  /** SchedulePause pauses a schedule or lets it go on. A run in progress goes on to its end. */
+  schedulePause(params: p.SchedulePauseParams): Promise<p.Schedule> {
+    return this.call("schedule/pause", params);
+  }
+
+  /** ScheduleRemove also stops a run in progress. The threads of its runs stay. */
+  scheduleRemove(params: p.ScheduleRef): Promise<p.Empty> {
+    return this.call("schedule/remove", params);
+  }
+
+  /** ScheduleRunDue runs what is due and that no other runner takes, waits for it, and gives those schedules. */
+  scheduleRunDue(params: p.Empty): Promise<p.SchedulePage> {
+    return this.call("schedule/runDue", params);
+  }
+
+  /** ScheduleStop asks the run in progress to end, whichever process has it. Without one, it gives CodeConflict. */
+  scheduleStop(params: p.ScheduleRef): Promise<p.Empty> {
+    return this.call("schedule/stop", params);
+  }
+
   /** SkillsList lists the skills that a thread in a folder would have. */
   skillsList(params: p.Place): Promise<p.SkillPage> {
     return this.call("skills/list", params);
+  }
+
+  /** SlashCommandExpand runs nothing: the client sends the text as the user's input. An unknown name gives CodeNotFound. */
+  slashCommandExpand(params: p.SlashCommandExpandParams): Promise<p.SlashCommandText> {
+    return this.call("slashCommand/expand", params);
+  }
+
+  slashCommandList(params: p.Place): Promise<p.SlashCommandPage> {
+    return this.call("slashCommand/list", params);
   }
 
   threadArchive(params: p.ThreadRef): Promise<p.Empty> {
@@ -197,6 +236,10 @@ export abstract class Operations {
     return this.call("thread/start", params);
   }
 
+  threadTool(params: p.ThreadToolParams): Promise<p.TurnResult> {
+    return this.call("thread/tool/start", params);
+  }
+
   threadTurnsList(params: p.ThreadTurnsListParams): Promise<p.TurnPage> {
     return this.call("thread/turns/list", params);
   }
@@ -228,5 +271,35 @@ export abstract class Operations {
 
   turnSteer(params: p.TurnSteerParams): Promise<p.TurnSteerResult> {
     return this.call("turn/steer", params);
+  }
+
+  /** WorkflowList lists the saved workflows that can run in a folder, by name. */
+  workflowList(params: p.Place): Promise<p.WorkflowPage> {
+    return this.call("workflow/list", params);
+  }
+
+  /** WorkflowRunList lists a folder's runs, the newest first. */
+  workflowRunList(params: p.Place): Promise<p.WorkflowRunPage> {
+    return this.call("workflow/run/list", params);
+  }
+
+  /** WorkflowStart starts a turn of an idle thread that only runs a workflow. A script that the user has not yet approved comes as an ApprovalRequested first. */
+  workflowStart(params: p.WorkflowStartParams): Promise<p.TurnResult> {
+    return this.call("workflow/run/start", params);
+  }
+
+  /** WorkflowStop stops a run, in whichever process it is, and waits for that. It can be resumed. */
+  workflowStop(params: p.WorkflowRunRef): Promise<p.WorkflowRun> {
+    return this.call("workflow/run/stop", params);
+  }
+
+  /** WorktreeList lists those that are copies of a folder. */
+  worktreeList(params: p.Place): Promise<p.WorktreePage> {
+    return this.call("worktree/list", params);
+  }
+
+  /** WorktreeRemove gives CodeConflict while a thread works in it. */
+  worktreeRemove(params: p.WorktreeRemoveParams): Promise<p.Empty> {
+    return this.call("worktree/remove", params);
   }
 }

@@ -151,6 +151,15 @@ export interface ArchitectureModule {
   baselined: number;
 }
 
+/** Assignment is what a subagent is for. */
+export interface Assignment {
+  /** Name is unique among its parent's subagents. */
+  name: string;
+  role?: string;
+  /** Module is the one module of the architecture policy that it may write. */
+  module?: string;
+}
+
 /** ChangeKind says what happens to a file. */
 export interface ChangeKind {
   /** add, update or delete */
@@ -265,7 +274,7 @@ export interface Error {
 }
 
 /** Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the body's fields beside the ids in "params". */
-export type Event = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent;
+export type Event = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent | WorkflowChangedEvent;
 
 /** File is a text file with its content. */
 export interface File {
@@ -392,6 +401,10 @@ export interface GoalSetParams {
   objective?: string;
   status?: GoalStatus;
   tokenBudget?: number;
+  /** Reason goes with Status. */
+  reason?: string;
+  /** OutputSchema is that of the turns that this starts. */
+  outputSchema?: unknown;
 }
 
 /** GoalStatus says whether a goal is pursued, or why not. paused: by the user, or by a turn that was interrupted or failed. */
@@ -980,6 +993,89 @@ export interface ReviewTarget {
 /** SandboxMode is how tightly a command is confined. */
 export type SandboxMode = "read-only" | "workspace-write" | "danger-full-access";
 
+/** Schedule is a prompt that runs unattended, each time in a new thread. */
+export interface Schedule {
+  id: string;
+  prompt: string;
+  /** Cron has five fields, or is a word such as @daily. */
+  cron?: string;
+  /** At is one moment: 2030-01-31 09:00, RFC 3339, a time of day, a delay such as 90m, or now. */
+  at?: string;
+  /** Window is the off-peak hours, such as 22:00-06:00. Alone, it runs the prompt once, when they next come. */
+  window?: string;
+  /** Zone is an IANA time zone. By default it is the machine's. */
+  zone?: string;
+  cwd?: string;
+  /** provider/model */
+  model?: string;
+  /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
+  effort?: string;
+  mode?: Mode;
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
+  sandbox?: SandboxMode;
+  approvalPolicy?: ApprovalPolicy;
+  /** ThreadID is the thread that made it, if one did. */
+  threadId?: string;
+  /** Unix seconds */
+  createdAt: number;
+  paused?: boolean;
+  /** NextAt is when it is due, in Unix seconds. It is left out once there is no further run. */
+  nextAt?: number;
+  lastRun?: ScheduleRun;
+}
+
+/** ScheduleAddParams is a prompt, its time and its authority. */
+export interface ScheduleAddParams {
+  prompt: string;
+  /** Cron has five fields, or is a word such as @daily. */
+  cron?: string;
+  /** At is one moment: 2030-01-31 09:00, RFC 3339, a time of day, a delay such as 90m, or now. */
+  at?: string;
+  /** Window is the off-peak hours, such as 22:00-06:00. Alone, it runs the prompt once, when they next come. */
+  window?: string;
+  /** Zone is an IANA time zone. By default it is the machine's. */
+  zone?: string;
+  cwd?: string;
+  /** provider/model */
+  model?: string;
+  /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
+  effort?: string;
+  mode?: Mode;
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
+  sandbox?: SandboxMode;
+  approvalPolicy?: ApprovalPolicy;
+}
+
+/** Page is a list, or a part of one. */
+export interface SchedulePage {
+  data: Array<Schedule>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** SchedulePauseParams pauses a schedule, or with Paused false lets it go on. */
+export interface SchedulePauseParams {
+  scheduleId: string;
+  paused: boolean;
+}
+
+/** ScheduleRef names a schedule. */
+export interface ScheduleRef {
+  scheduleId: string;
+}
+
+/** ScheduleRun is one run of a Schedule. */
+export interface ScheduleRun {
+  /** ThreadID is empty until the thread has started, and if it could not. */
+  threadId?: string;
+  /** Unix seconds */
+  startedAt: number;
+  /** Status is interrupted for a run that was stopped, or whose process was killed. */
+  status: TurnStatus;
+  /** Reason says why it did not complete. */
+  reason?: string;
+}
+
 /** Skill is a set of instructions that is loaded on use. */
 export interface Skill {
   name: string;
@@ -994,6 +1090,36 @@ export interface SkillPage {
   data: Array<Skill>;
   /** NextCursor asks for the next part. It is empty on the last one. */
   nextCursor?: string;
+}
+
+/** SlashCommand is a saved prompt. */
+export interface SlashCommand {
+  /** Name has no slash. That of a plugin's command is plugin:command. */
+  name: string;
+  description: string;
+  /** ArgumentHint says what to type after the name. */
+  argumentHint?: string;
+}
+
+/** SlashCommandExpandParams is a slash command as the user typed it. */
+export interface SlashCommandExpandParams {
+  cwd?: string;
+  /** Name may leave out the plugin, if no other command ends in the same way. */
+  name: string;
+  /** Arguments is the rest of the line. */
+  arguments?: string;
+}
+
+/** Page is a list, or a part of one. */
+export interface SlashCommandPage {
+  data: Array<SlashCommand>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** SlashCommandText is the prompt that a slash command stands for. */
+export interface SlashCommandText {
+  text: string;
 }
 
 /** Snapshot replaces all that a client knows of a thread, when the events that it missed are gone. The last turn holds the open items as far as they have come. */
@@ -1129,7 +1255,12 @@ export interface Thread {
   /** Unix seconds */
   createdAt: number;
   updatedAt: number;
-  /** TokenUsage is as of the last reply. */
+  /** Agent is set where ParentThreadID is. */
+  agent?: Assignment;
+  /** WorktreeOf is set if Cwd lies in a worktree that Lintel made: it is the folder that Cwd is a copy of. */
+  worktreeOf?: string;
+  goal?: Goal;
+  /** TokenUsage is as of the last reply. Its total includes the thread's subagents. */
   tokenUsage?: TokenUsage;
   /** Phase is empty for a thread that is not open. */
   phase?: Phase;
@@ -1175,10 +1306,14 @@ export interface ThreadForkParams {
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
+  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already. */
+  worktree?: boolean;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
   excludeTurns?: boolean;
+  parentThreadId?: string;
+  agent?: Assignment;
 }
 
 /** ThreadListParams asks for stored threads, the most recently used first. */
@@ -1247,6 +1382,8 @@ export interface ThreadResumeParams {
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
+  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already. */
+  worktree?: boolean;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
@@ -1294,12 +1431,23 @@ export interface ThreadStartParams {
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
+  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already. */
+  worktree?: boolean;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
   excludeTurns?: boolean;
+  parentThreadId?: string;
+  agent?: Assignment;
   /** Ephemeral keeps the thread off the disk. */
   ephemeral?: boolean;
+}
+
+/** ThreadToolParams starts a turn that only calls one tool, through the same gates as the model's calls. The turn fails if the call does. The model sees the result in the next turn. */
+export interface ThreadToolParams {
+  threadId: string;
+  tool: string;
+  arguments?: unknown;
 }
 
 /** ThreadTurnsListParams asks for a thread's turns with their items. */
@@ -1418,6 +1566,8 @@ export interface TurnStartParams {
   queue?: boolean;
   /** TraceID follows the submission through all that it causes. By default it is new. */
   traceId?: string;
+  /** ParentTurnID makes a subagent's turn a part of that running turn of its parent: it ends with it at the latest, and its usage and its changes count as that turn's. */
+  parentTurnId?: string;
 }
 
 /** TurnStarted opens a turn. */
@@ -1544,6 +1694,106 @@ export interface WebSearchItem {
   query: string;
 }
 
+/** Workflow is a saved script. */
+export interface Workflow {
+  name: string;
+  /** Description is the comment on its first line. */
+  description?: string;
+  /** Origin is user or project. */
+  origin: string;
+  script: string;
+}
+
+/** WorkflowChanged carries a run of this thread that has started, entered a phase, finished a step or ended. */
+export interface WorkflowChangedEvent {
+  method: "workflow/run/changed";
+  params: WorkflowChangedEventParams;
+}
+
+export interface WorkflowChangedEventParams {
+  threadId: string;
+  turnId?: string;
+  seq?: number;
+  run: WorkflowRun;
+}
+
+/** Page is a list, or a part of one. */
+export interface WorkflowPage {
+  data: Array<Workflow>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** WorkflowRun is one run of a script, over all its resumptions. */
+export interface WorkflowRun {
+  id: string;
+  /** Name is empty for a script that was not saved. */
+  name?: string;
+  cwd: string;
+  /** ThreadID is the thread in which it last ran. */
+  threadId: string;
+  status: WorkflowStatus;
+  /** Phase is the last one that the script reported. */
+  phase?: string;
+  /** Steps counts the steps that have finished. */
+  steps: number;
+  /** Result is what a completed script returned, and Error is why another one ended. */
+  result?: unknown;
+  error?: string;
+  /** Unix seconds */
+  startedAt: number;
+}
+
+/** Page is a list, or a part of one. */
+export interface WorkflowRunPage {
+  data: Array<WorkflowRun>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** WorkflowRunRef names a run. */
+export interface WorkflowRunRef {
+  runId: string;
+}
+
+/** WorkflowStartParams names what to run: a saved workflow, a script, or a run to resume. A Name or a Script beside a RunID amends that run. */
+export interface WorkflowStartParams {
+  threadId: string;
+  name?: string;
+  script?: string;
+  runId?: string;
+  /** Args is the script's args. A resumed run keeps its own. */
+  args?: unknown;
+}
+
+/** WorkflowStatus says whether a run goes on, or how it ended. Any but a completed one can be resumed. stopped: by the user, or because its process died. */
+export type WorkflowStatus = "running" | "completed" | "failed" | "stopped";
+
+/** Worktree is a thread's own copy of a repository. */
+export interface Worktree {
+  /** ID is that of its thread. */
+  id: string;
+  /** Path is the copy of the folder Origin. */
+  path: string;
+  origin: string;
+  /** Files have changes that are not merged. They run from the repository's root, with forward slashes. */
+  files: Array<string>;
+}
+
+/** Page is a list, or a part of one. */
+export interface WorktreePage {
+  data: Array<Worktree>;
+  /** NextCursor asks for the next part. It is empty on the last one. */
+  nextCursor?: string;
+}
+
+/** WorktreeRemoveParams names a worktree to delete. */
+export interface WorktreeRemoveParams {
+  id: string;
+  /** Force also deletes one that has changes that are not merged. */
+  force?: boolean;
+}
+
 /** The parameters and the result of each operation, by method. */
 export interface Methods {
   "agent/close": { params: SubagentRef; result: Empty };
@@ -1567,7 +1817,15 @@ export interface Methods {
   "model/provider/list": { params: Place; result: Providers };
   "model/provider/set": { params: ProviderSetParams; result: Providers };
   "review/start": { params: ReviewStartParams; result: ReviewStartResult };
+  "schedule/add": { params: ScheduleAddParams; result: Schedule };
+  "schedule/list": { params: Empty; result: SchedulePage };
+  "schedule/pause": { params: SchedulePauseParams; result: Schedule };
+  "schedule/remove": { params: ScheduleRef; result: Empty };
+  "schedule/runDue": { params: Empty; result: SchedulePage };
+  "schedule/stop": { params: ScheduleRef; result: Empty };
   "skills/list": { params: Place; result: SkillPage };
+  "slashCommand/expand": { params: SlashCommandExpandParams; result: SlashCommandText };
+  "slashCommand/list": { params: Place; result: SlashCommandPage };
   "thread/archive": { params: ThreadRef; result: Empty };
   "thread/compact/start": { params: ThreadCompactParams; result: TurnResult };
   "thread/context": { params: ThreadRef; result: Context };
@@ -1588,6 +1846,7 @@ export interface Methods {
   "thread/setup/set": { params: ThreadSetupSetParams; result: ThreadResult };
   "thread/shell": { params: ThreadShellParams; result: TurnResult };
   "thread/start": { params: ThreadStartParams; result: ThreadResult };
+  "thread/tool/start": { params: ThreadToolParams; result: TurnResult };
   "thread/turns/list": { params: ThreadTurnsListParams; result: TurnPage };
   "thread/unarchive": { params: ThreadRef; result: ThreadResult };
   "thread/undo": { params: UndoParams; result: Undo };
@@ -1596,4 +1855,10 @@ export interface Methods {
   "turn/interrupt": { params: TurnInterruptParams; result: Empty };
   "turn/start": { params: TurnStartParams; result: TurnResult };
   "turn/steer": { params: TurnSteerParams; result: TurnSteerResult };
+  "workflow/list": { params: Place; result: WorkflowPage };
+  "workflow/run/list": { params: Place; result: WorkflowRunPage };
+  "workflow/run/start": { params: WorkflowStartParams; result: TurnResult };
+  "workflow/run/stop": { params: WorkflowRunRef; result: WorkflowRun };
+  "worktree/list": { params: Place; result: WorktreePage };
+  "worktree/remove": { params: WorktreeRemoveParams; result: Empty };
 }

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	configs "github.com/lintel/lintel/modules/config/adapters"
+	stores "github.com/lintel/lintel/modules/storage/adapters"
+	screens "github.com/lintel/lintel/modules/tui/adapters"
+	tui "github.com/lintel/lintel/modules/tui/contract"
+	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
+)
+
+type tuiSettings = tui.Settings
+
+func init() {
+	commands = append(commands,
+		func(o *options) *cobra.Command {
+			return o.opensTUI(&cobra.Command{Use: "resume [ID|--last] [PROMPT]", Short: "Go on with an earlier thread, or pick one"}, tui.Resume)
+		},
+		func(o *options) *cobra.Command {
+			return o.opensTUI(&cobra.Command{Use: "fork [ID|--last] [PROMPT]", Short: "Go on in a copy of an earlier thread"}, tui.Fork)
+		})
+}
+
+// opensTUI gives cmd the flags and the work of a command that opens the TUI.
+func (o *options) opensTUI(cmd *cobra.Command, start tui.Start) *cobra.Command {
+	launch, link := tui.Launch{Start: start}, &uplink{}
+	var images []string
+	flags := cmd.Flags()
+	openingFlags(flags, &launch.Opening)
+	link.flags(flags)
+	flags.StringArrayVarP(&images, "image", "i", nil, "attach this image `file`")
+	if start != tui.New {
+		flags.BoolVar(&launch.Last, "last", false, "take this folder's newest thread")
+	}
+	cmd.Args = noMistypedCommand
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if link.at, err = o.site(""); err != nil {
+			return err
+		}
+		if start != tui.New && !launch.Last && len(args) > 0 {
+			if launch.ThreadID, args = args[0], args[1:]; link.remote == "" {
+				launch.ThreadID, err = stores.Resolve(link.at.home, launch.ThreadID)
+			}
+		}
+		set, badSettings := link.at.settings()
+		input, badImage := firstInput(strings.Join(args, " "), images)
+		if err := cmp.Or(err, badSettings, badImage); err != nil {
+			return err
+		}
+		if o.dir != "" && link.remote == "" {
+			launch.Opening.Cwd = link.at.dir
+		}
+		launch.Settings, launch.Input, launch.Home, launch.Dir = set.tuiSettings, input, link.at.home, link.at.dir
+		launch.Remote, launch.Share = link.remote, o.share(link)
+		launch.Connect = func(ctx context.Context) (protocol.Client, error) { return o.connect(ctx, link) }
+		return errors.Join(screens.Run(cmd.Context(), launch), link.close())
+	}
+	return cmd
+}
+
+// noMistypedCommand keeps a slip such as "thraeds" from going to the model as a prompt.
+func noMistypedCommand(cmd *cobra.Command, args []string) error {
+	const shortest = 5
+	if len(args) == 0 || len(args[0]) < shortest || cmd.ArgsLenAtDash() == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if like := cmd.SuggestionsFor(args[0]); len(like) > 0 {
+		return protocol.Errorf(protocol.CodeInvalid, "there is no command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], like[0])
+	}
+	return nil
+}
+
+func (o *options) tuiHandlers() []protocol.Handler {
+	var finder workspaces.Finder
+	return []protocol.Handler{
+		protocol.Handle(protocol.FileSearch, func(ctx context.Context, p protocol.FileSearchParams) (protocol.Page[protocol.FileMatch], error) {
+			page := protocol.Page[protocol.FileMatch]{Data: []protocol.FileMatch{}}
+			at, err := o.site(p.Cwd)
+			if err != nil {
+				return page, err
+			}
+			paths, err := finder.Search(ctx, at.dir, p.Query, min(cmp.Or(max(p.Limit, 0), 20), 200))
+			for _, path := range paths {
+				page.Data = append(page.Data, protocol.FileMatch{Path: path})
+			}
+			return page, err
+		}),
+		protocol.Handle(protocol.FileCreate, func(_ context.Context, p protocol.FileCreateParams) (none protocol.Empty, err error) {
+			at, err := o.site(p.Cwd)
+			if err != nil {
+				return none, err
+			}
+			files := map[string]string{}
+			for _, file := range p.Files {
+				files[file.Path] = file.Text
+			}
+			if err = workspaces.Create(at.dir, files); errors.Is(err, fs.ErrExist) {
+				err = protocol.Errorf(protocol.CodeConflict, "%v", err)
+			}
+			return none, err
+		}),
+		protocol.Handle(protocol.TrustRead, func(_ context.Context, p protocol.Place) (protocol.Trust, error) {
+			at, err := o.site(p.Cwd)
+			if err != nil {
+				return protocol.Trust{}, err
+			}
+			return configs.Awaiting(at.loader)
+		}),
+		protocol.Handle(protocol.TrustGive, func(_ context.Context, p protocol.TrustGiveParams) (protocol.Empty, error) {
+			at, err := o.site(p.Cwd)
+			if err != nil {
+				return protocol.Empty{}, err
+			}
+			return protocol.Empty{}, configs.Give(at.loader, p.Digest)
+		}),
+	}
+}

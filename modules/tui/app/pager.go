@@ -1,0 +1,210 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lintel/lintel/modules/tui/domain/editor"
+	"github.com/lintel/lintel/modules/tui/domain/keys"
+	"github.com/lintel/lintel/modules/tui/domain/show"
+	"github.com/lintel/lintel/modules/tui/domain/text"
+)
+
+// block is a part of a pager. It is rendered only when it comes into view or is searched.
+type block struct {
+	render func(show.Look) []text.Line
+	// landmark says that [ and ] stop here.
+	landmark bool
+	rows     []text.Line
+}
+
+// spot is a row of a block.
+type spot struct{ block, row int }
+
+// pager is a full view of a long text.
+type pager struct {
+	title, landmark string
+	blocks          []block
+	// whole is Look.Whole, which the user can switch if folds is set.
+	whole, folds bool
+	look         show.Look
+	top, found   spot
+	height       int
+
+	query           editor.Editor
+	typing, missing bool
+}
+
+func (p *pager) fullScreen() bool { return true }
+
+func (p *pager) rows(i int) []text.Line {
+	b := &p.blocks[i]
+	if b.rows == nil {
+		b.rows = append([]text.Line{{}}, text.BreakAll(b.render(p.look), p.look.Width)...)
+	}
+	return b.rows
+}
+
+// step gives the spot n rows on, or as far as the text goes.
+func (p *pager) step(at spot, n int) spot {
+	for at.row += n; at.row < 0 && at.block > 0; at.row += len(p.rows(at.block)) {
+		at.block--
+	}
+	for ; at.block < len(p.blocks)-1 && at.row >= len(p.rows(at.block)); at.block++ {
+		at.row -= len(p.rows(at.block))
+	}
+	return spot{at.block, max(min(at.row, len(p.rows(at.block))-1), 0)}
+}
+
+func (p *pager) end() spot { return spot{len(p.blocks) - 1, 1 << 30} }
+
+func (p *pager) press(key keys.Key) bool {
+	if p.height == 0 {
+		return dismisses(key)
+	}
+	p.missing = false
+	if p.typing {
+		switch {
+		case dismisses(key):
+			p.typing = false
+			p.query.Set("")
+		case confirms(key):
+			p.typing, p.found = false, p.top
+			p.find(1)
+		default:
+			p.query.Press(key, 1<<20)
+		}
+		return false
+	}
+	is := func(action keys.Action, texts string) bool {
+		return action != "" && key.Action == action || len(key.Text) == 1 && strings.Contains(texts, key.Text)
+	}
+	switch {
+	case dismisses(key), is(keys.Transcript, "q"):
+		return true
+	case is(keys.Up, "k"):
+		p.top = p.step(p.top, -1)
+	case is(keys.Down, "j"), confirms(key):
+		p.top = p.step(p.top, 1)
+	case is(keys.PageUp, "b"):
+		p.top = p.step(p.top, -p.height)
+	case is(keys.PageDown, " f"):
+		p.top = p.step(p.top, p.height)
+	case is(keys.LineStart, "g"):
+		p.top = spot{}
+	case is(keys.LineEnd, "G"):
+		p.top = p.end()
+	case is(keys.Left, "["):
+		p.jump(-1)
+	case is(keys.Right, "]"):
+		p.jump(1)
+	case is(keys.Open, "e") && p.folds:
+		p.whole, p.top.row = !p.whole, 0
+	case is("", "/"):
+		p.typing = true
+		p.query.Set("")
+	case is("", "n"):
+		p.find(1)
+	case is("", "N"):
+		p.find(-1)
+	}
+	return false
+}
+
+func (p *pager) jump(direction int) {
+	for i := p.step(p.top, min(direction, 0)).block + max(direction, 0); i >= 0 && i < len(p.blocks); i += direction {
+		if p.blocks[i].landmark {
+			p.top = spot{block: i}
+			return
+		}
+	}
+}
+
+// find goes to the next row that holds the query, round the ends of the text.
+func (p *pager) find(direction int) {
+	if p.query.Text() == "" {
+		return
+	}
+	start := p.step(p.found, 0)
+	for at := start; ; {
+		next := p.step(at, direction)
+		if next == at {
+			next = p.step(map[int]spot{1: {}, -1: p.end()}[direction], 0)
+		}
+		if at = next; len(p.matches(p.rows(at.block)[at.row])) > 0 {
+			p.found, p.top = at, p.step(at, -p.height/3)
+			return
+		}
+		if p.missing = at == start; p.missing {
+			return
+		}
+	}
+}
+
+// matches gives the offsets of the query in a row, whatever its case.
+func (p *pager) matches(row text.Line) (offsets []int) {
+	lower := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if small := unicode.ToLower(r); len(string(small)) == len(string(r)) {
+				return small
+			}
+			return r
+		}, s)
+	}
+	all, query := lower(row.String()), lower(p.query.Text())
+	for from := 0; query != ""; from += len(query) {
+		skip := strings.Index(all[from:], query)
+		if skip < 0 {
+			break
+		}
+		from += skip
+		offsets = append(offsets, from)
+	}
+	return offsets
+}
+
+func (p *pager) draw(look show.Look, height int) ([]text.Line, *Point) {
+	if look.Whole = p.whole; look != p.look {
+		p.look = look
+		for i := range p.blocks {
+			p.blocks[i].rows = nil
+		}
+	}
+	foot, caret := p.foot(look, height)
+	p.height = max(height-1-len(foot), 1)
+	last := p.step(p.step(p.top, 0), p.height-1)
+	p.top = p.step(last, 1-p.height)
+
+	var body []text.Line
+	for at := p.top; ; at = p.step(at, 1) {
+		row := p.rows(at.block)[at.row]
+		for _, offset := range p.matches(row) {
+			row = row.Restyle(offset, offset+len(p.query.Text()), func(s *text.Style) { *s = text.Style{Colour: text.Yellow, Reverse: true, Bold: at == p.found} })
+		}
+		if body = append(body, row); at == last {
+			break
+		}
+	}
+	place := fmt.Sprintf("%d%%", 100*(last.block*len(p.rows(last.block))+last.row+1)/(len(p.blocks)*len(p.rows(last.block))))
+	title := text.Row(text.Spaces(2), text.Default.Bold(p.title)).Clip(look.Width - 6).Pad(look.Width - len(place)).With(text.Muted.Of(place))
+	return framed(title, body, slices.Clone(foot), height), caret
+}
+
+func (p *pager) foot(look show.Look, height int) ([]text.Line, *Point) {
+	fold := map[bool]string{false: "e expand", true: "e fold"}[p.whole]
+	if !p.folds {
+		fold = ""
+	}
+	switch {
+	case p.typing:
+		rows, _, x := p.query.View(look.Width-4, 1)
+		return []text.Line{rows[0].After(text.Accent.Of("  / "))}, &Point{x + 4, height - 1}
+	case p.missing:
+		return look.Hints(text.Yellow.Of("Not found: " + p.query.Text())), nil
+	case p.query.Text() != "":
+		return hints(look, "n next", "N previous", "/ search", fold, "q close"), nil
+	}
+	return hints(look, "↑↓ scroll", "[ ] "+p.landmark, "/ search", fold, "q close"), nil
+}

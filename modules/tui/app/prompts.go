@@ -1,0 +1,112 @@
+package app
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/tui/domain/text"
+)
+
+// savedPrompts are the slash commands that plugins, the user and MCP servers bring.
+type savedPrompts struct {
+	saved  []protocol.SlashCommand
+	served []protocol.McpPrompt
+}
+
+// listPrompts asks anew each time a command is begun, since servers connect in their own time.
+func (u *ui) listPrompts() {
+	if !u.session.ready() {
+		return
+	}
+	refresh := func() {
+		if c := &u.composer.completion; strings.HasPrefix(c.word, "/") && c.chosen == 0 {
+			u.offerCommands()
+		}
+	}
+	try(u.link, protocol.SlashCommandList, u.place(), func(page protocol.Page[protocol.SlashCommand], _ error) {
+		u.session.prompts.saved = page.Data
+		refresh()
+	})
+	try(u.link, protocol.McpPromptList, u.session.ref(), func(page protocol.Page[protocol.McpPrompt], _ error) {
+		u.session.prompts.served = page.Data
+		refresh()
+	})
+}
+
+// withPrompts adds the saved prompts whose names no command has.
+func (u *ui) withPrompts(all []command) []command {
+	add := func(name, hint, about string, run func(string)) {
+		if !slices.ContainsFunc(all, func(c command) bool { return c.name == name }) {
+			all = append(all, command{name, text.OneLine(hint + " " + about), openThread, run})
+		}
+	}
+	for _, saved := range u.session.prompts.saved {
+		add(saved.Name, saved.ArgumentHint, saved.Description, func(rest string) {
+			ask(u.link, protocol.SlashCommandExpand, protocol.SlashCommandExpandParams{Place: u.place(), Name: saved.Name, Arguments: rest}, func(expanded protocol.SlashCommandText) {
+				u.send(expanded.Text, true)
+			})
+		})
+	}
+	for _, served := range u.session.prompts.served {
+		hint := ""
+		for _, argument := range served.Arguments {
+			hint += " " + strings.ToUpper(argument.Name)
+		}
+		add(served.Server+":"+served.Name, hint, served.Description, func(rest string) { u.fillPrompt(served, rest) })
+	}
+	return all
+}
+
+// fillPrompt gives each blank a word, and the last one all the rest.
+func (u *ui) fillPrompt(prompt protocol.McpPrompt, rest string) {
+	params := protocol.McpPromptGetParams{ThreadID: u.session.thread.ID, Server: prompt.Server, Name: prompt.Name, Arguments: map[string]string{}}
+	for i, argument := range prompt.Arguments {
+		value := rest
+		if i < len(prompt.Arguments)-1 {
+			value, rest, _ = strings.Cut(rest, " ")
+		}
+		if rest = strings.TrimSpace(rest); value != "" {
+			params.Arguments[argument.Name] = value
+		}
+	}
+	ask(u.link, protocol.McpPromptGet, params, func(filled protocol.McpPromptResult) {
+		var pieces []string
+		for _, piece := range filled.Input {
+			if piece.Type != protocol.InputText {
+				piece.Text = u.composer.chips.Image("from "+prompt.Server, piece)
+			}
+			pieces = append(pieces, piece.Text)
+		}
+		u.send(strings.Join(pieces, "\n\n"), true)
+	})
+}
+
+// review takes its instructions from the command, or else asks what to look at.
+func (u *ui) review(instructions string) {
+	start := func(target protocol.ReviewTarget) {
+		ask(u.link, protocol.ReviewStart, protocol.ReviewStartParams{ThreadID: u.session.thread.ID, Target: target}, nil)
+	}
+	if instructions != "" {
+		start(protocol.ReviewTarget{Type: protocol.ReviewCustom, Instructions: instructions})
+		return
+	}
+	named := func(title, usual string, target func(string) protocol.ReviewTarget) func() {
+		return func() {
+			f := &field{title: title, cancel: func() { u.review("") }, done: func(name string) { start(target(name)) }}
+			f.editor.Set(usual)
+			u.panels.open(f)
+		}
+	}
+	m := &menu{title: "What should be reviewed?"}
+	m.offer([]option{
+		{label: "The uncommitted changes", pick: func() { start(protocol.ReviewTarget{Type: protocol.ReviewUncommitted}) }},
+		{label: "All work since a branch", pick: named("Which branch?", "main", func(name string) protocol.ReviewTarget {
+			return protocol.ReviewTarget{Type: protocol.ReviewBranch, Branch: name}
+		})},
+		{label: "One commit", pick: named("Which commit?", "HEAD", func(name string) protocol.ReviewTarget {
+			return protocol.ReviewTarget{Type: protocol.ReviewCommit, Sha: name}
+		})},
+	})
+	u.panels.open(m)
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/tui/domain/show"
+	"github.com/lintel/lintel/modules/tui/domain/text"
+)
+
+func (u *ui) showStatus(string) {
+	thread, look := u.session.thread, u.look()
+	used := thread.TokenUsage.Total
+	window := ""
+	if size := thread.TokenUsage.ModelContextWindow; size > 0 {
+		window = show.Tokens(thread.TokenUsage.ContextTokens) + " of " + show.Tokens(size) + " tokens"
+	}
+	u.transcript.add(append(look.Heading("Status", ""), look.Pairs(text.Muted, [][2]string{
+		{"thread", thread.ID}, {"name", thread.Name}, {"engine", u.launch.Remote},
+		{"folder", strings.Join(append([]string{u.desk.Tilde(thread.Cwd)}, thread.AddDirs...), "\n")},
+		{"model", thread.Model}, {"effort", thread.Effort}, {"mode", string(thread.Mode)},
+		{"sandbox", string(thread.Sandbox)}, {"approval", string(thread.ApprovalPolicy)}, {"context", window},
+		{"tokens", fmt.Sprintf("%s in (%s cached), %s out", show.Tokens(used.InputTokens), show.Tokens(used.CachedInputTokens), show.Tokens(used.OutputTokens))},
+		{"cost", show.Cost(used.Cost)}, {"log", u.desk.Tilde(thread.Path)},
+	}...)...))
+}
+
+func (u *ui) showArchitecture(string) {
+	u.status.errand = "Checking the architecture"
+	try(u.link, protocol.ArchitectureRead, u.place(), func(read protocol.Architecture, err error) {
+		switch u.status.errand = ""; {
+		case refused(err, protocol.CodeNotFound):
+			u.transcript.note("There is no architecture policy here. /init infers one from the code.")
+		case err != nil:
+			u.transcript.fail(err)
+		default:
+			u.session.architecture = &read
+			u.transcript.add(u.look().Architecture(read))
+		}
+	})
+}
+
+const guidePrompt = `Write an AGENTS.md for this repository, or improve the one that it has. Read the code first. In under 60 lines, ` +
+	`tell a coding agent what it cannot see at a glance: how to build, test and lint, where things live, and which conventions and ` +
+	`traps matter. Name only commands that you have found here. If there is an architecture-policy.yaml, point to it and do not repeat it.`
+
+// initialise offers a policy, and then a turn that writes AGENTS.md. Neither is written without a yes.
+func (u *ui) initialise(string) {
+	guide := func() {
+		m := &menu{title: "Have the model read the repository and write an AGENTS.md?"}
+		m.offer([]option{{key: "y", label: "Yes", pick: func() { u.send(guidePrompt, true) }}, {key: "n", label: "No", pick: func() {}}})
+		u.panels.open(m)
+	}
+	if u.session.architecture != nil || u.status.badPolicy {
+		u.transcript.note("This repository has a policy already. /arch shows it.")
+		guide()
+		return
+	}
+	u.status.errand = "Inferring a policy from the code"
+	try(u.link, protocol.ArchitectureInfer, u.place(), func(draft protocol.ArchitectureDraft, err error) {
+		if u.status.errand = ""; err != nil {
+			u.transcript.warn("No policy can be inferred: " + err.Error())
+			guide()
+			return
+		}
+		files := []protocol.File{{Path: "architecture-policy.yaml", Text: draft.Policy}, {Path: ".architecture-baseline.json", Text: draft.Baseline}}
+		m := &menu{title: "Write this policy and its baseline?", body: func(look show.Look) []text.Line {
+			return look.Aside("The code passes it as it is. From then on, Lintel refuses edits that break it.")
+		}}
+		u.offerFiles(files, m, option{key: "y", label: "Yes", pick: func() {
+			ask(u.link, protocol.FileCreate, protocol.FileCreateParams{Place: protocol.Place{Cwd: draft.Root}, Files: files}, func(protocol.Empty) {
+				u.transcript.note("Wrote " + files[0].Path + " and " + files[1].Path + ".")
+				u.survey()
+				guide()
+			})
+		}}, option{key: "n", label: "No", pick: guide})
+	})
+}
+
+func (u *ui) pickSkill(string) {
+	ask(u.link, protocol.SkillsList, u.place(), func(skills protocol.Page[protocol.Skill]) {
+		if u.session.skills = skills.Data; len(skills.Data) == 0 {
+			u.transcript.note("There are no skills. A skill is a folder with a SKILL.md, under .agents/skills.")
+			return
+		}
+		var options []option
+		for _, skill := range skills.Data {
+			options = append(options, option{label: "$" + skill.Name, hint: text.OneLine(skill.Description), pick: func() { u.composer.editor.Insert("$" + skill.Name + " ") }})
+		}
+		m := &menu{title: "Use a skill"}
+		m.filter(options)
+		u.panels.open(m)
+	})
+}
+
+func (u *ui) copyReply(string) {
+	if u.transcript.reply == "" {
+		u.status.flash("There is no reply yet")
+		return
+	}
+	u.term.Copy(u.transcript.reply)
+	u.status.flash("Sent the last reply to the clipboard")
+}
+
+func (u *ui) export(name string) {
+	id, to := u.session.thread.ID, u.link
+	to.later(func() func() {
+		read, err := protocol.Call(to.ctx, to.client, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: id, IncludeTurns: true})
+		if err == nil {
+			name, err = u.desk.Save(cmp.Or(name, "lintel-"+id[max(len(id)-8, 0):]+".md"), show.Export(read.Thread))
+		}
+		if err != nil {
+			return func() { u.transcript.fail(err) }
+		}
+		return func() { u.transcript.note("Wrote " + u.desk.Tilde(name)) }
+	})
+}
+
+func (u *ui) share(string) {
+	id := u.session.thread.ID
+	u.link.later(func() func() {
+		link, err := u.launch.Share(u.link.ctx, id)
+		if err != nil {
+			return func() { u.transcript.fail(err) }
+		}
+		return func() {
+			look := u.look()
+			u.transcript.add(look.Note("Whoever has this link can act in your name. It works until you leave."))
+			u.transcript.add(look.QR(link))
+			u.transcript.add([]text.Line{text.Row(text.Accent.Of(link))})
+		}
+	})
+}

@@ -1,0 +1,219 @@
+package app
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	tui "github.com/lintel/lintel/modules/tui/contract"
+	"github.com/lintel/lintel/modules/tui/domain/keys"
+	"github.com/lintel/lintel/modules/tui/domain/show"
+	"github.com/lintel/lintel/modules/tui/domain/text"
+)
+
+// A thread that is taken up again prints at most this much of its past. The transcript view has the rest.
+const recentTurns, recentItems = 5, 60
+
+func recent(turns []protocol.Turn) []protocol.Turn {
+	turns = slices.Clone(turns[max(len(turns)-recentTurns, 0):])
+	room := recentItems
+	for i, turn := range slices.Backward(turns) {
+		turns[i].Items = turn.Items[max(len(turn.Items)-room, 0):]
+		if room -= len(turns[i].Items); room == 0 {
+			return turns[i:]
+		}
+	}
+	return turns
+}
+
+// begin opens the thread that the command line asks for.
+func (u *ui) begin() {
+	u.checkTrust(func() {
+		switch l := u.launch; {
+		case l.Start == tui.New || l.ThreadID != "":
+			u.open(l.Start, l.ThreadID, l.Opening)
+		case l.Last:
+			try(u.link, protocol.ThreadList, protocol.ThreadListParams{Cwd: u.folder(), Limit: 1}, func(page protocol.Page[protocol.Thread], err error) {
+				if u.ended = err; err == nil && len(page.Data) == 0 {
+					u.ended = protocol.Errorf(protocol.CodeNotFound, "this folder has no thread yet")
+				} else if err == nil {
+					u.open(l.Start, page.Data[0].ID, l.Opening)
+				}
+			})
+		default:
+			u.pickThread(l.Start, l.Opening)
+		}
+	})
+}
+
+// folder is the one whose threads are listed, or "" if the engine's is not known.
+func (u *ui) folder() string {
+	if cwd := u.place().Cwd; u.session.thread.ID != "" || u.launch.Remote != "" {
+		return cwd
+	}
+	return u.launch.Dir
+}
+
+// open goes to another thread. The present one stays in view until that has worked.
+func (u *ui) open(start tui.Start, id string, opening protocol.Opening) {
+	u.session.opening, opening.ExcludeTurns = true, true
+	to := u.link
+	to.inOrder(func() func() {
+		var opened protocol.ThreadResult
+		var err error
+		switch start {
+		case tui.New:
+			opened, err = protocol.Call(to.ctx, to.client, protocol.ThreadStart, protocol.ThreadStartParams{Opening: opening})
+		case tui.Resume:
+			opened, err = protocol.Call(to.ctx, to.client, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: id, Opening: opening})
+		case tui.Fork:
+			opened, err = protocol.Call(to.ctx, to.client, protocol.ThreadFork, protocol.ThreadForkParams{ThreadID: id, Opening: opening})
+		}
+		var past protocol.Page[protocol.Turn]
+		if err == nil && start != tui.New {
+			past, err = protocol.Call(to.ctx, to.client, protocol.ThreadTurnsList, protocol.ThreadTurnsListParams{ThreadID: opened.Thread.ID, Limit: recentTurns + 1})
+		}
+		return func() {
+			held := u.session.held
+			if u.session.opening, u.session.held = false, nil; err == nil {
+				slices.Reverse(past.Data)
+				opened.Thread.Turns = past.Data
+				u.opened(start, id, opened.Thread)
+			} else {
+				u.notOpened(start, id, opening, err)
+			}
+			for _, event := range held {
+				u.event(event)
+			}
+			u.post()
+		}
+	})
+}
+
+func (u *ui) opened(start tui.Start, from string, thread protocol.Thread) {
+	before, t := u.session.ref(), &u.transcript
+	if before.ThreadID != "" && before.ThreadID != thread.ID {
+		ask(u.link, protocol.ThreadLeave, before, nil)
+	}
+	t.flush()
+	u.session, u.approvals = session{}, approvals{}
+	u.session.adopt(thread)
+	t.look.Cwd = thread.Cwd
+	switch {
+	case start == tui.Fork && from == before.ThreadID:
+		t.add(append(t.look.Note("This is now a fork. The original stays as it was:"), t.look.Aside("lintel resume "+from)...))
+	case start != tui.New:
+		t.printed, t.reply = nil, ""
+		t.add(t.look.Heading(map[tui.Start]string{tui.Resume: "Resumed", tui.Fork: "Forked"}[start], text.Row(text.Default.Of(show.Title(thread))).Clip(t.look.Width-12).String()))
+		if thread.Cwd != u.launch.Dir {
+			t.done = append(t.done, t.look.Aside("in "+u.desk.Tilde(thread.Cwd))...)
+		}
+		turns := recent(thread.Turns)
+		if len(turns) > 0 && (len(turns) < len(thread.Turns) || len(turns[0].Items) < len(thread.Turns[0].Items)) {
+			t.done = append(t.done, t.look.Aside(u.keys.For(keys.Transcript)+" shows what came before.")...)
+		}
+		t.replay(turns)
+	case before.ThreadID != "":
+		t.printed, t.reply = nil, ""
+		t.note("New thread.")
+	}
+	u.survey()
+	u.listPrompts()
+}
+
+func (u *ui) notOpened(start tui.Start, id string, opening protocol.Opening, err error) {
+	giveUp := func() {
+		if u.session.thread.ID == "" {
+			u.ended = err
+		} else {
+			u.transcript.fail(err)
+		}
+	}
+	if start == tui.Resume && refused(err, protocol.CodeConflict) {
+		u.confirm("Another process has this thread open. Work in a fork of it?", nil, "Yes, fork it", func() { u.open(tui.Fork, id, opening) }, giveUp)
+		return
+	}
+	try(u.link, protocol.ProviderList, u.place(), func(providers protocol.Providers, failed error) {
+		if failed != nil || start != tui.New || opening.Model != "" || providers.Model != "" {
+			giveUp()
+			return
+		}
+		u.setUp(providers, func(string) { u.open(start, id, opening) }, func() { u.ended = errQuit })
+	})
+}
+
+func (u *ui) confirm(title string, body func(show.Look) []text.Line, yes string, then, otherwise func()) {
+	m := &menu{title: title, body: body, cancel: otherwise}
+	m.offer([]option{{key: "y", label: yes, pick: then}, {key: "n", label: "No", pick: otherwise}})
+	u.panels.open(m)
+}
+
+// pickThread lists stored threads, searched by the engine as the user types.
+func (u *ui) pickThread(start tui.Start, opening protocol.Opening) {
+	m := &menu{full: true, empty: "Looking…", cancel: func() {
+		if u.session.thread.ID == "" {
+			u.ended = errQuit
+		}
+	}}
+	everywhere, asked := u.folder() == "", 0
+	m.search = func(query string) {
+		params := protocol.ThreadListParams{Cwd: u.folder(), SearchTerm: query, Limit: 100}
+		if m.title, m.foot = map[tui.Start]string{tui.Resume: "Resume", tui.Fork: "Fork"}[start]+" a thread", "tab all folders"; everywhere {
+			params.Cwd, m.title, m.foot = "", m.title+" of any folder", "tab this folder"
+		}
+		asked++
+		mine := asked
+		try(u.link, protocol.ThreadList, params, func(page protocol.Page[protocol.Thread], err error) {
+			if mine != asked {
+				return
+			}
+			if m.empty = "There is no earlier thread here."; err != nil {
+				m.empty = sentence(err.Error())
+			}
+			var options []option
+			for _, thread := range page.Data {
+				hint := show.Ago(time.Since(time.Unix(thread.UpdatedAt, 0)))
+				if everywhere {
+					hint += " · " + thread.Cwd[strings.LastIndexAny(thread.Cwd, `/\`)+1:]
+				}
+				if thread.ID != u.session.thread.ID {
+					options = append(options, option{label: show.Title(thread), hint: hint, pick: func() { u.open(start, thread.ID, opening) }})
+				}
+			}
+			m.offer(options)
+		})
+	}
+	m.other = func(key keys.Key) {
+		if key.Name == "tab" {
+			everywhere = !everywhere
+			m.search(m.query.Text())
+		}
+	}
+	m.search("")
+	u.panels.open(m)
+}
+
+func (u *ui) showTranscript(whole bool) {
+	if u.session.ready() {
+		u.readThread(u.session.thread.ID, "Transcript", whole)
+	}
+}
+
+// readThread shows a whole thread as the engine has it.
+func (u *ui) readThread(id, title string, whole bool) {
+	ask(u.link, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: id, IncludeTurns: true}, func(read protocol.ThreadResult) {
+		p := &pager{title: title, landmark: "turns", whole: whole, folds: true}
+		for _, turn := range read.Thread.Turns {
+			for i, item := range turn.Items {
+				p.blocks = append(p.blocks, block{landmark: i == 0, render: func(look show.Look) []text.Line { return look.Item(item.Body) }})
+			}
+			p.blocks = append(p.blocks, block{render: func(look show.Look) []text.Line { return look.Ending(turn, "") }})
+		}
+		if p.top = p.end(); len(p.blocks) == 0 {
+			u.status.flash("The thread is still empty")
+		} else if !u.panels.full() {
+			u.panels.open(p)
+		}
+	})
+}

@@ -1,0 +1,203 @@
+package show
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/tui/domain/markdown"
+	"github.com/lintel/lintel/modules/tui/domain/text"
+)
+
+// Folded output keeps its first and last lines.
+const outputHead, outputTail = 2, 4
+
+func bullet(status protocol.Status) text.Span {
+	switch status {
+	case protocol.Completed:
+		return text.Green.Of("• ")
+	case protocol.Failed, protocol.Declined:
+		return text.Red.Of("✗ ")
+	}
+	return text.Muted.Of("◦ ")
+}
+
+// action is the head of a call: what was done, to what, and with what result.
+func (l Look) action(status protocol.Status, verb, subject, result string) []text.Line {
+	line := text.Row(text.Default.Bold(verb))
+	if subject = text.OneLine(subject); subject != "" && l.Whole {
+		line = line.With(text.Default.Of(" " + subject))
+	} else if subject != "" {
+		line = line.With(text.Default.Of(" " + subject)).Clip(2 * l.Width)
+	}
+	return line.With(text.Muted.Of(gapped(text.OneLine(result)))).Wrap(l.Width, bullet(status))
+}
+
+// outcome says why a call did not happen.
+func (l Look) outcome(outcome protocol.Outcome) []text.Line {
+	if len(outcome.Violations) > 0 {
+		return append(text.Row(text.Red.Of("Refused by the architecture gate. Nothing was written.")).Wrap(l.Width, text.Spaces(2)), l.Violations(outcome.Violations)...)
+	}
+	lines := l.Aside(outcome.Reason)
+	if most := 8; len(lines) > most && !l.Whole {
+		return append(lines[:most-1], l.Aside("…")...)
+	}
+	return lines
+}
+
+func (l Look) command(c protocol.CommandExecution) []text.Line {
+	status, verb := c.Status, "Ran "
+	var results []string
+	switch {
+	case status == protocol.Declined:
+		verb = "Did not run "
+	case c.JobID != 0 && c.ExitCode == nil:
+		verb = "Started "
+	case status != protocol.Completed && status != protocol.Failed:
+		verb = "Running "
+	case c.ExitCode != nil && *c.ExitCode != 0:
+		status, results = protocol.Failed, append(results, fmt.Sprintf("exit %d", *c.ExitCode))
+	}
+	if c.JobID != 0 {
+		results = append(results, fmt.Sprintf("job %d goes on", c.JobID))
+	}
+	if took := Elapsed(time.Duration(c.DurationMs) * time.Millisecond); took != "" {
+		results = append(results, took)
+	}
+	source := markdown.Code(cmp.Or(strings.TrimSpace(c.Command), " "), "bash")
+	if most := 4; len(source) > most && !l.Whole {
+		source = append(source[:most-1], text.Row(text.Muted.Of("… "+Count(len(source)-most+1, "more line"))))
+	}
+	source[0] = source[0].After(text.Default.Bold(verb))
+	if !l.Whole {
+		for i := range source {
+			source[i] = source[i].Clip(4 * l.Width)
+		}
+	}
+	result := text.Muted
+	if status == protocol.Failed {
+		result = text.Red
+	}
+	source[len(source)-1] = source[len(source)-1].With(result.Of(gapped(strings.Join(results, " · "))))
+	return slices.Concat(text.Hang(source, l.Width, bullet(status)), l.output(c.AggregatedOutput), l.outcome(c.Outcome))
+}
+
+func (l Look) output(output string) (rows []text.Line) {
+	if output = strings.Trim(output, "\r\n"); output == "" {
+		return nil
+	}
+	lines := strings.Split(output, "\n")
+	if hidden := len(lines) - outputHead - outputTail; hidden > 1 && !l.Whole {
+		lines = slices.Concat(lines[:outputHead], []string{"… " + Count(hidden, "line")}, lines[len(lines)-outputTail:])
+	}
+	for _, line := range lines {
+		if !l.Whole {
+			rows = append(rows, l.outputRow(line))
+			continue
+		}
+		for _, row := range text.Row(text.Default.Of(strings.TrimSuffix(line, "\r"))).Break(l.Width - 4) {
+			rows = append(rows, row.After(text.Muted.Of("  │ ")))
+		}
+	}
+	return rows
+}
+
+// outputRow shows the last state of a line that a progress bar has redrawn.
+func (l Look) outputRow(line string) text.Line {
+	line = strings.TrimRight(line, "\r")
+	line = line[strings.LastIndexByte(line, '\r')+1:]
+	return text.Row(text.Muted.Of("  │ " + line[:min(len(line), 16*l.Width)])).Clip(l.Width)
+}
+
+// Running is an open item with the last lines of its output so far.
+func (l Look) Running(item protocol.ItemBody, output string) []text.Line {
+	rows := l.Item(item)
+	if change, ok := item.(protocol.FileChange); ok {
+		rows = l.Edit(change, false)
+	}
+	if output = strings.Trim(output, "\r\n"); output == "" {
+		return rows
+	}
+	lines := strings.Split(output, "\n")
+	if _, ok := item.(protocol.Reasoning); ok {
+		last := text.Style{Colour: text.Muted, Italic: true}.Of(strings.ReplaceAll(lines[len(lines)-1], "**", ""))
+		return text.Tail(text.Row(last).Wrap(l.Width, text.Spaces(2)), 2)
+	}
+	for _, line := range lines[max(len(lines)-outputTail, 0):] {
+		rows = append(rows, l.outputRow(line))
+	}
+	return rows
+}
+
+// Edit gives each file of an edit, with its diff if that is wanted and the edit was made.
+func (l Look) Edit(edit protocol.FileChange, diffs bool) (lines []text.Line) {
+	const mostDiffs = 8
+	if len(edit.Changes) == 0 {
+		lines = l.action(edit.Status, "Edit", "", "")
+	}
+	for i, change := range edit.Changes {
+		verbs := map[string][3]string{"add": {"Created", "Creating", "create"}, "delete": {"Deleted", "Deleting", "delete"}}[change.Kind.Type]
+		verb := cmp.Or(verbs[1], "Editing")
+		switch edit.Status {
+		case protocol.Completed:
+			verb = cmp.Or(verbs[0], "Edited")
+		case protocol.Failed, protocol.Declined:
+			verb = "Did not " + cmp.Or(verbs[2], "edit")
+		}
+		shown := diffs && (l.Whole || edit.Status == protocol.Completed && change.Kind.Type != "delete" && i < mostDiffs)
+		if shown && i > 0 {
+			lines = append(lines, text.Line{})
+		}
+		lines = append(lines, l.File(change).After(text.Default.Bold(verb+" ")).Wrap(l.Width, bullet(edit.Status))...)
+		if shown {
+			lines = append(lines, l.Diff(change)...)
+		}
+	}
+	return append(lines, l.outcome(edit.Outcome)...)
+}
+
+func (l Look) tool(use protocol.ToolUse) []text.Line {
+	if use.Tool == "update_plan" && use.Status != protocol.Failed {
+		var plan protocol.PlanUpdated
+		if use.Status != protocol.Completed || json.Unmarshal(use.Arguments, &plan) != nil {
+			return nil
+		}
+		for i, step := range plan.Plan {
+			plan.Plan[i].Status = strings.Replace(step.Status, "in_progress", "inProgress", 1)
+		}
+		return l.Plan(plan)
+	}
+	var arguments map[string]any
+	_ = json.Unmarshal(use.Arguments, &arguments) // a model's arguments may be anything
+	argument := func(name string) string {
+		value, _ := arguments[name].(string)
+		return l.Path(value)
+	}
+	verb, subject := use.Tool, string(use.Arguments)
+	switch use.Tool {
+	case "read_file":
+		verb, subject = "Read", argument("path")
+	case "grep", "glob":
+		if verb, subject = map[string]string{"grep": "Search", "glob": "List"}[use.Tool], argument("pattern"); argument("path") != "" {
+			subject += " in " + argument("path")
+		}
+	case "web_fetch":
+		verb, subject = "Fetch", argument("url")
+	case "architecture_context":
+		verb, subject = "Look up module", argument("module")
+	case "propose_plan":
+		verb, subject = "Proposed a plan", ""
+	case "request_user_input":
+		verb, subject = "Asked you", ""
+	case "apply_patch", "edit_file", "write_file":
+		verb, subject = "Edit", argument("path")
+	}
+	if subject == "{}" {
+		subject = ""
+	}
+	return append(l.action(use.Status, verb, subject, use.Summary), l.outcome(use.Outcome)...)
+}

@@ -1,0 +1,75 @@
+package show
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/tui/domain/markdown"
+	"github.com/lintel/lintel/modules/tui/domain/text"
+)
+
+// extension gives the lines of the items that extensions bring.
+func (l Look) extension(item protocol.ItemBody) []text.Line {
+	switch body := item.(type) {
+	case protocol.McpToolCall:
+		lines := l.action(body.Status, body.Server+"."+body.Tool, strings.TrimPrefix(string(body.Arguments), "{}"), "")
+		if body.Result != nil {
+			for _, content := range body.Result.Content {
+				lines = append(lines, l.output(content.Text)...)
+			}
+		}
+		if body.Error != nil {
+			body.Reason = cmp.Or(body.Reason, body.Error.Message)
+		}
+		return append(lines, l.outcome(body.Outcome)...)
+	case protocol.SubagentCall:
+		return l.subagentCall(body)
+	case protocol.ReviewBegun:
+		return l.action(protocol.Completed, "Reviewing", body.Subject, "")
+	case protocol.Review:
+		return markdown.Render(body.Text, l.Width)
+	}
+	return l.unknown(item)
+}
+
+func (l Look) subagentCall(call protocol.SubagentCall) []text.Line {
+	verbs := map[string]string{
+		"spawnAgent": "Start agent", "sendMessage": "Tell", "followupTask": "Give more work to", "wait": "Wait for",
+		"interruptAgent": "Stop", "resumeAgent": "Resume", "closeAgent": "Close", "listAgents": "List",
+	}
+	lines := l.action(call.Status, cmp.Or(verbs[call.Tool], call.Tool), cmp.Or(strings.Join(call.Names, ", "), "agents"), "")
+	lines = append(lines, l.output(call.Prompt)...)
+	if l.Whole && call.Tool == "wait" {
+		for _, id := range slices.Sorted(maps.Keys(call.AgentsStates)) {
+			lines = append(lines, l.output(call.AgentsStates[id].Message)...)
+		}
+	}
+	return append(lines, l.outcome(call.Outcome)...)
+}
+
+// AgentState words a subagent's status.
+func AgentState(status protocol.SubagentStatus) string {
+	words := map[protocol.SubagentStatus]string{protocol.SubagentPending: "waiting", protocol.SubagentCompleted: "done", protocol.SubagentErrored: "failed", protocol.SubagentClosed: "closed"}
+	return cmp.Or(words[status], string(status))
+}
+
+// AgentEnded says how a subagent's turn ended.
+func (l Look) AgentEnded(agent protocol.Subagent) []text.Line {
+	status := protocol.Completed
+	if agent.Status != protocol.SubagentCompleted {
+		status = protocol.Failed
+	}
+	return append(l.action(status, "Agent", agent.Name, AgentState(agent.Status)), l.output(agent.Message)...)
+}
+
+// Goal says what a thread is working towards, and how that stands.
+func (l Look) Goal(goal protocol.Goal) []text.Line {
+	state := strings.Replace(string(goal.Status), string(protocol.GoalBudgetLimited), "out of tokens", 1)
+	if goal.TokensUsed > 0 {
+		state += " · " + Tokens(goal.TokensUsed) + " tokens"
+	}
+	return slices.Concat(l.Heading("Goal", state), l.Aside(goal.Objective), l.Aside(goal.Reason))
+}
