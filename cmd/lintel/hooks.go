@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	configs "github.com/lintel/lintel/modules/config/adapters"
+	config "github.com/lintel/lintel/modules/config/contract"
 	hookshell "github.com/lintel/lintel/modules/hooks/adapters"
 	hooking "github.com/lintel/lintel/modules/hooks/app"
 	hooks "github.com/lintel/lintel/modules/hooks/contract"
@@ -40,7 +42,23 @@ func (s site) hooks(set settings) (all []hookrules.Hook, warnings []string, err 
 	return append(all, own...), warnings, err
 }
 
+// hookFolder gives the root of the project, or of the worktree, that holds a working folder.
+func (a *assembly) hookFolder(root string) func(string) string {
+	return func(cwd string) string {
+		if cwd == a.dir && a.thread.WorktreeOf == "" {
+			return root
+		}
+		project, _ := configs.New(config.Sources{Home: a.home, Dir: cwd, Environ: os.Environ()}).Project()
+		return cmp.Or(project.Root, cwd)
+	}
+}
+
 func withHooks(a *assembly) error {
+	// A subagent's prompts are not the user's, and it must not take an edited script for the accepted one.
+	if a.parent != nil {
+		a.parts.Hook = a.parent.parts.Hook
+		return nil
+	}
 	all, warnings, err := a.hooks(a.set)
 	if err != nil || len(all)+len(warnings) == 0 {
 		return err
@@ -52,16 +70,16 @@ func withHooks(a *assembly) error {
 	user, _ := os.UserHomeDir() // without a home, no tool reads ~ either
 	runner := hooking.New(hooking.Parts{
 		Hooks: all, Warnings: warnings, Thread: a.thread, Root: project.Root, Home: user,
-		Host: a.host, Redact: a.sandbox.Redact, Gate: a.parts.Gate, Connect: a.connect,
+		Host: a.host, Redact: a.sandbox.Redact, Connect: a.connect,
 		Execute: hookshell.Shell{Box: a.sandbox, Root: project.Root, Withheld: a.providerKeys(a.set)}.Execute,
-		Scripts: func(command string) map[string][]byte { return configs.Scripts(project.Root, command) },
+		Scripts: configs.Scripts, Folder: a.hookFolder(project.Root),
 		Transcript: sync.OnceValue(func() string {
 			thread, _ := a.store().Read(a.thread.ID, false) // an ephemeral thread has no log
 			return thread.Path
 		}),
 	})
 	a.parts.Hook = runner.Tool
-	runner.Fit(&a.kit)
+	runner.Fit(&a.kit, a.parts.Gate)
 	return nil
 }
 

@@ -20,7 +20,7 @@ import (
 // maxOutput is the most that is kept of each of a hook's two streams. An answer may hold a whole file.
 const maxOutput = 4 << 20
 
-// Shell runs hooks unconfined, in the project's root.
+// Shell runs hooks unconfined.
 type Shell struct {
 	Box  sandbox.Box
 	Root string
@@ -30,7 +30,7 @@ type Shell struct {
 
 // Execute runs one hook. An interrupt or its time limit ends all that it started. What a hook leaves
 // running when it exits by itself lives as long as the thread.
-func (s Shell) Execute(ctx context.Context, hook domain.Hook, input []byte) (domain.Exit, error) {
+func (s Shell) Execute(ctx context.Context, hook domain.Hook, dir string, input []byte) (domain.Exit, error) {
 	if hook.Data != "" {
 		if err := os.MkdirAll(hook.Data, 0o700); err != nil {
 			return domain.Exit{}, err
@@ -47,7 +47,7 @@ func (s Shell) Execute(ctx context.Context, hook domain.Hook, input []byte) (dom
 	})
 	var stdout, stderr head
 	process, err := s.Box.Start(life, sandbox.Command{
-		Argv: argv(hook, own), Dir: s.Root, Level: protocol.SandboxFullAccess, Env: append(inherited, own...),
+		Argv: argv(hook, own), Dir: dir, Level: protocol.SandboxFullAccess, Env: append(inherited, own...),
 		Input: bytes.NewReader(input), Output: &stdout, Stderr: &stderr,
 	})
 	if err != nil {

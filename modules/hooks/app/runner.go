@@ -4,7 +4,6 @@ package app
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,34 +29,37 @@ type Parts struct {
 	Thread   protocol.Thread
 	// Root is the project's, and Home the user's.
 	Root, Home string
+	// Folder gives where hooks run for a working folder: Root, or the root of a worktree.
+	Folder func(cwd string) string
 	// Host reaches the thread between turns.
 	Host tools.Turn
 	// Transcript gives the path of the thread's log.
 	Transcript func() string
-	Execute    func(ctx context.Context, hook domain.Hook, input []byte) (domain.Exit, error)
-	// Scripts reads the project's scripts that a command names.
-	Scripts func(command string) map[string][]byte
+	Execute    func(ctx context.Context, hook domain.Hook, dir string, input []byte) (domain.Exit, error)
+	// Scripts reads the scripts under a root that a command names.
+	Scripts func(root, command string) map[string][]byte
 	Redact  func(string) string
-	Gate    tools.Gate
 	// Connect opens a client of the thread's engine.
 	Connect func() protocol.Client
 }
 
-// Runner holds one thread's hooks.
+// Runner holds the hooks of one thread and of its subagents.
 type Runner struct {
 	Parts
 	background chan struct{}
 
 	mu sync.Mutex
-	// scripts are, for each command, its scripts as they were at the start or at the user's last yes.
-	scripts map[string]map[string][]byte
+	// named lists the scripts that each command had at the start.
+	named map[string][]string
+	// accepted are the scripts as they were then, or at a yes of the user's.
+	accepted map[version]bool
 }
 
 // New reads the hooks' scripts, and runs nothing.
 func New(parts Parts) *Runner {
-	r := &Runner{Parts: parts, background: make(chan struct{}, maxBackground), scripts: map[string]map[string][]byte{}}
+	r := &Runner{Parts: parts, background: make(chan struct{}, maxBackground), named: map[string][]string{}, accepted: map[version]bool{}}
 	for _, hook := range parts.Hooks {
-		r.scripts[hook.Line()] = parts.Scripts(hook.Line())
+		r.pin(hook)
 	}
 	return r
 }
@@ -84,9 +86,9 @@ func (r *Runner) fire(ctx context.Context, turn tools.Turn, hook domain.Hook, it
 	// A guard must not give way because the model has edited it.
 	blocks := hook.OnFailure == "block" || err != nil && hook.Event == domain.PreToolUse && !hook.Async
 	if err == nil && hook.Async {
-		err = r.detach(hook, input)
+		err = r.detach(hook, r.Folder(turn.Cwd), input)
 	} else if err == nil {
-		reply, err = r.hear(ctx, hook, input)
+		reply, err = r.hear(ctx, hook, r.Folder(turn.Cwd), input)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -116,11 +118,11 @@ func (r *Runner) fire(ctx context.Context, turn tools.Turn, hook domain.Hook, it
 
 func (r *Runner) input(turn tools.Turn, hook domain.Hook, fields domain.Object) []byte {
 	input := domain.Object{
-		"session_id": turn.ThreadID, "turn_id": turn.ID, "transcript_path": r.Transcript(), "cwd": turn.Cwd, "model": turn.Model,
+		"session_id": r.Thread.ID, "turn_id": turn.ID, "transcript_path": r.Transcript(), "cwd": turn.Cwd, "model": turn.Model,
 		"hook_event_name": hook.Event, "permission_mode": domain.PermissionMode(turn.Setup),
 	}
-	if parent := r.Thread.ParentThreadID; parent != "" {
-		input["session_id"], input["agent_id"] = parent, turn.ThreadID
+	if turn.ThreadID != r.Thread.ID {
+		input["agent_id"] = turn.ThreadID
 	}
 	maps.Copy(input, fields)
 	var text strings.Builder
@@ -130,8 +132,8 @@ func (r *Runner) input(turn tools.Turn, hook domain.Hook, fields domain.Object) 
 	return []byte(text.String())
 }
 
-func (r *Runner) hear(ctx context.Context, hook domain.Hook, input []byte) (domain.Reply, error) {
-	exit, err := r.Execute(ctx, hook, input)
+func (r *Runner) hear(ctx context.Context, hook domain.Hook, dir string, input []byte) (domain.Reply, error) {
+	exit, err := r.Execute(ctx, hook, dir, input)
 	if err != nil {
 		return domain.Reply{}, err
 	}
@@ -139,7 +141,7 @@ func (r *Runner) hear(ctx context.Context, hook domain.Hook, input []byte) (doma
 }
 
 // detach starts an async hook. It ends with the thread's other processes.
-func (r *Runner) detach(hook domain.Hook, input []byte) error {
+func (r *Runner) detach(hook domain.Hook, dir string, input []byte) error {
 	select {
 	case r.background <- struct{}{}:
 	default:
@@ -147,7 +149,7 @@ func (r *Runner) detach(hook domain.Hook, input []byte) error {
 	}
 	go func() {
 		defer func() { <-r.background }()
-		reply, err := r.hear(context.Background(), hook, input)
+		reply, err := r.hear(context.Background(), hook, dir, input)
 		if err != nil {
 			reply.Message = fmt.Sprintf("%s failed: %v", hook.Name(), err)
 		}
@@ -164,38 +166,9 @@ func (r *Runner) detach(hook domain.Hook, input []byte) error {
 	return nil
 }
 
-// vet asks before a script runs that has changed under the thread: hooks are not confined, and the model
-// can write to the project.
-func (r *Runner) vet(ctx context.Context, turn tools.Turn, hook domain.Hook) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	known, now := r.scripts[hook.Line()], r.Scripts(hook.Line())
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(known))) {
-		old, was := known[name]
-		if text, is := now[name]; is == was && slices.Equal(old, text) {
-			continue
-		}
-		reason := name + " has changed since this thread began"
-		question := protocol.Approval{
-			Reason: fmt.Sprintf("%s, and %s would run it outside the sandbox", reason, hook.Name()),
-			Text:   "    " + strings.ReplaceAll(r.Redact(string(now[name])), "\n", "\n    "),
-		}
-		if now[name] == nil {
-			question.Text = "It is gone, or no longer a script inside the project."
-		}
-		if turn.ApprovalPolicy == protocol.AskNever || !turn.Ask(ctx, question).Decision.Yes() {
-			return errors.New(reason + ", and was not approved")
-		}
-		if known[name] = now[name]; now[name] == nil {
-			delete(known, name)
-		}
-	}
-	return nil
-}
-
 // changing has the checkpoint and the architecture gate treat what follows like a command.
-func (r *Runner) changing(ctx context.Context, turn tools.Turn) (done func()) {
-	if ruling := r.Gate(ctx, turn, tools.Action{Effect: permission.Action{Command: "hook"}}); ruling.AlwaysAsk != "" {
+func changing(ctx context.Context, turn tools.Turn, gate tools.Gate) (done func()) {
+	if ruling := gate(ctx, turn, tools.Action{Effect: permission.Action{Command: "hook"}}); ruling.AlwaysAsk != "" {
 		turn.Emit(protocol.Warning{Message: "While hooks run, " + ruling.AlwaysAsk})
 	}
 	if turn.Changing == nil {

@@ -33,10 +33,10 @@ func (r *Runner) Tool(ctx context.Context, turn tools.Turn, moment tools.Moment)
 	allowed, covered := make([]bool, len(views)), !moment.Changes
 	for i := range views {
 		view := &views[i]
-		for _, hook := range r.pick(event, func(h domain.Hook) bool { return h.Wants(*view, r.Root) }) {
+		for _, hook := range r.pick(event, func(h domain.Hook) bool { return h.Wants(*view, r.Folder(turn.Cwd)) }) {
 			if !covered && !hook.Async {
 				covered = true
-				defer r.changing(ctx, turn)()
+				defer changing(ctx, turn, moment.Gate)()
 			}
 			reply := r.fire(ctx, turn, hook, moment.ItemID, fields(moment, *view))
 			if reply.Context != "" && !slices.Contains(word.Notes, reply.Context) {

@@ -17,18 +17,16 @@ type conversation struct {
 	*Runner
 	// inner is the kit as it was without hooks.
 	inner   agent.Kit
+	gate    tools.Gate
 	started bool
 	// opening is what SessionStart has said, until a prompt is admitted.
 	opening []*protocol.Message
 	settled protocol.ArchitectureCheck
 }
 
-// Fit adds the hooks on prompts and endings to a kit. A subagent has none: its prompts are not the user's.
-func (r *Runner) Fit(kit *agent.Kit) {
-	if r.Thread.ParentThreadID != "" {
-		return
-	}
-	c := &conversation{Runner: r, inner: *kit}
+// Fit adds the hooks on prompts and endings to a kit.
+func (r *Runner) Fit(kit *agent.Kit, gate tools.Gate) {
+	c := &conversation{Runner: r, inner: *kit, gate: gate}
 	kit.Admit, kit.Stop = c.admit, c.stop
 	kit.Settle = func(ctx context.Context, turn tools.Turn) protocol.ArchitectureCheck {
 		c.settled = c.inner.Settle(ctx, turn)
@@ -104,7 +102,7 @@ func (c *conversation) ending(ctx context.Context, turn tools.Turn, last string,
 	if len(picked) == 0 {
 		return nil, false
 	}
-	done := c.changing(ctx, turn)
+	done := changing(ctx, turn, c.gate)
 	for _, hook := range picked {
 		reply := c.fire(ctx, turn, hook, "", domain.Object{"stop_hook_active": again, "last_assistant_message": last})
 		if reply.Halt {

@@ -17,7 +17,7 @@ func (t *trip) hear(ctx context.Context, moment tools.Moment) (word tools.Word) 
 		return word
 	}
 	moment.ItemID, moment.Call, moment.Action, moment.Changes = t.itemID, t.call, t.action, t.changes()
-	moment.Call.Arguments = t.arguments
+	moment.Call.Arguments, moment.Gate = t.arguments, t.road.Gate
 	turn := t.turn
 	turn.Ask = t.road.desk.serve(t.turn, t.itemID, t.road.Redact)
 	if err := guarded(func() error { word = t.road.Hook(ctx, turn, moment); return nil }); err != nil {

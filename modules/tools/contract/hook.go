@@ -29,6 +29,8 @@ type Moment struct {
 	Action Action
 	// Changes says that the call may change the workspace. It then runs alone, so a hook may change files too.
 	Changes bool
+	// Gate is that of the call's thread.
+	Gate Gate
 	// Result and Took belong to After.
 	Result Result
 	Took   time.Duration
