@@ -162,6 +162,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: mcp
+    roots: [modules/mcp]
+    managed: true
+    requires: [protocol, tools, sandbox, permission]
+    publicEntrypoints: [modules/mcp/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: headless
     roots: [modules/headless]
     managed: true

@@ -1,0 +1,170 @@
+package adapters
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	mcp "github.com/lintel/lintel/modules/mcp/contract"
+	"github.com/lintel/lintel/modules/mcp/domain"
+	tools "github.com/lintel/lintel/modules/tools/contract"
+)
+
+// Console performs the lintel mcp commands that reach servers.
+type Console struct {
+	pool *pool
+	out  io.Writer
+}
+
+// NewConsole gives a console that prints to out. It needs no Ground.Host. Close it after use.
+func NewConsole(ground Ground, entries []mcp.Entry, out io.Writer) Console {
+	ground.Host, ground.NoQuestions = tools.Turn{Emit: func(protocol.EventBody) {}}, true
+	return Console{open(ground, entries), out}
+}
+
+// Close ends the servers' processes.
+func (c Console) Close() error { return c.pool.Close() }
+
+// List connects to every server, and prints how it stands.
+func (c Console) List(ctx context.Context, asJSON bool) error {
+	var all sync.WaitGroup
+	for _, s := range c.pool.servers {
+		all.Go(func() { _, _ = s.ready(ctx) }) // the status tells of a failure
+	}
+	all.Wait()
+	statuses := c.pool.statuses()
+	if asJSON {
+		return json.NewEncoder(c.out).Encode(statuses)
+	} else if len(statuses) == 0 {
+		_, err := fmt.Fprintln(c.out, "There are no MCP servers. Add one with: lintel mcp add")
+		return err
+	}
+	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+	for _, status := range statuses {
+		detail := status.Error
+		if status.State == protocol.McpConnected {
+			detail = fmt.Sprintf("tools: %d", len(status.Tools))
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", printable(status.Name), status.Origin, status.State, printable(detail))
+	}
+	return table.Flush()
+}
+
+// Login prints the address of a server's login page, opens it if browse is set, and waits for the user.
+func (c Console) Login(ctx context.Context, name string, browse bool) error {
+	s, err := c.pool.find(name)
+	if err != nil {
+		return protocol.Errorf(protocol.CodeInvalid, "%v", err)
+	}
+	err = s.login(ctx, func(address string) {
+		fmt.Fprintf(c.out, "Log in to %s at:\n%s\n", name, printable(address))
+		if browser := browser(address); browse && browser.Start() == nil { // without one, the address is there to copy
+			go func() { _ = browser.Wait() }()
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("log in to %s: %s", name, printable(s.explain(err)))
+	}
+	_, err = fmt.Fprintf(c.out, "Logged in to %s.\n", name)
+	return err
+}
+
+// Logout forgets a server's login.
+func (c Console) Logout(name string) error {
+	s, err := c.pool.find(name)
+	if err != nil {
+		return protocol.Errorf(protocol.CodeInvalid, "%v", err)
+	}
+	if err := os.Remove(vaultPath(c.pool.Home, s.URL)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("no login to %s is stored", name)
+	} else if err != nil {
+		return fmt.Errorf("forget the login to %s: %w", name, err)
+	}
+	_, err = fmt.Fprintf(c.out, "Logged out of %s.\n", name)
+	return err
+}
+
+func browser(address string) *exec.Cmd {
+	if chosen := strings.Fields(os.Getenv("BROWSER")); len(chosen) > 0 {
+		return exec.Command(chosen[0], append(chosen[1:], address)...)
+	}
+	switch runtime.GOOS {
+	case "darwin":
+		return exec.Command("open", address)
+	case "windows":
+		return exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
+	}
+	return exec.Command("xdg-open", address)
+}
+
+// printable keeps a server's words on one line, and from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+// Add writes a server into the user's config.yaml. The target is a URL, or a command with its
+// arguments; env has NAME=value and headers "Name: value".
+func Add(ctx context.Context, home, name string, server mcp.Server, target, env, headers []string) (err error) {
+	if len(target) == 1 && domain.IsWeb(target[0]) && server.URL == "" {
+		server.URL = target[0]
+	} else if len(target) > 0 {
+		server.Command, server.Args = target[0], target[1:]
+	}
+	if server.Env, err = pairs(env, "=", "--env takes NAME=value"); err != nil {
+		return err
+	}
+	if server.Headers, err = pairs(headers, ":", `--header takes "Name: value"`); err != nil {
+		return err
+	}
+	return editSettings(ctx, home, func(text string) (string, error) { return domain.AddServer(text, name, server) })
+}
+
+// Remove takes a server out of the user's config.yaml.
+func Remove(ctx context.Context, home, name string) error {
+	return editSettings(ctx, home, func(text string) (string, error) { return domain.RemoveServer(text, name) })
+}
+
+func pairs(list []string, separator, usage string) (map[string]string, error) {
+	all := map[string]string{}
+	for _, pair := range list {
+		name, value, ok := strings.Cut(pair, separator)
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "%s", usage)
+		}
+		all[name] = strings.TrimSpace(value)
+	}
+	return all, nil
+}
+
+func editSettings(ctx context.Context, home string, edit func(string) (string, error)) error {
+	path := filepath.Join(home, "config.yaml")
+	err := rewrite(ctx, path, func() ([]byte, error) {
+		old, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		text, err := edit(string(old))
+		return []byte(text), err
+	})
+	if err != nil {
+		return fmt.Errorf("change %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+// Package domain holds MCP's pure rules: which servers there are, and how names, schemas and forms convert.
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	mcp "github.com/lintel/lintel/modules/mcp/contract"
+)
+
+// Roster is every place that names servers.
+type Roster struct {
+	Client   map[string]protocol.McpServer
+	Settings mcp.Settings
+	// Touched reports whether a repository's settings have any part in a server of Settings.
+	Touched func(name string) bool
+	// Project is a trusted .mcp.json, whose commands run in Root.
+	Project []byte
+	Root    string
+	// Plugins maps each plugin's name to its .mcp.json.
+	Plugins map[string][]byte
+	Lookup  func(variable string) (string, bool)
+}
+
+// Entries lists the servers. Of two with one name, the first wins: the client's, the settings', the project's.
+func (r Roster) Entries() (entries []mcp.Entry) {
+	add := func(entry mcp.Entry) {
+		if entry.Fault == nil {
+			entry.Fault = Check(entry.Server)
+		}
+		if !slices.ContainsFunc(entries, func(e mcp.Entry) bool { return e.Name == entry.Name }) {
+			entries = append(entries, entry)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Client)) {
+		add(mcp.Entry{Name: name, Origin: mcp.FromClient, Server: mcp.Server{McpServer: r.Client[name]}})
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Settings.McpServers)) {
+		entry := mcp.Entry{Name: name, Origin: mcp.FromUser, Server: r.Settings.McpServers[name]}
+		if r.Touched(name) {
+			entry.Origin = mcp.FromProject
+		}
+		add(entry)
+	}
+	for _, entry := range parseManifest(r.Project, r.Root, r.Lookup) {
+		entry.Origin = mcp.FromProject
+		add(entry)
+	}
+	for _, plugin := range slices.Sorted(maps.Keys(r.Plugins)) {
+		for _, entry := range parseManifest(r.Plugins[plugin], "", r.Lookup) {
+			// As in Claude Code, so that the plugin's own hooks and roles know its tools.
+			entry.Name, entry.Origin = "plugin_"+plugin+"_"+entry.Name, mcp.FromPlugin
+			add(entry)
+		}
+	}
+	return entries
+}
+
+// Check says what is wrong with a server's settings. It quotes none that may be secret.
+func Check(s mcp.Server) error {
+	switch {
+	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", "sse"}, s.Type):
+		return fmt.Errorf("its type is %q, not stdio, http or sse", s.Type)
+	case (s.Command == "") == (s.URL == ""):
+		return errors.New("it needs either a command or a url")
+	case s.StartupTimeout < 0 || s.ToolTimeout < 0:
+		return errors.New("a time-out is negative")
+	case s.Command != "" && (len(s.Headers) > 0 || s.BearerToken != ""):
+		return errors.New("headers and bearer_token go with a url; give a command its secrets in env")
+	case s.URL != "" && !IsWeb(s.URL):
+		return errors.New("its url must start with https:// or http:// and name a host")
+	}
+	return nil
+}
+
+// IsWeb reports whether address is an HTTP or HTTPS URL.
+func IsWeb(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
