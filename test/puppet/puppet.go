@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ type Stage struct {
 // Start makes a stage that lasts as long as the test.
 func Start(t *testing.T) Stage {
 	t.Helper()
-	model, err := server.Serve(scripted.Script{Answer: answer})
+	model, err := server.Serve(scripted.Script{Answer: director()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,14 +51,25 @@ func Start(t *testing.T) Stage {
 	return s
 }
 
-// answer heeds only the newest message: earlier ones may be the prompts of interrupted turns. It always
-// allows a rewrite, since clients compact and go back.
-func answer(request scripted.Request) scripted.Reply {
-	reply := scripted.Reply{Deltas: 1, Rewrite: true}
-	if n := len(request.New); n == 0 || json.Unmarshal([]byte(request.New[n-1]), &reply) != nil {
+// director obeys each prompt once: that of a broken or interrupted reply is still new in the next request.
+// It always allows a rewrite, since clients compact and go back.
+func director() func(scripted.Request) scripted.Reply {
+	var unanswered sync.Map // by thread, the number of new messages that have been heeded
+	return func(request scripted.Request) scripted.Reply {
+		reply := scripted.Reply{Deltas: 1, Rewrite: true}
+		heeded, _ := unanswered.LoadAndDelete(request.Thread)
+		skip, _ := heeded.(int)
+		for _, text := range request.New[min(skip, len(request.New)):] {
+			if json.Unmarshal([]byte(text), &reply) == nil {
+				if reply.Break != "" || reply.Status != 0 {
+					unanswered.Store(request.Thread, len(request.New))
+				}
+				return reply
+			}
+		}
 		reply.Text = "Heard: " + strings.Join(request.New, "\n")
+		return reply
 	}
-	return reply
 }
 
 // Command prepares a program to run in the working folder, with lintel on its PATH.

@@ -6,15 +6,21 @@ import type { Client, Subscriber } from "./client.js";
  */
 export async function follow<R, S extends Subscriber>(client: Client, call: () => Promise<R>, make: (result: R, stop: () => void) => S): Promise<S> {
   const early: ((subscriber: S) => void)[] = [];
-  let deliver: (news: (subscriber: S) => void) => unknown = (news) => early.push(news);
+  let subscriber: S | undefined;
   const stop = client.subscribe({
-    event: (event) => deliver((to) => { to.event(event); }),
-    lost: (error, threadId) => deliver((to) => to.lost?.(error, threadId)),
+    event(event) {
+      if (subscriber) subscriber.event(event);
+      // An answer is newer than the drops that came before it.
+      else if (event.method !== "link/changed") early.push((to) => { to.event(event); });
+    },
+    lost(error, threadId) {
+      if (subscriber) subscriber.lost?.(error, threadId);
+      else early.push((to) => to.lost?.(error, threadId));
+    },
   });
   try {
-    const subscriber = make(await call(), stop);
-    deliver = (news) => { news(subscriber); };
-    early.splice(0).forEach(deliver);
+    subscriber = make(await call(), stop);
+    for (const news of early.splice(0)) news(subscriber);
     return subscriber;
   } catch (error) {
     stop();

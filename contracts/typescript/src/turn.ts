@@ -25,6 +25,8 @@ export class TurnHandle implements Subscriber, AsyncIterable<p.Event> {
   #unread: p.Event[] = [];
   #items: p.Item[] = [];
   #end?: p.Turn | LintelError;
+  /** Until the link has dropped, a snapshot that lacks the turn is only older than it. */
+  #dropped = false;
   readonly #waiting: (() => void)[] = [];
 
   constructor(
@@ -68,12 +70,13 @@ export class TurnHandle implements Subscriber, AsyncIterable<p.Event> {
   /** @internal */
   event(event: p.Event): void {
     const { method, params } = event;
+    if (method === "link/changed") this.#dropped = true;
     if (this.#end || params.threadId !== this.params.threadId) return;
     if (method === "thread/snapshot") {
       const turn = params.thread.turns?.find(({ id }) => id === this.id);
       if (turn) this.#items = [...(turn.items ?? [])];
       if (turn && turn.status !== "inProgress") this.#end = turn;
-      if (!turn && params.thread.phase === "idle") this.#end = new LintelError("notFound", "the server no longer has the turn");
+      if (!turn && this.#dropped && params.thread.phase === "idle") this.#end = new LintelError("notFound", "the server no longer has the turn");
     } else if (params.turnId !== this.id) {
       return;
     } else if (method === "item/completed") {

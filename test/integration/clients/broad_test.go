@@ -139,7 +139,8 @@ func TestEveryMessageOfABroadRunFitsTheSchema(t *testing.T) {
 		t.Fatal(err)
 	}
 	must(t, stage.Command("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm Start && mkdir -p .lintel && echo 'max_cost: 9' >.lintel/config.yaml"))
-	w.must("trust/give", object{"digest": w.must("trust/read", nil)["digest"]})
+	trust, _ := w.try("trust/read", nil).Result.(object)
+	w.perform("trust/give", object{"digest": trust["digest"]})
 	w.open("thread/start", object{"mode": "build"})
 	w.look()
 
@@ -203,9 +204,9 @@ func work(w *wire) {
 
 // manage performs the operations on whole threads, files and settings.
 func manage(w *wire) {
-	w.must("file/create", object{"files": []object{{"path": "note", "text": "x"}}})
-	w.must("file/search", object{"query": "note"})
-	w.must("file/search", object{"query": "no such file anywhere"})
+	w.perform("file/create", object{"files": []object{{"path": "note", "text": "x"}}})
+	w.perform("file/search", object{"query": "note"})
+	w.perform("file/search", object{"query": "no such file anywhere"})
 	w.must("model/provider/set", object{"provider": "test", "model": "scripted"})
 	w.must("thread/name/set", object{"name": "Broad"})
 	w.must("thread/setup/set", object{"mode": "auto"})

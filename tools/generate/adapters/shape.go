@@ -18,8 +18,9 @@ type shaper struct {
 	defs map[string]*domain.Schema
 	// owners holds the Go type behind each definition's name.
 	owners map[string]string
-	// inline puts each type where it is used, so it cannot describe one that contains itself.
+	// inline puts each type where it is used. Inside itself, a type is then any value.
 	inline bool
+	within []string
 	err    error
 }
 
@@ -114,7 +115,11 @@ func capital(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
 // define refers to the definition of a Go type, and builds it the first time.
 func (s *shaper) define(name, owner string, build func() *domain.Schema) *domain.Schema {
-	if s.inline {
+	if s.inline && slices.Contains(s.within, owner) {
+		return &domain.Schema{}
+	} else if s.inline {
+		s.within = append(s.within, owner)
+		defer func() { s.within = s.within[:len(s.within)-1] }()
 		return build()
 	}
 	if s.owners[name] == "" {
