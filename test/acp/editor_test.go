@@ -14,11 +14,8 @@ import (
 
 	wire "github.com/coder/acp-go-sdk"
 
-	"github.com/lintel/lintel/test/programs"
 	"github.com/lintel/lintel/test/puppet"
 )
-
-func TestMain(m *testing.M) { programs.Main(m) }
 
 type object = map[string]any
 
