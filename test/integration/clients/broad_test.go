@@ -24,8 +24,7 @@ func TestEveryMessageOfABroadRunFitsTheSchema(t *testing.T) {
 		t.Fatal(err)
 	}
 	must(t, stage.Command("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm Start && mkdir -p .lintel/commands && echo Greet. >.lintel/commands/greet.md"))
-	trust, _ := w.try("trust/read", nil).Result.(object)
-	w.perform("trust/give", object{"digest": trust["digest"]})
+	w.must("trust/give", object{"digest": w.must("trust/read", nil)["digest"]})
 	w.open("thread/start", object{"mode": "build", "mcpServers": object{
 		"good": object{"url": puppet.ServeMCP(t), "headers": object{"Greeting": "ahoy"}}, "bad": object{"command": "./absent"},
 	}})
@@ -70,9 +69,9 @@ func work(w *wire) {
 	} {
 		w.turn(puppet.Call(call[0], call[1]))
 	}
-	w.perform("agent/interrupt", object{"agent": "scout"})
-	w.perform("agent/close", object{"agent": "scout"})
-	w.perform("job/forward", object{"port": 8000})
+	w.must("agent/interrupt", object{"agent": "scout"})
+	w.must("agent/close", object{"agent": "scout"})
+	w.must("job/forward", object{"port": 8000})
 	w.must("job/stop", object{"jobId": w.must("job/list", nil)["data"].([]any)[0].(object)["id"]})
 	w.turn(`{"status":400,"body":"{\"error\":{\"message\":\"too rude\"}}"}`)
 
@@ -85,9 +84,9 @@ func work(w *wire) {
 
 	w.perform("thread/shell", object{"command": "echo mine"})
 	w.perform("review/start", object{"target": object{"type": "uncommittedChanges"}})
-	w.perform("thread/goal/set", object{"objective": "Finish.", "status": "paused"})
-	w.perform("thread/goal/get", nil)
-	w.perform("thread/goal/clear", nil)
+	w.must("thread/goal/set", object{"objective": "Finish.", "status": "paused"})
+	w.must("thread/goal/get", nil)
+	w.must("thread/goal/clear", nil)
 	w.perform("thread/compact/start", nil)
 }
 
@@ -98,7 +97,7 @@ func extend(w *wire) {
 	w.must("mcp/server/restart", object{"server": "good"})
 	w.must("mcp/prompt/get", object{"server": "good", "name": "hello"})
 	w.perform("thread/tool/start", object{"tool": "glob", "arguments": object{"pattern": "*.md"}})
-	w.perform("slashCommand/expand", object{"name": "greet", "arguments": "you"})
+	w.must("slashCommand/expand", object{"name": "greet", "arguments": "you"})
 	w.perform("workflow/run/start", object{"script": "return 1"})
 	added, _ := w.try("schedule/add", object{"prompt": "Look.", "cron": "0 3 1 1 *"}).Result.(object)
 	w.look()
@@ -110,9 +109,9 @@ func extend(w *wire) {
 
 // manage performs the operations on whole threads, files and settings.
 func manage(w *wire) {
-	w.perform("file/create", object{"files": []object{{"path": "note", "text": "x"}}})
-	w.perform("file/search", object{"query": "note"})
-	w.perform("file/search", object{"query": "no such file anywhere"})
+	w.must("file/create", object{"files": []object{{"path": "note", "text": "x"}}})
+	w.must("file/search", object{"query": "note"})
+	w.must("file/search", object{"query": "no such file anywhere"})
 	w.must("model/provider/set", object{"provider": "test", "model": "scripted"})
 	w.must("thread/name/set", object{"name": "Broad"})
 	w.must("thread/setup/set", object{"mode": "auto"})
@@ -126,7 +125,8 @@ func manage(w *wire) {
 		w.must(method, nil)
 	}
 	w.open("thread/start", object{"worktree": true})
+	w.turn(puppet.Call("write_file", `{"path":"apart","content":"x"}`))
 	w.look()
 	w.must("thread/leave", nil)
-	w.perform("worktree/remove", object{"id": w.thread, "force": true})
+	w.must("worktree/remove", object{"id": w.thread, "force": true})
 }
