@@ -31,10 +31,11 @@ func TestTheToolsSchemaIsWhatTheModelIsOffered(t *testing.T) {
 	defs := ourSchema(t, "tools").Defs
 	for _, tool := range request.Tools {
 		name, offered := tool.Function.Name, tool.Function.Parameters
-		if ours := defs[name]; ours == nil {
-			t.Errorf("the schema lacks %s", name)
-		} else if !slices.Equal(ours.Required, offered.Required) || !slices.Equal(slices.Sorted(maps.Keys(ours.Properties)), slices.Sorted(maps.Keys(offered.Properties))) {
-			t.Errorf("the schema of %s is not the one offered", name)
+		same := func(ours *jsonschema.Schema) bool {
+			return slices.Equal(ours.Required, offered.Required) && slices.Equal(slices.Sorted(maps.Keys(ours.Properties)), slices.Sorted(maps.Keys(offered.Properties)))
+		}
+		if ours := defs[name]; ours == nil || !same(ours) && !slices.ContainsFunc(ours.AnyOf, same) {
+			t.Errorf("the schema lacks %s as it is offered", name)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package adapters
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"maps"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/tools/generate/domain"
@@ -127,25 +127,12 @@ func (t tables) operationVariables() map[string]*ast.Ident {
 		for node := range ast.Preorder(file) {
 			spec, ok := node.(*ast.ValueSpec)
 			for i := 0; ok && i < len(spec.Values); i++ {
-				if method, _ := namingCall(t.pkg, spec.Values[i], t.pkg.PkgPath+".Op["); method != "" {
-					found[method] = spec.Names[i]
+				call, ok := spec.Values[i].(*ast.CallExpr)
+				if ok && typeutil.Callee(t.pkg.TypesInfo, call) == t.pkg.Types.Scope().Lookup("op") {
+					found[constantText(t.pkg.TypesInfo, call.Args[0])] = spec.Names[i]
 				}
 			}
 		}
 	}
 	return found
-}
-
-// namingCall matches a call whose first argument is a constant string, and the name of whose result's
-// type holds the given text.
-func namingCall(pkg *packages.Package, node ast.Node, result string) (string, *ast.CallExpr) {
-	call, ok := node.(*ast.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return "", nil
-	}
-	name := pkg.TypesInfo.Types[call.Args[0]].Value
-	if name == nil || name.Kind() != constant.String || !strings.Contains(pkg.TypesInfo.TypeOf(call).String(), result) {
-		return "", nil
-	}
-	return constant.StringVal(name), call
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"os"
@@ -86,4 +87,12 @@ func (s *source) eval(pkg *packages.Package, expression string) (types.Type, err
 		return nil, fmt.Errorf("find the type %s in %s: %w", expression, pkg.PkgPath, err)
 	}
 	return value.Type, nil
+}
+
+// constantText is the value of a constant string, and empty for any other expression.
+func constantText(info *types.Info, expression ast.Expr) string {
+	if value := info.Types[expression].Value; value != nil && value.Kind() == constant.String {
+		return constant.StringVal(value)
+	}
+	return ""
 }

@@ -1,11 +1,6 @@
 package adapters
 
-import (
-	"go/ast"
-	"go/types"
-
-	"github.com/lintel/lintel/tools/generate/domain"
-)
+import "github.com/lintel/lintel/tools/generate/domain"
 
 // settingsSchema describes config.yaml.
 func settingsSchema(src *source) (*domain.Schema, error) {
@@ -39,34 +34,4 @@ func asWritten(s *domain.Schema) *domain.Schema {
 		return &domain.Schema{Description: s.Description, AnyOf: []*domain.Schema{{Type: s.Type, Enum: s.Enum}, variable}}
 	}
 	return s
-}
-
-// toolsSchema defines the input of each tool that a module declares: by tools.Define, or by a generic
-// function like it, which takes the tool's name first and has its input as the first type parameter.
-func toolsSchema(src *source) (*domain.Schema, error) {
-	s := src.shaper()
-	s.inline = true
-	root := &domain.Schema{Schema: draft, Title: "The inputs of Lintel's tools", Defs: map[string]*domain.Schema{}}
-	tool := src.find("modules/tools/contract").PkgPath + ".Tool"
-	for _, pkg := range src.packages {
-		for _, file := range pkg.Syntax {
-			for node := range ast.Preorder(file) {
-				if name, call := namingCall(pkg, node, tool); call != nil {
-					if input := firstTypeArgument(pkg.TypesInfo, call.Fun); input != nil {
-						root.Defs[name] = s.of(input, name)
-					}
-				}
-			}
-		}
-	}
-	return root, s.err
-}
-
-func firstTypeArgument(info *types.Info, function ast.Expr) types.Type {
-	for node := range ast.Preorder(function) {
-		if name, ok := node.(*ast.Ident); ok && info.Instances[name].TypeArgs.Len() > 0 {
-			return info.Instances[name].TypeArgs.At(0)
-		}
-	}
-	return nil
 }
