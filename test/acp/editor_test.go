@@ -31,6 +31,7 @@ type editor struct {
 	puppet.Stage
 	t       *testing.T
 	in      io.WriteCloser
+	pipe    io.Closer
 	out     *bufio.Reader
 	hangUp  func()
 	lastID  int
@@ -51,7 +52,7 @@ func startEditor(t *testing.T, stage puppet.Stage, capabilities object, flags ..
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	e := &editor{Stage: stage, t: t, in: in, out: bufio.NewReader(out), seen: func(string) {}}
+	e := &editor{Stage: stage, t: t, in: in, pipe: out, out: bufio.NewReader(out), seen: func(string) {}}
 	e.hangUp = func() {
 		e.hangUp = func() {}
 		in.Close()
@@ -143,8 +144,9 @@ func (e *editor) screen() string {
 func (e *editor) shows(pieces ...string) {
 	e.t.Helper()
 	screen := e.screen()
-	rest, found := screen, true
+	rest := screen
 	for _, piece := range pieces {
+		var found bool
 		if _, rest, found = strings.Cut(rest, piece); !found {
 			e.t.Errorf("%q is missing or out of order in:\n%s", piece, screen)
 			return

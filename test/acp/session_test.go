@@ -66,7 +66,7 @@ func TestAThreadIsListedLoadedAndPutAway(t *testing.T) {
 	}
 }
 
-func TestHangingUpEndsARunningTurn(t *testing.T) {
+func TestAnEditorThatCrashesEndsItsTurn(t *testing.T) {
 	e := newSession(t)
 	e.send(object{"id": "last", "method": "session/prompt", "params": e.words(run("echo begun $((1+1)); sleep 300"))})
 	for line := ""; !strings.Contains(line, "begun 2"); {
@@ -75,5 +75,6 @@ func TestHangingUpEndsARunningTurn(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	e.pipe.Close()
 	e.hangUp()
 }

@@ -3,6 +3,7 @@
 package acp
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,6 +60,15 @@ func TestOnlyAnOfferedYesRunsACommand(t *testing.T) {
 	e.prompt(run("touch made"), "end_turn")
 	if screen := e.screen(); strings.Contains(screen, "ask ") || !e.exists("made") {
 		t.Errorf("made: %v, and then:\n%s", e.exists("made"), screen)
+	}
+}
+
+func TestASubagentsQuestionIsACallOfItsOwn(t *testing.T) {
+	e := newSession(t, "--mode", "build")
+	e.choose("accept")
+	e.prompt(fmt.Sprintf(`{"calls":[{"name":"spawn_agent","arguments":{"task_name":"scout","message":%q}},{"name":"wait_agent","arguments":{}}]}`, run("touch made")), "end_turn")
+	if e.shows("tool_call pending touch made", "ask ", "scout asks: ", "tool_call_update completed"); !e.exists("made") {
+		t.Error("the command did not run")
 	}
 }
 

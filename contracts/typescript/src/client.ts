@@ -111,7 +111,7 @@ export class Client extends Operations {
     let link: Link | undefined = undefined;
     link = await this.#dial({
       message: (text) => {
-        if (link === this.#link) this.#receive(JSON.parse(text) as Response | Event);
+        if (link === this.#link) this.#read(text);
       },
       closed: (reason) => {
         if (link && link === this.#link) this.#dropped(reason);
@@ -121,6 +121,17 @@ export class Client extends Operations {
     this.#link = link;
     const { name = "lintel-sdk", clientId, device, delivery, cwd } = this.#options;
     return this.#request("initialize", { clientInfo: { name }, lintel: { protocol: protocolVersion, clientId, device, delivery, cwd } }, true);
+  }
+
+  #read(text: string): void {
+    let message: Response | Event;
+    try {
+      message = JSON.parse(text) as Response | Event;
+    } catch {
+      void this.#end(new LintelError("failed", `the server does not speak JSON: ${JSON.stringify(text.slice(0, 80))}`));
+      return;
+    }
+    this.#receive(message);
   }
 
   #receive(message: Response | Event): void {

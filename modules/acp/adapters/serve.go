@@ -11,6 +11,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"os/signal"
+	"syscall"
 
 	wire "github.com/coder/acp-go-sdk"
 
@@ -28,6 +30,10 @@ const (
 // Serve is an acp.Serve.
 func Serve(ctx context.Context, connect func() protocol.Client, editor acp.Editor) error {
 	a := &agent{connect: connect, opening: editor.Opening, sessions: map[wire.SessionId]*session{}}
+	// A write to an editor that has crashed would otherwise kill the program before it has closed its threads.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
 	messages, feed := io.Pipe()
 	a.editor = wire.NewAgentSideConnection(a, editor.Out, messages)
 	a.editor.SetLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))

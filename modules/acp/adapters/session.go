@@ -19,8 +19,9 @@ type session struct {
 	// listen starts to pass events on. They wait until then, since an editor drops the updates of a
 	// session whose id it has yet to learn.
 	listen func()
-	ctx    context.Context
-	end    context.CancelFunc
+	// closing ends first, which interrupts the prompt's turn, and ctx once the editor has seen that.
+	closing, ctx context.Context
+	stop, end    context.CancelFunc
 
 	// prompting lets a prompt wait for the end of the one that it has cancelled.
 	prompting sync.Mutex
@@ -35,6 +36,7 @@ type session struct {
 func newSession(editor *wire.AgentSideConnection, client protocol.Client, thread protocol.Thread, models []protocol.Model, forms bool) *session {
 	s := &session{id: wire.SessionId(thread.ID), editor: editor, client: client, models: models, ended: make(chan protocol.Turn, 1)}
 	s.ctx, s.end = context.WithCancel(context.Background())
+	s.closing, s.stop = context.WithCancel(s.ctx)
 	setup := thread.Setup
 	s.listen = sync.OnceFunc(func() { go s.pump(setup, forms) })
 	return s
@@ -89,8 +91,8 @@ func (s *session) note(turn protocol.Turn) {
 func (s *session) run(ctx context.Context, input []protocol.Input) (protocol.Turn, error) {
 	s.prompting.Lock()
 	defer s.prompting.Unlock()
-	if err := ctx.Err(); err != nil {
-		return protocol.Turn{}, err
+	if ctx.Err() != nil || s.closing.Err() != nil {
+		return protocol.Turn{Status: protocol.TurnInterrupted}, nil
 	}
 	s.listen()
 	s.mu.Lock()
@@ -100,7 +102,9 @@ func (s *session) run(ctx context.Context, input []protocol.Input) (protocol.Tur
 	if err != nil {
 		return protocol.Turn{}, err
 	}
-	defer context.AfterFunc(ctx, func() { s.interrupt(s.ctx, started.Turn.ID) })()
+	interrupt := func() { s.interrupt(s.ctx, started.Turn.ID) }
+	defer context.AfterFunc(ctx, interrupt)()
+	defer context.AfterFunc(s.closing, interrupt)()
 	select {
 	case turn := <-s.ended:
 		return turn, nil
@@ -125,11 +129,8 @@ func (s *session) interruptUnprompted(ctx context.Context) {
 
 // close ends the thread's work and leaves it.
 func (s *session) close() error {
-	s.mu.Lock()
-	running, awaited := s.running, s.awaited
-	s.mu.Unlock()
-	s.interrupt(s.ctx, running)
-	s.interrupt(s.ctx, awaited)
+	s.stop()
+	s.interruptUnprompted(s.ctx)
 	s.prompting.Lock()
 	defer s.prompting.Unlock()
 	s.end()

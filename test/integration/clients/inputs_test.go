@@ -48,7 +48,7 @@ func TestTheSettingsSchemaTellsGoodFilesFromBad(t *testing.T) {
 	for text, valid := range map[string]bool{
 		"{model: a/b, mode: edit, providers: {a: {wire: chat, api_key: '${KEY}', extra_body: {x: [1]}}}}": true,
 		"{mode: '${MODE}', model_context_window: '${WINDOW}'}":                                            true,
-		"{modle: a/b}":                 false,
+		"{motel: a/b}":                 false,
 		"{mode: wild}":                 false,
 		"{model_context_window: many}": false,
 		"{providers: {a: {key: x}}}":   false,

@@ -85,3 +85,4 @@ with Client(args=sys.argv[1:]) as client:
 
 assert "start ./absent" in failure(lambda: Client("./absent"))
 assert "unknown flag: --nonsense" in failure(lambda: Client(args=["--nonsense"]))
+assert "could not follow its output" in failure(lambda: Client(args=["--help"]))

@@ -63,3 +63,4 @@ await client.close();
 
 await assert.rejects(launch({ command: "./absent" }), /start \.\/absent/);
 await assert.rejects(launch({ args: ["--nonsense"] }), /unknown flag: --nonsense/);
+await assert.rejects(launch({ args: ["--help"] }), /does not speak JSON/);
