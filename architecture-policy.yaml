@@ -186,6 +186,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: web
+    roots: [modules/web]
+    managed: true
+    requires: [protocol]
+    publicEntrypoints: [modules/web/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: acp
     roots: [modules/acp]
     managed: true
