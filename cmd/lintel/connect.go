@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,7 @@ import (
 	rpc "github.com/lintel/lintel/modules/server/adapters"
 	server "github.com/lintel/lintel/modules/server/contract"
 	tui "github.com/lintel/lintel/modules/tui/contract"
+	doors "github.com/lintel/lintel/modules/web/adapters"
 )
 
 // uplink is how one run of the TUI reaches its engine.
@@ -64,4 +66,11 @@ func (o *options) dial(ctx context.Context, u *uplink) (protocol.Client, error) 
 
 // share gives what /remote calls, or nil to leave that command out. It runs before connect, and the
 // function that it gives runs after.
-func (o *options) share(*uplink) tui.Share { return nil }
+func (o *options) share(u *uplink) tui.Share {
+	if u.remote != "" {
+		return nil
+	}
+	sharer := doors.NewSharer(webOptions(), func() (string, http.Handler) { return u.at.home, rpc.New(u.hub, u.at.home, u.at.dir).RPC() })
+	u.closers = append(u.closers, sharer.Close)
+	return sharer.Share
+}

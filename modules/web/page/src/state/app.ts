@@ -1,0 +1,142 @@
+import type { Client, Event, Input, Setup } from "@lintel/sdk";
+import { connect, onSignIn, signIn, takeToken } from "./door.js";
+import { Session } from "./session.js";
+import { Threads } from "./threads.js";
+
+export type Link = "connecting" | "up" | "down" | "signedOut";
+
+const pollMs = 4000;
+const watchSuffix = "/read";
+
+/** The address of a thread that is to be read and not opened, as a subagent's is. */
+export function watchLink(threadId: string): string {
+  return `#${threadId}${watchSuffix}`;
+}
+
+/** All that the page knows. The address's fragment names the thread. */
+export class App {
+  link: Link = "connecting";
+  client?: Client;
+  threads?: Threads;
+  session?: Session;
+  /** The last failure, until it is dismissed. */
+  error?: string;
+  /** What the next new thread starts with. */
+  setup: Setup = {};
+  /** Is set by the view. */
+  changed: () => void = () => undefined;
+
+  #token = takeToken();
+  #entering = false;
+
+  constructor() {
+    void this.enter();
+    onSignIn(() => void this.enter());
+    addEventListener("hashchange", () => this.#navigate());
+    document.addEventListener("visibilitychange", () => this.#poll());
+    setInterval(() => this.#poll(), pollMs);
+  }
+
+  /** Runs an action, shows its failure, and says whether it worked. */
+  async attempt(action: Promise<unknown>): Promise<boolean> {
+    this.changed();
+    try {
+      await action;
+      return true;
+    } catch (error) {
+      this.error = error instanceof Error ? error.message : String(error);
+      return false;
+    } finally {
+      this.changed();
+    }
+  }
+
+  /** Signs in, and connects if it never has. After that, the client reconnects by itself. */
+  async enter(token = this.#token): Promise<void> {
+    if (this.#entering || this.link === "up") return;
+    this.#entering = true;
+    try {
+      const known = await signIn(token);
+      this.#token = null;
+      if (!known) this.link = "signedOut";
+      else if (!this.client) this.#connected(await connect());
+      else if (this.link === "signedOut") this.link = "down";
+    } catch {
+      if (this.link === "connecting") this.link = "down";
+    }
+    this.#entering = false;
+    this.changed();
+  }
+
+  /** Sends input to the thread on the screen, or to a new one. */
+  async send(input: Input[], queue: boolean): Promise<void> {
+    this.error = undefined;
+    if (!this.session && this.client) {
+      const { thread } = await this.client.threadStart(this.setup);
+      this.session = new Session(this.client, thread.id);
+      this.session.opened(thread);
+      this.session.ready = true;
+      history.pushState(null, "", `#${thread.id}`);
+    }
+    await this.session?.send(input, queue);
+  }
+
+  #connected(client: Client): void {
+    this.client = client;
+    this.threads = new Threads(client);
+    this.link = "up";
+    client.subscribe({
+      event: (event) => this.#apply(event),
+      lost: (error, threadId) => {
+        if (!threadId) location.reload(); // another version of Lintel answers, and it has another page
+        else if (threadId === this.session?.id) void this.attempt(this.session.watch(error.message));
+      },
+    });
+    this.#navigate();
+  }
+
+  #navigate(): void {
+    const { client, session: before } = this;
+    if (!client) return;
+    const watched = location.hash.endsWith(watchSuffix);
+    const id = location.hash.slice(1).replace(watchSuffix, "");
+    // It may fail for a thread that was never joined, which is as good.
+    if (before) client.threadLeave({ threadId: before.id }).catch(() => undefined);
+    const session = (this.session = id ? new Session(client, id) : undefined);
+    this.error = undefined;
+    const opening = watched ? session?.watch("This is a subagent's thread.") : session?.join();
+    void this.attempt(opening ?? Promise.resolve()).then((opened) => {
+      if (!opened && this.session === session) {
+        this.session = undefined;
+        history.replaceState(null, "", "/");
+        this.changed();
+      }
+      this.#list();
+    });
+  }
+
+  #apply(event: Event): void {
+    const { session } = this;
+    if (event.method === "link/changed") {
+      this.link = event.params.up ? "up" : "down";
+    } else if (event.params.threadId === session?.id) {
+      session.apply(event);
+      if (event.method === "thread/changed" && !session.transcript.running) void this.attempt(session.readNewest());
+      if (event.method === "thread/changed" || event.method === "turn/completed") this.#list();
+    }
+    this.changed();
+  }
+
+  #list(): void {
+    if (this.threads) void this.attempt(this.threads.refresh());
+  }
+
+  /** Looks after what sends no events: a server that is gone, other threads, and a thread that is only read. */
+  #poll(): void {
+    if (document.hidden) return;
+    if (this.link === "down") void this.enter();
+    if (this.link !== "up") return;
+    this.#list();
+    if (this.session?.readOnly && this.session.ready) void this.attempt(this.session.readNewest());
+  }
+}

@@ -1,0 +1,54 @@
+// The secret lives in localStorage, which belongs to one port, and never in a cookie, which all ports share.
+
+import { Client, webSocket } from "@lintel/sdk";
+
+const secretKey = "lintel.secret";
+const clientKey = "lintel.client";
+
+export const touch = matchMedia("(pointer: coarse)").matches;
+
+/** Takes the token out of the address bar. */
+export function takeToken(): string | null {
+  const token = new URLSearchParams(location.search).get("token");
+  if (location.search) history.replaceState(null, "", `/${location.hash}`);
+  return token;
+}
+
+/** Tries a token, or else the stored secret. It throws if the server is not there. */
+export async function signIn(token: string | null): Promise<boolean> {
+  for (const candidate of [token, localStorage.getItem(secretKey)]) {
+    if (!candidate || !/^\w+$/.test(candidate)) continue;
+    const response = await fetch("/session", { method: "POST", headers: { Authorization: `Bearer ${candidate}` } });
+    if (response.ok) {
+      localStorage.setItem(secretKey, await response.text());
+      return true;
+    }
+  }
+  return false;
+}
+
+/** Calls back when another window of this origin has signed in. */
+export function onSignIn(listener: () => void): void {
+  addEventListener("storage", (event) => {
+    if (event.key === secretKey) listener();
+  });
+}
+
+export function connect(): Promise<Client> {
+  const open = (): WebSocket => new WebSocket(`${location.origin.replace("http", "ws")}/rpc`, ["lintel", `token.${localStorage.getItem(secretKey) ?? ""}`]);
+  return Client.connect(webSocket(open), { name: "lintel-web", clientId: clientId(), device: device(), delivery: touch ? "replayable" : "continuous" });
+}
+
+/** A reload keeps the id, and with it the turn. It is stored only in between, as a duplicated tab must not share it. */
+function clientId(): string {
+  const id = sessionStorage.getItem(clientKey) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  sessionStorage.removeItem(clientKey);
+  addEventListener("pagehide", () => sessionStorage.setItem(clientKey, id));
+  addEventListener("pageshow", () => sessionStorage.removeItem(clientKey));
+  return id;
+}
+
+function device(): string {
+  if (!touch) return "browser";
+  return Math.min(screen.width, screen.height) < 600 ? "phone" : "tablet";
+}

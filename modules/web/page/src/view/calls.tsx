@@ -1,0 +1,133 @@
+// The items that stand for tool calls.
+
+import type * as p from "@lintel/sdk";
+import type { ComponentChildren, VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { watchLink } from "../state/app.js";
+import { count, duration, relative } from "../text/format.js";
+import { Markdown } from "../text/markdown.js";
+import { outputLines, visible } from "../text/plain.js";
+import { Fold, Icon, type Shape } from "./controls.js";
+import { Diffs } from "./diff.js";
+import { Violations } from "./violations.js";
+
+type Outcome = Pick<p.FileChangeItem, "status" | "reason" | "violations">;
+
+const tailLines = 6;
+const maxLineLength = 400;
+
+function Status({ status }: { status: p.Status }): VNode | null {
+  if (status === "inProgress") return <span class="spinner" role="img" aria-label="running" />;
+  return status === "failed" || status === "declined" ? <span class="meta bad">{status}</span> : null;
+}
+
+function Refusal({ reason, violations }: Outcome): VNode | null {
+  if (violations?.length) return <Violations title="The architecture gate refused this" violations={violations} />;
+  return reason ? <p class="reason">{reason}</p> : null;
+}
+
+export function Command({ item, lastLine }: { item: p.CommandExecutionItem; lastLine?: string }): VNode {
+  const [whole, setWhole] = useState(false);
+  const output = lastLine ?? item.aggregatedOutput ?? "";
+  const lines = useMemo(() => outputLines(output), [output]);
+  const tail = lines.slice(-tailLines).map((line) => (line.length > maxLineLength ? `${line.slice(0, maxLineLength)}…` : line)).join("\n");
+  const hidden = lines.length - tailLines;
+  const summary = (
+    <>
+      <Icon shape="command" />
+      <span class="subject mono">{visible(item.command)}</span>
+      {item.jobId ? <span class="meta">job {item.jobId}</span> : null}
+      {(item.durationMs ?? 0) >= 1000 && <span class="meta">{duration(item.durationMs ?? 0)}</span>}
+      {item.exitCode ? <span class="meta bad">exit {item.exitCode}</span> : <Status status={item.status} />}
+    </>
+  );
+  return (
+    <>
+      <Fold class="card" summary={summary} open>
+        {(hidden > 0 || tail !== lines.join("\n")) && (
+          <button type="button" class="rest" onClick={() => setWhole(!whole)}>{whole ? "Show less" : hidden > 0 ? `Show ${count(hidden, "earlier line")}` : "Show all"}</button>
+        )}
+        {tail && <pre class="output">{whole ? lines.join("\n") : tail}</pre>}
+      </Fold>
+      <Refusal {...item} />
+    </>
+  );
+}
+
+export function Edit({ item, cwd }: { item: p.FileChangeItem; cwd?: string }): VNode {
+  const done = item.status === "completed";
+  return (
+    <>
+      {!done && <p class="step"><Icon shape="edit" />{item.status === "inProgress" ? "Not written yet" : "Not written"}<Status status={item.status} /></p>}
+      <Diffs changes={item.changes} cwd={cwd} lines={done ? 16 : 0} />
+      <Refusal {...item} />
+    </>
+  );
+}
+
+function Call(props: { shape: Shape; name: string; subject?: string; result?: string; outcome: Outcome; children: ComponentChildren }): VNode {
+  const summary = (
+    <>
+      <Icon shape={props.shape} />
+      <span class="subject"><b>{props.name}</b> {visible(props.subject ?? "")}{props.result && <span class="faint">{props.subject && " · "}{props.result}</span>}</span>
+      <Status status={props.outcome.status} />
+    </>
+  );
+  return (
+    <>
+      <Fold class="call" summary={summary}>{props.children}</Fold>
+      <Refusal {...props.outcome} />
+    </>
+  );
+}
+
+export function Json({ value }: { value: unknown }): VNode {
+  return <pre class="block">{visible(typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2))}</pre>;
+}
+
+const toolNames: Record<string, string> = { read_file: "Read", grep: "Search", glob: "Find", update_plan: "Plan" };
+
+/** The argument that says most about a call. */
+function subjectOf(args: unknown, cwd?: string): string | undefined {
+  const known = (args ?? {}) as Record<string, unknown>;
+  const subject = ["pattern", "query", "path", "url", "name"].map((key) => known[key]).find((value) => typeof value === "string");
+  return subject && relative(subject, cwd);
+}
+
+export function Tool({ item, cwd }: { item: p.ToolUseItem; cwd?: string }): VNode {
+  const subject = subjectOf(item.arguments, cwd);
+  return (
+    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={toolNames[item.tool] ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.summary} outcome={item}>
+      <Json value={item.arguments} />
+    </Call>
+  );
+}
+
+export function McpTool({ item }: { item: p.McpToolCallItem }): VNode {
+  return (
+    <Call shape="tool" name={`${item.server}: ${item.tool}`} subject={subjectOf(item.arguments)} result={item.summary} outcome={{ ...item, reason: item.reason ?? item.error?.message }}>
+      <Json value={item.arguments} />
+      {item.result?.content.map((content) => <Json value={content.text} />)}
+    </Call>
+  );
+}
+
+const agentVerbs: Record<string, string> = {
+  spawnAgent: "Start", sendMessage: "Tell", followupTask: "Ask", wait: "Wait for", interruptAgent: "Stop", resumeAgent: "Resume", closeAgent: "Close", listAgents: "List",
+};
+
+export function AgentCall({ item }: { item: p.SubagentCallItem }): VNode {
+  return (
+    <Call shape="agent" name={agentVerbs[item.tool] ?? item.tool} subject={item.names?.join(", ") || "subagents"} outcome={item}>
+      <div class="inset">
+        {item.prompt && <Markdown text={item.prompt} />}
+        {item.receiverThreadIds.map((id, i) => (
+          <>
+            <p><a href={watchLink(id)}>{item.names?.[i] ?? "Its thread"}</a> <span class="faint">{item.agentsStates[id]?.status}</span></p>
+            <Markdown text={item.agentsStates[id]?.message ?? ""} />
+          </>
+        ))}
+      </div>
+    </Call>
+  );
+}
