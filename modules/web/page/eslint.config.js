@@ -1,18 +1,16 @@
-import js from "@eslint/js";
-import { defineConfig } from "eslint/config";
-import ts from "typescript-eslint";
+// The project's rules, for TSX too. ESLint itself is installed beside them: one of its packages holds Go
+// source, which `./...` would find here.
+import common from "../../../.ci/eslint/eslint.config.js";
 
-export default defineConfig({
-  files: ["**/*.{ts,tsx}"],
-  extends: [js.configs.recommended, ts.configs.strictTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
+const files = ["**/*.{ts,tsx}"];
+
+export default [...common.map((config) => (config.files ? { ...config, files } : config)), {
+  files,
   rules: {
     "max-lines": ["error", 400],
     "no-restricted-syntax": ["error", {
       selector: ":matches(Identifier, JSXIdentifier)[name=/^(innerHTML|outerHTML|insertAdjacentHTML|dangerouslySetInnerHTML|DOMParser)$/]",
       message: "Text stays text: build elements, not HTML.",
     }],
-    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
   },
-});
+}];

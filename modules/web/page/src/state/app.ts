@@ -1,4 +1,4 @@
-import type { Client, Event, Input, Setup } from "@lintel/sdk";
+import type { Client, Event, Input, ThreadStartParams } from "@lintel/sdk";
 import { connect, onSignIn, signIn, takeToken } from "./door.js";
 import { Session } from "./session.js";
 import { Threads } from "./threads.js";
@@ -22,7 +22,7 @@ export class App {
   /** The last failure, until it is dismissed. */
   error?: string;
   /** What the next new thread starts with. */
-  setup: Setup = {};
+  setup: ThreadStartParams = {};
   /** Is set by the view. */
   changed: () => void = () => undefined;
 
@@ -32,9 +32,9 @@ export class App {
   constructor() {
     void this.enter();
     onSignIn(() => void this.enter());
-    addEventListener("hashchange", () => this.#navigate());
-    document.addEventListener("visibilitychange", () => this.#poll());
-    setInterval(() => this.#poll(), pollMs);
+    addEventListener("hashchange", () => { this.#navigate(); });
+    document.addEventListener("visibilitychange", () => { this.#poll(); });
+    setInterval(() => { this.#poll(); }, pollMs);
   }
 
   /** Runs an action, shows its failure, and says whether it worked. */
@@ -86,7 +86,7 @@ export class App {
     this.threads = new Threads(client);
     this.link = "up";
     client.subscribe({
-      event: (event) => this.#apply(event),
+      event: (event) => { this.#apply(event); },
       lost: (error, threadId) => {
         if (!threadId) location.reload(); // another version of Lintel answers, and it has another page
         else if (threadId === this.session?.id) void this.attempt(this.session.watch(error.message));

@@ -43,8 +43,8 @@ export function connect(): Promise<Client> {
 function clientId(): string {
   const id = sessionStorage.getItem(clientKey) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   sessionStorage.removeItem(clientKey);
-  addEventListener("pagehide", () => sessionStorage.setItem(clientKey, id));
-  addEventListener("pageshow", () => sessionStorage.removeItem(clientKey));
+  addEventListener("pagehide", () => { sessionStorage.setItem(clientKey, id); });
+  addEventListener("pageshow", () => { sessionStorage.removeItem(clientKey); });
   return id;
 }
 

@@ -74,8 +74,8 @@ export function TurnStatus({ app, session }: Props): VNode | null {
   const { owner, retry, transcript: { running } } = session;
   const [, tick] = useState({});
   useEffect(() => {
-    const timer = running && setInterval(() => tick({}), 1000);
-    return () => clearInterval(timer);
+    const timer = running && setInterval(() => { tick({}); }, 1000);
+    return () => { clearInterval(timer); };
   }, [running]);
   if (!running) return null;
 

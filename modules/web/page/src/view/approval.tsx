@@ -31,7 +31,7 @@ export function Approvals({ app, session }: { app: App; session: Session }): VNo
   const approval = approvals[at];
   if (!approval) return null;
 
-  const turn = (by: number): void => choose(approvals.at((at + by) % approvals.length)?.approvalId);
+  const turn = (by: number): void => { choose(approvals.at((at + by) % approvals.length)?.approvalId); };
   const answer = (reply: Answer): Promise<boolean> => {
     // The button is about to go, and the keyboard would be left nowhere.
     (approvals.length > 1 ? card.current : document.querySelector<HTMLElement>(".scroller"))?.focus({ preventScroll: true });
@@ -43,9 +43,9 @@ export function Approvals({ app, session }: { app: App; session: Session }): VNo
         <h2>{headline(approval)}</h2>
         {approvals.length > 1 && (
           <>
-            <IconButton shape="left" label="Previous request" onClick={() => turn(-1)} />
+            <IconButton shape="left" label="Previous request" onClick={() => { turn(-1); }} />
             <span class="meta">{at + 1} of {approvals.length}</span>
-            <IconButton shape="right" label="Next request" onClick={() => turn(1)} />
+            <IconButton shape="right" label="Next request" onClick={() => { turn(1); }} />
           </>
         )}
       </header>
@@ -58,7 +58,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
   const [armed, arm] = useState(false);
   const [reason, setReason] = useState("");
   const [answers, setAnswers] = useState<Record<string, string>>({});
-  useEffect(() => void setTimeout(() => arm(true), armMs), []);
+  useEffect(() => void setTimeout(() => { arm(true); }, armMs), []);
 
   const { questions = [], rules = [] } = approval;
   const button = (label: string, reply: Answer, primary = false, ready = true): VNode => {
@@ -77,7 +77,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
         {approval.host && <pre class="block">{visible(approval.host)}</pre>}
         {approval.changes && <Diffs changes={approval.changes} cwd={cwd} lines={200} />}
         {approval.text && <Markdown text={approval.text} />}
-        {questions.map((question) => <Asked question={question} disabled={!answer} value={answers[question.id] ?? ""} set={(value) => setAnswers({ ...answers, [question.id]: value })} />)}
+        {questions.map((question) => <Asked question={question} disabled={!answer} value={answers[question.id] ?? ""} set={(value) => { setAnswers({ ...answers, [question.id]: value }); }} />)}
         {answer && rules.length > 0 && <p class="faint rules">Always saves {rules.map((rule) => <><code>{visible(rule)}</code> </>)}</p>}
       </div>
       {answer && questions.length > 0 && (
@@ -92,7 +92,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
           {approval.forSession && button("For this thread", { decision: "acceptForSession" })}
           {rules.length > 0 && button("Always", { decision: "acceptAlways" })}
           <span class="refusal">
-            <input aria-label="Reason for declining" placeholder="Why not? (optional)" value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
+            <input aria-label="Reason for declining" placeholder="Why not? (optional)" value={reason} onInput={(event) => { setReason(event.currentTarget.value); }} />
             {button("Decline", { decision: "decline", reason })}
           </span>
         </div>
@@ -117,7 +117,7 @@ function Asked({ question, value, disabled, set }: { question: Question; value: 
           <span><b>{label}</b> <span class="faint">{description}</span></span>
         </label>
       ))}
-      <input aria-label={`Your answer: ${question.header}`} placeholder={options.length ? "Or in your own words" : "Your answer"} value={own} onInput={(event) => typed(event.currentTarget.value)} />
+      <input aria-label={`Your answer: ${question.header}`} placeholder={options.length ? "Or in your own words" : "Your answer"} value={own} onInput={(event) => { typed(event.currentTarget.value); }} />
     </fieldset>
   );
 }

@@ -44,7 +44,7 @@ export function ArchitectureView({ session }: { session: Session }): VNode {
         {architecture.baselined.length > 0 && ` besides ${architecture.baselined.length} in the baseline`}.{" "}
         {diff.error ? `The thread's changes are not known: ${diff.error.message}` : diff.value && <>This thread changed <b>{[...changed.keys()].join(", ") || "none"}</b>.</>}
       </p>
-      <Graph architecture={architecture} changed={changed} chosen={chosen} choose={(id) => choose(id === chosen ? undefined : id)} />
+      <Graph architecture={architecture} changed={changed} chosen={chosen} choose={(id) => { choose(id === chosen ? undefined : id); }} />
       <p class="legend">
         <span><i class="changed" />changed here</span>
         <span><i class="broken" />breaks the policy</span>
@@ -65,9 +65,9 @@ function Graph({ architecture, changed, chosen, choose }: { architecture: Archit
   const frame = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(320);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => setWidth(frame.current?.clientWidth ?? width));
+    const observer = new ResizeObserver(() => { setWidth(frame.current?.clientWidth ?? width); });
     if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
+    return () => { observer.disconnect(); };
   }, []);
   const { modules, edges } = architecture;
   const { boxes, height } = useMemo(() => layOut(modules, edges, width), [architecture, width]);
@@ -91,7 +91,7 @@ function Graph({ architecture, changed, chosen, choose }: { architecture: Archit
       </svg>
       {[...boxes.values()].map(({ module: { id, violations }, x, y, width }) => (
         <button
-          key={id} type="button" title={id} aria-pressed={id === chosen} onClick={() => choose(id)}
+          key={id} type="button" title={id} aria-pressed={id === chosen} onClick={() => { choose(id); }}
           aria-label={[id, changed.has(id) && "changed", violations && count(violations, "violation")].filter(Boolean).join(", ")}
           class={[changed.has(id) && "changed", violations && "broken", chosen && id !== chosen && !near.has(id) && "dim"].filter(Boolean).join(" ")}
           style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${boxHeight}px` }}

@@ -45,7 +45,7 @@ export function Command({ item, lastLine }: { item: p.CommandExecutionItem; last
     <>
       <Fold class="card" summary={summary} open>
         {(hidden > 0 || tail !== lines.join("\n")) && (
-          <button type="button" class="rest" onClick={() => setWhole(!whole)}>{whole ? "Show less" : hidden > 0 ? `Show ${count(hidden, "earlier line")}` : "Show all"}</button>
+          <button type="button" class="rest" onClick={() => { setWhole(!whole); }}>{whole ? "Show less" : hidden > 0 ? `Show ${count(hidden, "earlier line")}` : "Show all"}</button>
         )}
         {tail && <pre class="output">{whole ? lines.join("\n") : tail}</pre>}
       </Fold>

@@ -12,8 +12,8 @@ const modes: Record<Mode, string> = {
 function dataURL(file: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(new Error("The image could not be read."));
+    reader.onload = () => { resolve(reader.result as string); };
+    reader.onerror = () => { reject(new Error("The image could not be read.")); };
     reader.readAsDataURL(file);
   });
 }
@@ -67,7 +67,7 @@ export function Composer({ app }: { app: App }): VNode {
   };
   const attach = (files: FileList | null | undefined): boolean => {
     const pictures = [...(files ?? [])].filter((file) => file.type.startsWith("image/"));
-    if (pictures.length) void app.attempt(Promise.all(pictures.map(dataURL)).then((urls) => setImages((before) => [...before, ...urls])));
+    if (pictures.length) void app.attempt(Promise.all(pictures.map(dataURL)).then((urls) => { setImages((before) => [...before, ...urls]); }));
     return pictures.length > 0;
   };
   const keyed = (event: KeyboardEvent): void => {
@@ -89,20 +89,20 @@ export function Composer({ app }: { app: App }): VNode {
       {images.length > 0 && (
         <div class="attached">
           {images.map((url, i) => (
-            <span><img src={url} alt={`Attached image ${i + 1}`} /><IconButton shape="close" label={`Remove image ${i + 1}`} onClick={() => setImages(images.toSpliced(i, 1))} /></span>
+            <span><img src={url} alt={`Attached image ${i + 1}`} /><IconButton shape="close" label={`Remove image ${i + 1}`} onClick={() => { setImages(images.toSpliced(i, 1)); }} /></span>
           ))}
         </div>
       )}
       <textarea
         ref={field} rows={1} aria-label="Message" placeholder={hint} value={text} onKeyDown={keyed}
-        onInput={(event) => write(event.currentTarget.value)}
+        onInput={(event) => { write(event.currentTarget.value); }}
         onPaste={(event) => { if (!event.clipboardData?.getData("text/plain") && attach(event.clipboardData?.files)) event.preventDefault(); }}
         onDrop={(event) => { if (attach(event.dataTransfer?.files)) event.preventDefault(); }}
       />
       <div class="tools">
         <input ref={picker} type="file" accept="image/png,image/jpeg,image/gif,image/webp" multiple hidden onChange={({ currentTarget }) => { attach(currentTarget.files); currentTarget.value = ""; }} />
         <IconButton shape="image" label="Attach an image" onClick={() => picker.current?.click()} />
-        <select aria-label="Mode" disabled={observing} value={(session ? session.thread?.mode : app.setup.mode) ?? ""} onChange={(event) => setMode((event.currentTarget.value || undefined) as Mode | undefined)}>
+        <select aria-label="Mode" disabled={observing} value={(session ? session.thread?.mode : app.setup.mode) ?? ""} onChange={(event) => { setMode((event.currentTarget.value || undefined) as Mode | undefined); }}>
           {!session && <option value="">Usual mode</option>}
           {Object.entries(modes).map(([mode, label]) => <option key={mode} value={mode}>{label}</option>)}
         </select>

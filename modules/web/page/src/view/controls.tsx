@@ -44,7 +44,7 @@ export function Copy({ text, what }: { text: string; what: string }): VNode {
   const copy = async (): Promise<void> => {
     await navigator.clipboard.writeText(text);
     setCopied(true);
-    setTimeout(() => setCopied(false), 1500);
+    setTimeout(() => { setCopied(false); }, 1500);
   };
   return <IconButton class="copy" shape={copied ? "check" : "copy"} label={copied ? "Copied" : `Copy the ${what}`} onClick={() => void copy()} />;
 }
@@ -55,7 +55,7 @@ export function Fold(props: { summary: ComponentChildren; open?: boolean; class?
   const open = chosen ?? props.open ?? false;
   return (
     <div class={`fold ${props.class ?? ""}`}>
-      <button type="button" class="summary" aria-expanded={open} onClick={() => choose(!open)}>
+      <button type="button" class="summary" aria-expanded={open} onClick={() => { choose(!open); }}>
         {props.summary}
         <Icon shape="right" />
       </button>

@@ -21,10 +21,10 @@ export function Page({ app }: { app: App }): VNode {
   const [, redraw] = useState({});
   const [drawer, setDrawer] = useState<boolean>();
   const { session, client } = app;
-  const close = (): void => setDrawer((open) => open && false);
+  const close = (): void => { setDrawer((open) => open && false); };
 
   useLayoutEffect(() => {
-    app.changed = () => redraw({});
+    app.changed = () => { redraw({}); };
     app.changed();
     narrow.addEventListener("change", close);
     addEventListener("keydown", (event) => {
@@ -45,10 +45,10 @@ export function Page({ app }: { app: App }): VNode {
   useLayoutEffect(() => void (document.title = title), [title]);
 
   if (app.link === "signedOut") return <SignIn app={app} />;
-  const menu = <IconButton class="narrow" shape="menu" label="Threads" onClick={() => setDrawer(true)} />;
+  const menu = <IconButton class="narrow" shape="menu" label="Threads" onClick={() => { setDrawer(true); }} />;
   return (
     <div class={drawer ? "page drawer" : "page"}>
-      <button type="button" class="skip" onClick={() => focus(".approval, textarea")}>Skip to the message field</button>
+      <button type="button" class="skip" onClick={() => { focus(".approval, textarea"); }}>Skip to the message field</button>
       <Sidebar app={app} close={close} />
       <div class="shade" onClick={close} />
       <main inert={drawer}>

@@ -20,7 +20,7 @@ export function Sidebar({ app, close }: { app: App; close: () => void }): VNode 
         <IconButton class="narrow" shape="close" label="Close the list" onClick={close} />
       </header>
       <a class="button" href="#" onClick={close}><Icon shape="plus" />New thread</a>
-      <input type="search" aria-label="Search threads" placeholder="Search" value={threads?.search} onInput={(event) => filter({ search: event.currentTarget.value })} />
+      <input type="search" aria-label="Search threads" placeholder="Search" value={threads?.search} onInput={(event) => { filter({ search: event.currentTarget.value }); }} />
       <ul>
         {listed.map((thread) => (
           <li key={thread.id}>
@@ -34,7 +34,7 @@ export function Sidebar({ app, close }: { app: App; close: () => void }): VNode 
         {threads?.more && <li><button type="button" class="rest" onClick={() => void app.attempt(threads.extend())}>Show more</button></li>}
       </ul>
       <footer>
-        <label><input type="checkbox" checked={threads?.everywhere} onChange={(event) => filter({ everywhere: event.currentTarget.checked })} /> All folders</label>
+        <label><input type="checkbox" checked={threads?.everywhere} onChange={(event) => { filter({ everywhere: event.currentTarget.checked }); }} /> All folders</label>
         <span class="subject"><span class={`dot ${app.link}`} /> {app.link === "up" ? <><span class="unseen">Connected to </span>{client?.server.host}</> : "Not connected"}</span>
       </footer>
     </nav>

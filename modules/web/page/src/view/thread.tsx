@@ -16,11 +16,11 @@ const views = ["Thread", "Changes", "Architecture"] as const;
 export function ThreadView({ app, session, menu }: { app: App; session: Session; menu: VNode }): VNode {
   const [view, setView] = useState<(typeof views)[number]>("Thread");
   const [dialog, setDialog] = useState<"undo" | "details">();
-  const close = (): void => setDialog(undefined);
+  const close = (): void => { setDialog(undefined); };
   useLayoutEffect(() => {
-    const back = (): void => setView("Thread");
+    const back = (): void => { setView("Thread"); };
     addEventListener("sent", back);
-    return () => removeEventListener("sent", back);
+    return () => { removeEventListener("sent", back); };
   }, []);
 
   const { thread } = session;
@@ -41,10 +41,10 @@ export function ThreadView({ app, session, menu }: { app: App; session: Session;
           <span class="subject meta">{facts.filter(Boolean).join(" · ")}</span>
         </div>
         <div class="views" role="group" aria-label="View">
-          {views.map((name) => <button type="button" aria-pressed={name === view} onClick={() => setView(name)}>{name}</button>)}
+          {views.map((name) => <button type="button" aria-pressed={name === view} onClick={() => { setView(name); }}>{name}</button>)}
         </div>
-        <IconButton shape="undo" label="Undo or redo" disabled={locked || Boolean(session.transcript.running)} onClick={() => setDialog("undo")} />
-        <IconButton shape="more" label="Thread details" disabled={locked} onClick={() => setDialog("details")} />
+        <IconButton shape="undo" label="Undo or redo" disabled={locked || Boolean(session.transcript.running)} onClick={() => { setDialog("undo"); }} />
+        <IconButton shape="more" label="Thread details" disabled={locked} onClick={() => { setDialog("details"); }} />
       </header>
       {!session.ready ? <div class="scroller"><Pending /></div> : view === "Thread" ? <Transcript app={app} session={session} /> : (
         <div key={view} class="scroller" tabIndex={0} role="region" aria-label={view}>

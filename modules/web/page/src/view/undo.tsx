@@ -11,7 +11,7 @@ export function UndoDialog({ app, session, close }: { app: App; session: Session
   const [redo, setRedo] = useState(false);
   const [conversation, setConversation] = useState(false);
   const cwd = session.thread?.cwd;
-  const params = { threadId: session.id, redo, files: true, conversation: conversation || redo };
+  const params = { threadId: session.id, redo, files: true, conversation };
   const preview = useAnswer(async () => ({ redo, conversation, ...(await session.client.threadUndo({ ...params, preview: true })) }), [redo, conversation, session.edits]);
   const undo = preview.value?.redo === redo && preview.value.conversation === conversation ? preview.value : undefined;
   const verb = redo ? "Redo" : "Undo";
@@ -37,9 +37,9 @@ export function UndoDialog({ app, session, close }: { app: App; session: Session
         )}
       </div>
       <footer>
-        {!redo && <label><input type="checkbox" checked={conversation} onChange={(event) => setConversation(event.currentTarget.checked)} /> The conversation too</label>}
+        {!redo && <label><input type="checkbox" checked={conversation} onChange={(event) => { setConversation(event.currentTarget.checked); }} /> The conversation too</label>}
         <span class="spacer" />
-        <button type="button" onClick={() => setRedo(!redo)}>{redo ? "Undo" : "Redo"} instead</button>
+        <button type="button" onClick={() => { setRedo(!redo); }}>{redo ? "Undo" : "Redo"} instead</button>
         <button type="button" class="primary" disabled={!undo} onClick={() => void app.attempt(apply())}>{verb}</button>
       </footer>
     </Dialog>

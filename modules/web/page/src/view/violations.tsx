@@ -25,7 +25,7 @@ export function Violations({ title, violations, children }: { title: string; vio
           <dd>{violation.fix}</dd>
         </dl>
       ))}
-      {violations.length > shown && <button type="button" onClick={() => show(shown + 5 * atOnce)}>Show more of {violations.length}</button>}
+      {violations.length > shown && <button type="button" onClick={() => { show(shown + 5 * atOnce); }}>Show more of {violations.length}</button>}
       {children}
     </div>
   );
