@@ -74,6 +74,22 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: schedule
+    roots: [modules/schedule]
+    managed: true
+    requires: [protocol, tools]
+    publicEntrypoints: [modules/schedule/contract]
+    layers: *layers
+    layerOrder: *order
+
+  - id: memory
+    roots: [modules/memory]
+    managed: true
+    requires: [protocol, tools, prompt]
+    publicEntrypoints: [modules/memory/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: storage
     roots: [modules/storage]
     managed: true

@@ -1,5 +1,92 @@
 package main
 
-type memorySettings = struct{}
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func withMemory(*assembly) error { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	notes "github.com/lintel/lintel/modules/memory/adapters"
+	recall "github.com/lintel/lintel/modules/memory/app"
+	memory "github.com/lintel/lintel/modules/memory/contract"
+)
+
+func init() { commands = append(commands, memoryCommand) }
+
+type memorySettings = memory.Settings
+
+func (s site) notes(redact func(string) string) notes.Store {
+	return notes.Open(filepath.Join(s.home, "memory"), s.dir, redact)
+}
+
+func withMemory(a *assembly) error {
+	if on := a.set.Memory; on != nil && !*on {
+		return nil
+	}
+	store := a.notes(a.sandbox.Redact)
+	book := recall.Notebook{Store: store, Watched: a.watched}
+	a.parts.Tools, a.sections = append(a.parts.Tools, book.Tools()...), append(a.sections, book.Compose)
+	if a.set.Learning {
+		learner := recall.Learner{Store: store, Study: store, Connect: a.connect, Redact: a.sandbox.Redact, Dir: a.dir, Skip: a.thread.ID}
+		start, stop := learner.Behind(a.watched, a.host.Emit)
+		a.sections, a.closers = append(a.sections, start), append(a.closers, stop)
+	}
+	return nil
+}
+
+// watched reports whether a thread is the user's own: no subagent, not ephemeral, and no schedule's run in progress.
+func (r rig) watched() bool {
+	schedules, _ := planner(r.home).List() // what cannot be read does not run
+	return r.thread.ParentThreadID == "" && !r.thread.Ephemeral && !slices.ContainsFunc(schedules, func(s protocol.Schedule) bool {
+		return s.LastRun != nil && s.LastRun.ThreadID == r.thread.ID && s.LastRun.Status == protocol.TurnInProgress
+	})
+}
+
+func memoryCommand(opts *options) *cobra.Command {
+	c := notes.Console{Out: os.Stdout, Hints: os.Stderr}
+	var learner recall.Learner
+	var at site
+	command := func(use, short string, count cobra.PositionalArgs, run func(ctx context.Context, arg string) error) *cobra.Command {
+		return &cobra.Command{Use: use, Short: short, Args: count, RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if at, err = opts.site(""); err != nil {
+				return err
+			}
+			set, err := at.settings()
+			if err != nil {
+				return err
+			}
+			box := rig{site: at, set: set}.box(nil)
+			defer box.Close()
+			c.Store = at.notes(box.Redact)
+			learner.Store, learner.Study, learner.Redact, learner.Dir = c.Store, c.Store, box.Redact, at.dir
+			return run(cmd.Context(), strings.Join(args, ""))
+		}}
+	}
+	list := func(context.Context, string) error { return c.List() }
+
+	var diffs bool
+	log := command("log", "List the changes to the notes", cobra.NoArgs, func(context.Context, string) error { return c.Log(diffs) })
+	log.Flags().BoolVarP(&diffs, "patch", "p", false, "show what each one changed")
+	learn := command("learn", "Learn from this project's past threads, which spends tokens", cobra.NoArgs, func(ctx context.Context, _ string) error {
+		engine := opts.engine(at)
+		ctx, stop := untilSignal(ctx)
+		defer stop()
+		learner.Connect = engine.Connect
+		return errors.Join(c.Learn(ctx, learner), engine.Close())
+	})
+	learn.Flags().StringVarP(&learner.Model, "model", "m", "", "use this `provider/model`")
+
+	cmd := command("memory", "See, forget and revert what the agent remembers", cobra.NoArgs, list)
+	cmd.AddCommand(log, learn,
+		command("list", "List this project's notes and the global ones", cobra.NoArgs, list),
+		command("show NAME", "Print a note", cobra.ExactArgs(1), func(_ context.Context, name string) error { return c.Show(name) }),
+		command("forget NAME", "Delete a note", cobra.ExactArgs(1), func(_ context.Context, name string) error { return c.Forget(name) }),
+		command("revert [CHANGE]", "Undo a change, by default the last one", cobra.MaximumNArgs(1), func(_ context.Context, id string) error { return c.Revert(id) }),
+	)
+	return cmd
+}
