@@ -71,7 +71,8 @@ func TestReadableFoldersOfHome(t *testing.T) {
 	m := newMachine(t, "mkdir -p ~/.lintel/output ~/kit; cd ~/.lintel; echo saved >output/f; echo skill >../kit/f; ln -s ../kit skills; echo hush >f").open()
 	m.works(confined, "cd ~/.lintel; cat output/f skills/f; test ! -e f", "saved\nskill")
 	m.fails(confined, "touch ~/.lintel/output/g", refused)
-	m.reaches(sandbox.Readable, "home/.lintel/output/f", "home/.lintel/memory/absent")
+	m.reaches(sandbox.Readable, "home/.lintel/output/f", "home/.lintel/plugins/absent")
+	m.reaches(sandbox.Hidden, "home/.lintel/memory/global/note.md")
 }
 
 func TestCachesAreBoundedAndPruned(t *testing.T) {

@@ -140,7 +140,7 @@ func (l *layout) rules(level protocol.SandboxMode, masks []string) domain.Rules 
 	}
 	if l.home != "" {
 		add(sandbox.Hidden, l.home)
-		for _, name := range []string{"skills", "plugins", "memory", "output"} {
+		for _, name := range []string{"skills", "plugins", "output"} {
 			add(sandbox.Readable, filepath.Join(l.home, name))
 		}
 	}

@@ -56,7 +56,7 @@ type Scope struct {
 	// Git's own folder is then read-only too.
 	Only, Except []string
 	// Home is Lintel's own state folder, which commands and tools can neither read nor write, but for its
-	// folders skills, plugins, memory and output, which they can read.
+	// folders skills, plugins and output, which they can read.
 	Home string
 	// Secrets are values, such as provider keys, that stay out of a command's environment.
 	Secrets  []string
