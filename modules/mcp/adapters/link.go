@@ -33,7 +33,9 @@ type link struct {
 	// ready is closed once session and offer are set, and over once nothing of the link is left.
 	ready, over chan struct{}
 	session     *sdk.ClientSession
-	process     *process // nil over HTTP
+	// A link has either a process or requests.
+	process  *process
+	requests *tether
 
 	offer   atomic.Pointer[offer]
 	stale   atomic.Bool
@@ -78,6 +80,7 @@ func (l *link) run() {
 	defer func() {
 		cut()
 		l.process.wait()
+		l.requests.wait()
 	}()
 	impatient := context.AfterFunc(l.life, cut)
 	limit := time.AfterFunc(l.startup(), func() { l.end(errSlow) })
@@ -114,7 +117,8 @@ func (l *link) connect(ctx context.Context) (err error) {
 	case s.Fault != nil:
 		return s.Fault
 	case s.Command == "":
-		l.session, err = l.client().Connect(ctx, s.remote(newBearer(s)), nil)
+		l.requests = &tether{base: newBearer(s), ctx: ctx}
+		l.session, err = l.client().Connect(ctx, s.remote(l.requests), nil)
 	default:
 		// Some older servers die of a first request other than initialize.
 		for _, version := range []string{"", lastHandshake} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -166,6 +168,44 @@ func TestLoginAndOneRefresh(t *testing.T) {
 	expect("lintel mcp login hub")
 	if expect("lintel mcp login hub"); g.refreshes != 2 {
 		t.Errorf("%d refreshes; a spent token was tried again", g.refreshes)
+	}
+}
+
+// counting knows how many of its responses are not closed yet.
+type counting struct{ open atomic.Int32 }
+
+type counted struct {
+	io.ReadCloser
+	by *counting
+}
+
+func (c *counting) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err == nil {
+		c.open.Add(1)
+		response.Body = counted{response.Body, c}
+	}
+	return response, err
+}
+
+func (c counted) Close() error {
+	defer c.by.open.Add(-1)
+	return c.ReadCloser.Close()
+}
+
+// A request goes on the audit record when its response is closed.
+func TestCloseLeavesNoRequest(t *testing.T) {
+	web := httptest.NewServer(sdk.NewStreamableHTTPHandler(serving(nil), nil))
+	defer web.Close()
+	var requests counting
+	g := ground(t.TempDir())
+	g.Transport = func(string) http.RoundTripper { return &requests }
+	pool := adapters.Open(g, at(web.URL))
+	if _, err := pool.Sources()[0].List(t.Context()); err != nil || requests.open.Load() == 0 {
+		t.Errorf("no stream is open: %v", err)
+	}
+	if err := pool.Close(); err != nil || requests.open.Load() != 0 {
+		t.Errorf("%d responses are open: %v", requests.open.Load(), err)
 	}
 }
 
