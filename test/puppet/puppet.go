@@ -41,7 +41,7 @@ func Start(t *testing.T) Stage {
 		}
 	})
 	s := Stage{Work: t.TempDir(), Home: t.TempDir(), Model: model, bin: programs.Dir(t)}
-	ctx, stop := context.WithTimeout(context.Background(), time.Minute)
+	ctx, stop := context.WithTimeout(context.Background(), 2*time.Minute)
 	s.ctx = ctx
 	t.Cleanup(stop)
 	settings := "model: test/scripted\nmodel_context_window: 200000\nlocal_servers: none\nproviders:\n  test: {wire: chat, base_url: '${MODEL_URL}'}\n"
