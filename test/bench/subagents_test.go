@@ -5,6 +5,8 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +16,8 @@ import (
 )
 
 // BenchmarkSubagents has 50 subagents each take one step in the sample project, and holds their answers until
-// all are at work together. It reports the peak memory of the lintel process, and the time of the run.
+// all are at work together. It reports the peak memory of the lintel process, what it and its sandboxes'
+// processes hold between them at that moment, and the time of the run.
 func BenchmarkSubagents(b *testing.B) {
 	const crowd, limitMB = 50, 100
 	modules := []string{"orders/app", "billing/adapters", "inventory/app"}
@@ -33,8 +36,9 @@ func BenchmarkSubagents(b *testing.B) {
 			lintel, _ := agents(b)
 			var mu sync.Mutex
 			var parent string
-			var memory float64
+			var memory, whole float64
 			steps, waiting, together, pid := map[string]bool{}, 0, make(chan struct{}), make(chan int, 1)
+			process := sync.OnceValue(func() int { return <-pid })
 			lintel.serve(scripted.Script{Forget: true, Answer: func(request scripted.Request) (reply scripted.Reply) {
 				mu.Lock()
 				defer mu.Unlock()
@@ -49,7 +53,7 @@ func BenchmarkSubagents(b *testing.B) {
 					reply.Calls = append(reply.Calls, scripted.Call{Name: "wait_agent", Arguments: []byte(`{"all":true}`)})
 					return reply
 				case request.Thread == parent:
-					if memory = peakMemory(b, <-pid); strings.Count(told, "(completed)") != crowd {
+					if memory = peakMemory(b, process()); strings.Count(told, "(completed)") != crowd {
 						b.Errorf("not all subagents completed: %s", told)
 					}
 					return scripted.Reply{Text: "Done."}
@@ -60,6 +64,7 @@ func BenchmarkSubagents(b *testing.B) {
 					b.Errorf("a step gave: %s", told)
 				}
 				if waiting++; waiting == crowd {
+					whole = treeMemory(fmt.Sprint(process()))
 					close(together)
 				}
 				return scripted.Reply{Text: "Done.", Gate: together}
@@ -70,9 +75,26 @@ func BenchmarkSubagents(b *testing.B) {
 			must(b, cmd.Wait())
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ms(time.Since(began)), "lintel-ms")
+			b.ReportMetric(whole, "all-processes-MB")
 			if b.ReportMetric(memory, "lintel-MB"); memory >= limitMB {
 				b.Errorf("%d subagents took %.0f MB, which is not under %d", crowd, memory, limitMB)
 			}
 		})
 	}
+}
+
+// treeMemory adds up the proportional set sizes of a process and all below it, in MB. One that has ended counts nothing.
+func treeMemory(pid string) (total float64) {
+	rollup, _ := os.ReadFile(filepath.Join("/proc", pid, "smaps_rollup"))
+	_, rest, _ := strings.Cut(string(rollup), "\nPss:")
+	_, _ = fmt.Sscan(rest, &total)
+	total /= 1024
+	lists, _ := filepath.Glob(filepath.Join("/proc", pid, "task", "*", "children"))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += treeMemory(child)
+		}
+	}
+	return total
 }
