@@ -157,7 +157,7 @@ modules:
   - id: subagent
     roots: [modules/subagent]
     managed: true
-    requires: [protocol, agent, tools, permission, governance]
+    requires: [protocol, agent, tools, permission, sandbox, governance]
     publicEntrypoints: [modules/subagent/contract]
     layers: *layers
     layerOrder: *order

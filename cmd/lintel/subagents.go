@@ -11,6 +11,7 @@ import (
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	roles "github.com/lintel/lintel/modules/subagent/adapters"
 	crews "github.com/lintel/lintel/modules/subagent/app"
 	subagent "github.com/lintel/lintel/modules/subagent/contract"
@@ -35,6 +36,7 @@ type family struct {
 	crew        *crews.Crew
 	sharedJudge permission.Judge
 	sharedGate  *crews.Gate
+	sandboxes   crews.Sandboxes
 }
 
 // locate gives a rig its folder and its settings. Those of a subagent are its parent's, and those of a
@@ -62,6 +64,22 @@ func (a *assembly) shareJudge(own permission.Judge) permission.Judge {
 		a.sharedJudge = a.parent.sharedJudge
 	}
 	return a.sharedJudge
+}
+
+// shareBox has a subagent in its parent's folder run its commands beside those of its like. What that
+// sandbox asks and records goes through the parent, which outlives it.
+func (a *assembly) shareBox(own sandbox.Box) sandbox.Box {
+	if a.parent == nil || a.dir != a.parent.dir {
+		return own
+	}
+	return a.parent.sandboxes.Join(a.thread.Agent.Name, a.bounds, own, func(suspects func() string) sandbox.Box {
+		shared := a.parent.rig
+		shared.bounds, shared.host.Ask = a.bounds, func(ctx context.Context, question protocol.Approval) protocol.Answer {
+			question.Agent = suspects()
+			return a.parent.host.Ask(ctx, question)
+		}
+		return shared.box(shared.permit(a.sharedJudge))
+	})
 }
 
 func (a *assembly) shareGate(own governance.Gate) governance.Gate {

@@ -5,6 +5,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -58,6 +60,22 @@ func TestASubagentAsksThroughItsParentAndCountsThere(t *testing.T) {
 			t.Errorf("a client that opens a subagent gets %v", err)
 		}
 	}
+}
+
+func TestASubagentsConnectionsBearItsName(t *testing.T) {
+	site := httptest.NewServer(http.NotFoundHandler())
+	defer site.Close()
+	// The command asks the proxy for the site, as curl would.
+	connects := runs(`exec 3<>/dev/tcp/127.0.0.1/${HTTP_PROXY##*:}; printf 'CONNECT ` + site.Listener.Addr().String() + ` HTTP/1.1\r\n\r\n' >&3; head -1 <&3`)
+	connects.Calls = append(connects.Calls, use("web_fetch", map[string]any{"url": site.URL}))
+	s := newSession(t, protocol.ModeAuto, delegates, connects, done, done)
+	s.say("Delegate.")
+	for range connects.Calls {
+		if question := s.answer(protocol.Decline, ""); question.Agent != "mason" || question.Host == "" {
+			t.Errorf("the question is %+v", question)
+		}
+	}
+	s.ends(protocol.TurnDone)
 }
 
 func TestLoweringTheParentsModeLowersItsSubagents(t *testing.T) {

@@ -117,7 +117,7 @@ func withCore(a *assembly) error {
 		return err
 	}
 	judge = a.shareJudge(judge)
-	box := a.box(a.permit(judge))
+	box := a.shareBox(a.box(a.permit(judge)))
 	gate := a.shareGate(a.gate(a.hasJobs))
 	compose, promptTools := a.prompt()
 

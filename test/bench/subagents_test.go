@@ -76,8 +76,8 @@ func BenchmarkSubagents(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ms(time.Since(began)), "lintel-ms")
 			b.ReportMetric(whole, "all-processes-MB")
-			if b.ReportMetric(memory, "lintel-MB"); memory >= limitMB {
-				b.Errorf("%d subagents took %.0f MB, which is not under %d", crowd, memory, limitMB)
+			if b.ReportMetric(memory, "lintel-MB"); max(memory, whole) >= limitMB {
+				b.Errorf("%d subagents took %.0f MB, which is not under %d", crowd, max(memory, whole), limitMB)
 			}
 		})
 	}

@@ -49,6 +49,8 @@ func (t *thread) setGoal(_ context.Context, params protocol.GoalSetParams) (resu
 	}
 	if t.stalled = 0; len(t.turns) == 0 {
 		t.pursue(protocol.TurnStartParams{OutputSchema: params.OutputSchema})
+	} else if params.Objective != "" && domain.Active(result.Goal) {
+		t.inbox.put(letter{message: domain.Urge(*result.Goal)})
 	}
 	return result, nil
 }

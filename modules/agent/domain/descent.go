@@ -2,8 +2,8 @@ package domain
 
 import "github.com/lintel/lintel/contracts/protocol"
 
-// Descend makes a new thread, or a new fork, what a descent says. A subagent starts with nothing spent
-// and no goal, since both are its parent's.
+// Descend makes a new thread, or a new fork, what a descent says. A subagent starts with nothing spent,
+// no goal and no worktree, since those of a fork are its parent's.
 func Descend(info *protocol.Thread, descent protocol.Descent) {
 	info.ParentThreadID, info.Agent = descent.ParentThreadID, nil
 	if info.Goal != nil {
@@ -16,7 +16,8 @@ func Descend(info *protocol.Thread, descent protocol.Descent) {
 	if info.Agent = descent.Agent; info.Agent == nil {
 		info.Agent = &protocol.Assignment{}
 	}
-	info.Name, info.Preview, info.Goal, info.TokenUsage.Total = info.Agent.Name, "", nil, protocol.Usage{}
+	info.Name, info.Preview, info.WorktreeOf = info.Agent.Name, "", ""
+	info.Goal, info.TokenUsage.Total = nil, protocol.Usage{}
 }
 
 // Inherit gives a subagent's setup the authority of its parent's.

@@ -19,6 +19,8 @@ type follower struct {
 	last    string
 	// check is what the gate held against any of the turns.
 	check *protocol.ArchitectureCheck
+	// worktrees has the folders of the subagents that had one.
+	worktrees map[string]bool
 }
 
 func active(goal *protocol.Goal) bool { return goal != nil && goal.Status == protocol.GoalActive }
@@ -45,6 +47,10 @@ func (f *follower) follow(ctx context.Context, client protocol.Client, threadID 
 			})
 		case protocol.GoalUpdated:
 			f.goal = &body.Goal
+		case protocol.SubagentChanged:
+			if body.Agent.Worktree != "" {
+				f.worktrees[body.Agent.Worktree] = true
+			}
 		case protocol.GoalCleared:
 			f.goal = nil
 		case protocol.ItemCompleted:
@@ -82,4 +88,23 @@ func (f *follower) end(turn protocol.Turn) (_ protocol.Turn, err error) {
 		err = os.WriteFile(f.job.LastMessage, []byte(f.last), 0o666)
 	}
 	return turn, err
+}
+
+// remind says where this run has left work that has not reached the user's own folder.
+func (f *follower) remind(ctx context.Context, client protocol.Client, thread protocol.Thread) {
+	var origins []string
+	if len(f.worktrees) > 0 {
+		origins = append(origins, thread.Cwd)
+	}
+	if thread.WorktreeOf != "" {
+		origins, f.worktrees[thread.Cwd] = append(origins, thread.WorktreeOf), true
+	}
+	for _, origin := range origins {
+		page, _ := protocol.Call(ctx, client, protocol.WorktreeList, protocol.Place{Cwd: origin}) // it is only a reminder
+		for _, worktree := range page.Data {
+			if len(worktree.Files) > 0 && f.worktrees[worktree.Path] {
+				say(f.job.Stderr, "lintel: changes wait in %s; 'lintel worktree merge %s' in %s brings them back", worktree.Path, worktree.ID, origin)
+			}
+		}
+	}
 }

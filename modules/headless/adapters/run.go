@@ -2,9 +2,7 @@
 package adapters
 
 import (
-	"cmp"
 	"context"
-	"io"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	headless "github.com/lintel/lintel/modules/headless/contract"
@@ -30,11 +28,11 @@ func Run(ctx context.Context, client protocol.Client, job headless.Job) (protoco
 	if err := out.thread(opened.Thread); err != nil {
 		return protocol.Turn{}, err
 	}
-	defer remind(context.WithoutCancel(ctx), client, job.Stderr, opened.Thread)
 	if err := begin(ctx, client, opened.Thread.ID, job); err != nil {
 		return protocol.Turn{}, err
 	}
-	f := follower{job: job, out: out, goal: opened.Thread.Goal}
+	f := follower{job: job, out: out, goal: opened.Thread.Goal, worktrees: map[string]bool{}}
+	defer f.remind(context.WithoutCancel(ctx), client, opened.Thread)
 	return f.follow(ctx, client, opened.Thread.ID)
 }
 
@@ -50,17 +48,6 @@ func begin(ctx context.Context, client protocol.Client, threadID string, job hea
 		_, err = protocol.Call(ctx, client, protocol.TurnStart, protocol.TurnStartParams{ThreadID: threadID, Input: job.Input, OutputSchema: job.OutputSchema})
 	}
 	return err
-}
-
-// remind says where work is left that has not reached the user's own folder.
-func remind(ctx context.Context, client protocol.Client, stderr io.Writer, thread protocol.Thread) {
-	page, _ := protocol.Call(ctx, client, protocol.WorktreeList, protocol.Place{Cwd: cmp.Or(thread.WorktreeOf, thread.Cwd)}) // it is only a reminder
-	for _, worktree := range page.Data {
-		// Ids sort by time, so those of the thread's subagents follow its own.
-		if len(worktree.Files) > 0 && (worktree.Path == thread.Cwd || worktree.ID > thread.ID) {
-			say(stderr, "lintel: changes wait in %s; bring them here with 'lintel worktree merge %s'", worktree.Path, worktree.ID)
-		}
-	}
 }
 
 func open(ctx context.Context, client protocol.Client, job headless.Job) (protocol.ThreadResult, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -23,17 +24,25 @@ func arrange(rules domain.Rules) error {
 	trees := make([]int, len(rules))
 	for i, rule := range rules {
 		tree, err := treeFor(rule)
+		if trees[i] = tree; departed(rule, err) {
+			continue
+		}
 		if err != nil {
 			return fmt.Errorf("prepare %s: %w", rule.Path, err)
 		}
 		defer unix.Close(tree)
-		trees[i] = tree
 	}
 	if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}); err != nil {
 		return fmt.Errorf("make the file system read-only: %w", err)
 	}
 	for i, rule := range rules {
+		if trees[i] < 0 {
+			continue
+		}
 		err := attach(trees[i], rule.Path)
+		if departed(rule, err) {
+			continue
+		}
 		if errors.Is(err, unix.ENOENT) && !rule.Loose && makeMountPoint(trees[i], rule.Path) == nil {
 			err = attach(trees[i], rule.Path)
 		}
@@ -52,6 +61,11 @@ func arrange(rules domain.Rules) error {
 		return fmt.Errorf("mount /proc: %w", err)
 	}
 	return nil
+}
+
+// departed tells that a rule was for another worktree of the repository, which has been removed since.
+func departed(rule domain.Rule, err error) bool {
+	return errors.Is(err, unix.ENOENT) && rule.Access != sandbox.Hidden && strings.Contains(rule.Path, ".git/worktrees/")
 }
 
 // makeMountPoint is for what is in sight inside a hidden folder.

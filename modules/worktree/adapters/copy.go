@@ -105,7 +105,8 @@ func (s store) link(ctx context.Context, r *record) (err error) {
 	if err := os.RemoveAll(s.tree(r.ID)); err != nil { // a killed copy, in which nobody has worked
 		return err
 	}
-	if _, err := git(ctx, r.Root, "worktree", "add", "--force", "--detach", "--no-checkout", s.tree(r.ID), r.Commit); err != nil {
+	// Commands in the sandbox cannot see the worktree, so without the lock their git would prune it.
+	if _, err := git(ctx, r.Root, "worktree", "add", "--force", "--force", "--lock", "--detach", "--no-checkout", s.tree(r.ID), r.Commit); err != nil {
 		return err
 	}
 	if r.Admin, err = gitLine(ctx, s.tree(r.ID), "rev-parse", "--absolute-git-dir"); err != nil {
