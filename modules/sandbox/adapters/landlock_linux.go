@@ -81,7 +81,7 @@ func (c *confinement) enterLandlock() error {
 		grants[c.Temp] |= connect
 	}
 	for path, access := range grants {
-		if err := grant(ruleset, path, access); err != nil && c.Namespaces { // else it is one of many paths, and stays closed
+		if err := grant(ruleset, path, access); err != nil && c.Namespaces && !departed(path, err) { // else it is one of many paths, and stays closed
 			return fmt.Errorf("allow %s: %w", path, err)
 		}
 	}

@@ -24,7 +24,7 @@ func arrange(rules domain.Rules) error {
 	trees := make([]int, len(rules))
 	for i, rule := range rules {
 		tree, err := treeFor(rule)
-		if trees[i] = tree; departed(rule, err) {
+		if trees[i] = tree; rule.Access != sandbox.Hidden && departed(rule.Path, err) {
 			continue
 		}
 		if err != nil {
@@ -40,7 +40,7 @@ func arrange(rules domain.Rules) error {
 			continue
 		}
 		err := attach(trees[i], rule.Path)
-		if departed(rule, err) {
+		if rule.Access != sandbox.Hidden && departed(rule.Path, err) {
 			continue
 		}
 		if errors.Is(err, unix.ENOENT) && !rule.Loose && makeMountPoint(trees[i], rule.Path) == nil {
@@ -63,9 +63,9 @@ func arrange(rules domain.Rules) error {
 	return nil
 }
 
-// departed tells that a rule was for another worktree of the repository, which has been removed since.
-func departed(rule domain.Rule, err error) bool {
-	return errors.Is(err, unix.ENOENT) && rule.Access != sandbox.Hidden && strings.Contains(rule.Path, ".git/worktrees/")
+// departed tells that a path belonged to another worktree of the repository, which has been removed since.
+func departed(path string, err error) bool {
+	return errors.Is(err, unix.ENOENT) && strings.Contains(path, ".git/worktrees/")
 }
 
 // makeMountPoint is for what is in sight inside a hidden folder.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
@@ -57,7 +58,7 @@ func (s *Sandboxes) suspects(h *house) string {
 	defer s.mu.Unlock()
 	var names []string
 	for _, l := range h.lodgers {
-		if slices.ContainsFunc(running, func(job protocol.Job) bool { return l.jobs[job.ID] != 0 }) {
+		if l.started.Load() > 0 || slices.ContainsFunc(running, func(job protocol.Job) bool { return l.jobs[job.ID] != 0 }) {
 			names = append(names, l.name)
 		}
 	}
@@ -77,6 +78,8 @@ type lodger struct {
 
 	// jobs maps the box's ids to the lodger's own. The mutex of all guards it.
 	jobs map[int]int
+	// started counts its programs that have not exited. One can connect before the box lists it.
+	started atomic.Int32
 }
 
 func (l *lodger) Start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, error) {
@@ -92,7 +95,17 @@ func (l *lodger) Start(ctx context.Context, cmd sandbox.Command) (sandbox.Proces
 	ctx, cancel := context.WithCancel(ctx)
 	forget := context.AfterFunc(l.life, cancel)
 	context.AfterFunc(ctx, func() { forget() })
-	return l.Box.Start(ctx, cmd)
+	l.started.Add(1)
+	process, err := l.Box.Start(ctx, cmd)
+	if err != nil {
+		l.started.Add(-1)
+		return nil, err
+	}
+	go func() {
+		defer l.started.Add(-1)
+		_, _ = process.Wait() // the caller hears the outcome
+	}()
+	return process, nil
 }
 
 // running gives the lodger's jobs, and the box's id of each.
