@@ -12,7 +12,7 @@ import (
 	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
-	roles "github.com/lintel/lintel/modules/subagent/adapters"
+	quarters "github.com/lintel/lintel/modules/subagent/adapters"
 	crews "github.com/lintel/lintel/modules/subagent/app"
 	subagent "github.com/lintel/lintel/modules/subagent/contract"
 	bounds "github.com/lintel/lintel/modules/subagent/domain"
@@ -36,7 +36,7 @@ type family struct {
 	crew        *crews.Crew
 	sharedJudge permission.Judge
 	sharedGate  *crews.Gate
-	sandboxes   crews.Sandboxes
+	sandboxes   quarters.Sandboxes
 }
 
 // locate gives a rig its folder and its settings. Those of a subagent are its parent's, and those of a
@@ -128,7 +128,7 @@ func withSubagents(a *assembly) error {
 }
 
 func (a *assembly) roles() []bounds.Role {
-	shelves := roles.Shelves{Parse: prompts.Fields, Dirs: []string{filepath.Join(a.home, "agents")}}
+	shelves := quarters.Shelves{Parse: prompts.Fields, Dirs: []string{filepath.Join(a.home, "agents")}}
 	if user := a.promptSources().User; user != "" {
 		shelves.Dirs = append(shelves.Dirs, filepath.Join(user, ".claude", "agents"))
 	}

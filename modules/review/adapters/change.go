@@ -121,6 +121,15 @@ func (r repository) onDisk(name string) (string, bool) {
 	return string(data), err == nil && !slices.Contains(data, 0)
 }
 
+// after gives the text of a file as a change left it.
+func (r repository) after(ctx context.Context, c domain.Change, name string) (string, bool) {
+	if c.Commit == "" {
+		return r.onDisk(name)
+	}
+	text, err := r.text(ctx, "cat-file", "blob", c.Commit+":"+name)
+	return text, err == nil
+}
+
 // place checks a finding against the files as the change left them. Its path may be absolute, or run from
 // the root or the working folder, or be copied from the diff.
 func (r repository) place(ctx context.Context, c domain.Change, cwd string, finding protocol.Finding) protocol.Finding {
@@ -129,13 +138,7 @@ func (r repository) place(ctx context.Context, c domain.Change, cwd string, find
 		if name = filepath.ToSlash(name); err != nil || !filepath.IsLocal(name) || r.box.Reach(filepath.Clean(path)) == sandbox.Hidden {
 			continue
 		}
-		text, found := "", false
-		if c.Commit == "" {
-			text, found = r.onDisk(name)
-		} else if text, err = r.text(ctx, "cat-file", "blob", c.Commit+":"+name); err == nil {
-			found = true
-		}
-		if found {
+		if text, found := r.after(ctx, c, name); found {
 			finding.File = name
 			return domain.Place(finding, text)
 		}

@@ -1,4 +1,4 @@
-// Package adapters reads roles from the disk.
+// Package adapters reads roles from the disk, and lets subagents share sandboxes.
 package adapters
 
 import (
