@@ -75,9 +75,7 @@ func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line,
 	if watcher := a.watcher(); watcher != "" {
 		choices, foot = look.Aside(watcher), nil
 	} else if !a.armed {
-		for i, row := range choices {
-			choices[i] = text.Row(text.Muted.Of(row.String()))
-		}
+		dim(choices)
 		if foot = make([]text.Line, len(foot)); now.Sub(a.typed) < typingPause {
 			foot[0] = text.Row(text.Muted.Of("  Your keys still go to your draft")).Clip(look.Width)
 		}

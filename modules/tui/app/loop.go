@@ -138,6 +138,9 @@ func (u *ui) moving() bool {
 	if a := u.approvals.first(); a != nil {
 		return !a.armed && !u.panels.full()
 	}
+	if g, ok := u.panels.top().(*guarded); ok && !g.armed {
+		return true
+	}
 	return u.status.flashing() || !u.panels.full() && (u.session.running() || u.status.errand != "")
 }
 

@@ -71,6 +71,8 @@ func (p *pager) press(key keys.Key) bool {
 			p.typing = false
 			p.query.Set("")
 		case confirms(key):
+			// A search must not miss what is folded away.
+			p.unfold(p.whole || p.folds)
 			p.typing, p.found = false, p.top
 			p.find(1)
 		default:
@@ -101,7 +103,7 @@ func (p *pager) press(key keys.Key) bool {
 	case is(keys.Right, "]"):
 		p.jump(1)
 	case is(keys.Open, "e") && p.folds:
-		p.whole, p.top.row = !p.whole, 0
+		p.unfold(!p.whole)
 	case is("", "/"):
 		p.typing = true
 		p.query.Set("")
@@ -111,6 +113,23 @@ func (p *pager) press(key keys.Key) bool {
 		p.find(-1)
 	}
 	return false
+}
+
+func (p *pager) unfold(whole bool) {
+	if whole != p.whole {
+		p.whole, p.top.row = whole, 0
+		p.restyle(p.look)
+	}
+}
+
+// restyle forgets the rows if they would now look different.
+func (p *pager) restyle(look show.Look) {
+	if look.Whole = p.whole; look != p.look {
+		p.look = look
+		for i := range p.blocks {
+			p.blocks[i].rows = nil
+		}
+	}
 }
 
 func (p *pager) jump(direction int) {
@@ -166,12 +185,7 @@ func (p *pager) matches(row text.Line) (offsets []int) {
 }
 
 func (p *pager) draw(look show.Look, height int) ([]text.Line, *Point) {
-	if look.Whole = p.whole; look != p.look {
-		p.look = look
-		for i := range p.blocks {
-			p.blocks[i].rows = nil
-		}
-	}
+	p.restyle(look)
 	foot, caret := p.foot(look, height)
 	p.height = max(height-1-len(foot), 1)
 	last := p.step(p.step(p.top, 0), p.height-1)

@@ -77,11 +77,22 @@ func (g *guarded) draw(look show.Look, height int) ([]text.Line, *Point) {
 	if g.width = look.Width; g.seen.IsZero() {
 		g.seen = time.Now()
 	}
-	return g.panel.draw(look, height)
+	lines, caret := g.panel.draw(look, height)
+	if g.armed = g.armed || time.Since(g.seen) >= moment && time.Since(g.draft.typed) >= typingPause; !g.armed {
+		dim(lines)
+		lines[len(lines)-1] = text.Line{}
+	}
+	return lines, caret
+}
+
+// dim shows that lines take no keys yet.
+func dim(lines []text.Line) {
+	for i, line := range lines {
+		lines[i] = text.Row(text.Muted.Of(line.String()))
+	}
 }
 
 func (g *guarded) press(key keys.Key) bool {
-	g.armed = g.armed || !g.seen.IsZero() && time.Since(g.seen) >= moment && time.Since(g.draft.typed) >= typingPause
 	if !g.armed && key.Text != "" {
 		g.draft.press(key, g.width)
 	}

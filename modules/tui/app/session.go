@@ -84,6 +84,8 @@ func (u *ui) event(event protocol.Event) {
 		t.extend(protocol.Delta(body))
 	case protocol.OutputDelta:
 		t.extend(protocol.Delta(body))
+	case protocol.OutputProgress:
+		t.extend(protocol.Delta{ItemID: body.ItemID, Delta: body.LastLine + "\n"})
 	case protocol.ItemStarted:
 		t.start(body.Item)
 	case protocol.ItemCompleted:

@@ -122,7 +122,11 @@ func (u *ui) working(now time.Time) []text.Line {
 	if s.watching() || s.stopping {
 		stop = ""
 	}
-	for _, part := range []string{show.Elapsed(now.Sub(s.began)), stop} {
+	elapsed := show.Elapsed(now.Sub(s.began))
+	if s.retry.Attempt > 0 {
+		elapsed = ""
+	}
+	for _, part := range []string{elapsed, stop} {
 		if longer := line.With(text.Muted.Of(" · " + part)); part != "" && longer.Width() <= look.Width {
 			line = longer
 		}

@@ -138,12 +138,13 @@ func (s *Stream) finishCode(code *ast.CodeBlock, width int) []text.Line {
 // finishProse cuts a long paragraph before a word that is outside any emphasis, code or link.
 func (s *Stream) finishProse(width int) (lines []text.Line, ok bool) {
 	document := grammar().Parse(s.source)
-	paragraph, isProse := document.FirstChild().(*ast.Paragraph)
-	if !isProse {
+	paragraph, isProse := document.LastChild().(*ast.Paragraph)
+	if !isProse || len(s.source)-paragraph.Pos() < lookahead {
 		return nil, false
 	}
-	if next := paragraph.NextSibling(); next != nil && bytes.HasSuffix(s.source[:lineStart(s.source, next.Pos())], []byte("\n\n")) {
-		return s.cut(lineStart(s.source, next.Pos()), width, Stream{gap: true}), true
+	if paragraph.PreviousSibling() != nil {
+		at := lineStart(s.source, paragraph.Pos())
+		return s.cut(at, width, Stream{gap: true}), at > 0
 	}
 	for node := paragraph.LastChild(); node != nil; node = node.PreviousSibling() {
 		piece, isText := node.(*ast.Text)

@@ -23,7 +23,7 @@ func (l Look) Violations(violations []protocol.Violation) (lines []text.Line) {
 		lines = slices.Concat(lines,
 			text.Row(text.Yellow.Of(v.Rule), text.Default.Of(": "+text.OneLine(v.Message))).Wrap(l.Width, text.Muted.Of("  rule   ")),
 			text.Row(text.Accent.Of(fmt.Sprintf("%s:%d", v.File, v.Line))).Wrap(l.Width, text.Muted.Of("  place  ")),
-			text.Hang(text.Lines(strings.TrimSpace(v.Source), text.Style{Colour: text.Muted}), l.Width, text.Spaces(9)),
+			text.BreakAll(text.Lines(strings.TrimSpace(v.Source), text.Style{Colour: text.Muted}), l.Width, text.Spaces(9)),
 			text.Hang(text.Lines(v.Fix, text.Style{}), l.Width, text.Muted.Of("  fix    ")))
 	}
 	return lines

@@ -34,7 +34,17 @@ func (l Look) action(status protocol.Status, verb, subject, result string) []tex
 	} else if subject != "" {
 		line = line.With(text.Default.Of(" " + subject)).Clip(2 * l.Width)
 	}
-	return line.With(text.Muted.Of(gapped(text.OneLine(result)))).Wrap(l.Width, bullet(status))
+	return l.closed(line.Wrap(l.Width, bullet(status)), text.OneLine(result))
+}
+
+// closed puts a result at the end of the last row, or whole on a row of its own.
+func (l Look) closed(rows []text.Line, result string) []text.Line {
+	last := &rows[len(rows)-1]
+	if longer := last.With(text.Muted.Of(gapped(result))); longer.Width() <= l.Width {
+		*last = longer
+		return rows
+	}
+	return append(rows, l.Aside(result)...)
 }
 
 // outcome says why a call did not happen.
@@ -52,6 +62,7 @@ func (l Look) outcome(outcome protocol.Outcome) []text.Line {
 func (l Look) command(c protocol.CommandExecution) []text.Line {
 	status, verb := c.Status, "Ran "
 	var results []string
+	var exit []text.Line
 	switch {
 	case status == protocol.Declined:
 		verb = "Did not run "
@@ -60,7 +71,7 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 	case status != protocol.Completed && status != protocol.Failed:
 		verb = "Running "
 	case c.ExitCode != nil && *c.ExitCode != 0:
-		status, results = protocol.Failed, append(results, fmt.Sprintf("exit %d", *c.ExitCode))
+		status, exit = protocol.Failed, []text.Line{text.Row(text.Muted.Of("  └ "), text.Red.Of(fmt.Sprintf("exit %d", *c.ExitCode)))}
 	}
 	if c.JobID != 0 {
 		results = append(results, fmt.Sprintf("job %d goes on", c.JobID))
@@ -78,12 +89,8 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 			source[i] = source[i].Clip(4 * l.Width)
 		}
 	}
-	result := text.Muted
-	if status == protocol.Failed {
-		result = text.Red
-	}
-	source[len(source)-1] = source[len(source)-1].With(result.Of(gapped(strings.Join(results, " · "))))
-	return slices.Concat(text.Hang(source, l.Width, bullet(status)), l.output(c.AggregatedOutput), l.outcome(c.Outcome))
+	head := l.closed(text.Hang(source, l.Width, bullet(status)), strings.Join(results, " · "))
+	return slices.Concat(head, l.output(c.AggregatedOutput), exit, l.outcome(c.Outcome))
 }
 
 func (l Look) output(output string) (rows []text.Line) {
@@ -149,6 +156,9 @@ func (l Look) Edit(edit protocol.FileChange, diffs bool) (lines []text.Line) {
 			verb = "Did not " + cmp.Or(verbs[2], "edit")
 		}
 		shown := diffs && (l.Whole || edit.Status == protocol.Completed && change.Kind.Type != "delete" && i < mostDiffs)
+		if edit.Status != protocol.Completed && !shown {
+			change.Diff = ""
+		}
 		if shown && i > 0 {
 			lines = append(lines, text.Line{})
 		}

@@ -20,10 +20,8 @@ func Clean(s string) string {
 		switch {
 		case r == '\t':
 			safe.WriteString(tab)
-		case r < ' ':
-			safe.WriteRune('␀' + r)
-		case r == 0x7f:
-			safe.WriteRune('␡')
+		case r < ' ', r == 0x7f:
+			safe.WriteString("^" + string(r^0x40))
 		case r >= 0x80 && r <= 0x9f, r >= 0x2028 && r <= 0x202e, r >= 0x2066 && r <= 0x2069, r == 0x200b, r == 0xfeff:
 			fmt.Fprintf(&safe, "<U+%04X>", r)
 		default:

@@ -5,7 +5,7 @@ import "strings"
 // Wrap breaks prose between words. The first row follows the prefix, and the others are indented as far.
 func (l Line) Wrap(width int, prefix ...Span) []Line { return l.hang(width, prefix, true) }
 
-// Break is Wrap for code: it breaks anywhere, and drops nothing.
+// Break is Wrap for code: it drops nothing, and breaks in a word rather than leave much of a row empty.
 func (l Line) Break(width int, prefix ...Span) []Line { return l.hang(width, prefix, false) }
 
 func (l Line) hang(width int, prefix []Span, words bool) (rows []Line) {
@@ -30,7 +30,13 @@ func breakAt(s string, room int, words bool) (end, next int) {
 	if end = fitting(s, room); end == 0 {
 		end, _ = First(s)
 	}
-	if end == len(s) || !words {
+	if end == len(s) {
+		return end, end
+	}
+	if !words {
+		if after := strings.LastIndexAny(s[:end], " ,(/") + 1; after > end*2/3 {
+			end = after
+		}
 		return end, end
 	}
 	// Scripts of wide characters have no spaces, and may break anywhere.
@@ -60,7 +66,7 @@ func Hang(lines []Line, width int, prefix ...Span) (rows []Line) {
 	return rows
 }
 
-// BreakAll breaks each line as a terminal would.
+// BreakAll breaks each line of code.
 func BreakAll(lines []Line, width int, prefix ...Span) (rows []Line) {
 	for _, line := range lines {
 		rows = append(rows, line.Break(width, prefix...)...)
