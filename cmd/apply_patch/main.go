@@ -20,8 +20,6 @@ Applies PATCH, or the patch on standard input. Every file changes, or none does.
   *** Begin Patch
   *** Update File: main.go
   @@ func main() {
-	// The program mostly ends before collecting would pay.
-	debug.SetGCPercent(400)
   -	old()
   +	new()
   *** Add File: notes.txt
