@@ -74,6 +74,8 @@ func (d Directory) checkSettings() (search string, err error) {
 		return "", invalid("model_reasoning_effort is %q, not one of %s", effort, strings.Join(domain.Efforts, ", "))
 	case d.Settings.ContextWindow < 0:
 		return "", invalid("model_context_window must be positive")
+	case d.Settings.MaxCost < 0:
+		return "", invalid("max_cost must be positive, or 0 for no limit")
 	}
 	return search, nil
 }

@@ -90,6 +90,11 @@ func (s *service) check() error {
 	case s.IdleTimeoutMs < 0:
 		return invalid("%s.stream_idle_timeout_ms must be positive", setting)
 	}
+	for id, known := range s.Models {
+		if p := known.Price; p != nil && min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 {
+			return invalid("%s.models.%s.price cannot be negative", setting, id)
+		}
+	}
 	for _, name := range []string{"model", "messages", "input", "instructions", "system", "tools", "stream", "n", "previous_response_id"} {
 		if _, ok := s.ExtraBody[name]; ok {
 			return invalid("%s.extra_body may not set %q", setting, name)
