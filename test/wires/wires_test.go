@@ -121,19 +121,15 @@ func TestOptionsOfARequest(t *testing.T) {
 	})
 }
 
-func TestASchemaThatCannotBeEnforcedIsToldOnce(t *testing.T) {
-	b := play(t, replies(twoCalls, scripted.Reply{Text: "{}"}, scripted.Reply{}))
-	m := b.open("messages")
+func TestASchemaThatCannotBeEnforcedLeavesThePrefixAlone(t *testing.T) {
+	b := play(t, replies(scripted.Reply{Text: "{}"}, scripted.Reply{}))
 	b.add(user("Go."))
 	b.req.OutputSchema = protocol.JSON(`{"type":"object","minProperties":1}`)
-	b.step(m)
-	b.step(m)
+	b.step(b.open("messages"))
 	b.add(user("Now in prose."))
 	b.req.OutputSchema = nil
-	b.step(m)
-	if b.has(0, "minProperties", "!json_schema"); strings.Count(b.body(2), "minProperties") != 1 {
-		t.Errorf("sent %s", b.body(2))
-	}
+	b.step(b.open("messages")) // as after a resume
+	b.has(0, "!minProperties", "!json_schema")
 }
 
 func TestImages(t *testing.T) {

@@ -83,7 +83,7 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	scale := min(2, max(1, float64(item.TokensBefore)/float64(max(1, fixed+size))))
 	ceiling := c.ceiling(need, size)
 	room := func(tokens int) int { return min(ceiling, int(float64(tokens)/scale)-fixed) }
-	split := domain.Divide(history, need.Turn, room(limits.Threshold), c.sizes)
+	split := domain.Divide(need.Request, need.Turn, room(limits.Threshold), c.sizes)
 	kept := fixed + c.sizes.Of(split.Kept()...)
 	if !split.HasNews() {
 		return c.withoutSummary(need, split, item, kept)

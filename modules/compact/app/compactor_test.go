@@ -214,3 +214,18 @@ func BenchmarkRoutine(b *testing.B) {
 		}
 	}
 }
+
+func TestTheOutputSchemaSurvivesForItsTurnAlone(t *testing.T) {
+	const schema = `{"required":["total"]}`
+	llm := &standIn{window: 32_000}
+	need := llm.need(compact.Manual, 0, task(history{notice("", "Answer in this form: "+schema)}, batches(3, 250)))
+	need.Request.OutputSchema = protocol.JSON(schema)
+	out := fit(t, need)
+	if text := texts(out.History); !strings.Contains(text, schema) {
+		t.Errorf("the schema is gone from:\n%s", text)
+	}
+	ended := append(out.History, say("Done."))
+	if text := texts(fit(t, llm.need(compact.Manual, len(ended), ended)).History); strings.Contains(text, schema) {
+		t.Errorf("the schema outlasts its turn in:\n%s", text)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	model "github.com/lintel/lintel/modules/model/contract"
 )
 
 // The starts of the two notices that frame what a summary keeps.
@@ -23,12 +24,12 @@ type Split struct {
 
 // Divide leaves in the tail what the model has yet to answer: the last batch, if its output can be cut to
 // a third of the room, and the messages after it. Room is the tokens that the whole history may take.
-func Divide(history []*protocol.Message, turn, room int, sizes Sizes) Split {
-	end := len(history)
+func Divide(req model.Request, turn, room int, sizes Sizes) Split {
+	history, end := req.History, len(req.History)
 	for end > turn && !isWork(history[end-1]) {
 		end--
 	}
-	whole := divideAt(history, end, turn)
+	whole := divideAt(req, end, turn)
 	start := end
 	for start > 0 && history[start-1].Role == protocol.RoleTool {
 		start--
@@ -38,7 +39,7 @@ func Divide(history []*protocol.Message, turn, room int, sizes Sizes) Split {
 	}
 	start--
 	budget := (room - sizes.Of(whole.Kept()...)) / 3
-	s := divideAt(history, start, turn)
+	s := divideAt(req, start, turn)
 	batch := s.Tail[:end-start]
 	squeeze(batch, budget, leastOutput, sizes, clipOutput)
 	gains := s.HasNews() || sizes.Of(history[start:end]...)-sizes.Of(batch...) >= MinSaving
@@ -48,12 +49,15 @@ func Divide(history []*protocol.Message, turn, room int, sizes Sizes) Split {
 	return s
 }
 
-func divideAt(history []*protocol.Message, cut, turn int) Split {
+func divideAt(req model.Request, cut, turn int) Split {
+	history := req.History
 	s := Split{Head: history[:cut:cut], Tail: Unsigned(history[cut:]), turn: turn}
-	topics, asked := map[string]bool{}, false
+	topics, asked, schema := map[string]bool{}, false, string(req.OutputSchema)
 	for i, m := range slices.Backward(history) {
 		request := m.Role == protocol.RoleUser && (i >= turn || !asked)
-		if i < cut && (request || m.Topic != "" && !topics[m.Topic]) {
+		// A summary may quote the schema too, but it stands before the turn.
+		form := schema != "" && i >= turn && m.Role == protocol.RoleNotice && strings.HasSuffix(m.Text, schema)
+		if i < cut && (request || form || m.Topic != "" && !topics[m.Topic]) {
 			s.pins = append(s.pins, i)
 		}
 		topics[m.Topic], asked = true, asked || request

@@ -32,7 +32,6 @@ type transcript struct {
 	entries []entry
 	quirks  domain.Quirk
 	stale   map[*protocol.Native]bool
-	notes   schemaNotes
 }
 
 // entry is an encoded message. Each item in now and later has a comma before it.
@@ -54,11 +53,9 @@ type encoded struct {
 func (t *transcript) encode(req model.Request, adjust func(object, []entry) []entry) (encoded, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var told protocol.JSON
 	if len(req.OutputSchema) > 0 && !t.wire.holdsTo(req) {
-		told, req.OutputSchema = req.OutputSchema, nil
+		req.OutputSchema = nil
 	}
-	req.History = t.notes.weave(req.History, told)
 	if err := t.update(req); err != nil {
 		return encoded{}, fmt.Errorf("encode the request: %w", err)
 	}

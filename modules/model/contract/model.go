@@ -40,7 +40,8 @@ type Request struct {
 	History  []*protocol.Message
 	// Effort is protocol.Setup's, or empty for the provider's default.
 	Effort string
-	// OutputSchema is a JSON Schema that a reply without calls should fit.
+	// OutputSchema is a JSON Schema that a reply without calls should fit. Not every server can enforce
+	// it, so the caller also asks for it in the History, in a notice that ends with the schema.
 	OutputSchema protocol.JSON
 	// NoCalls asks for text alone, and keeps the cached prefix.
 	NoCalls bool
