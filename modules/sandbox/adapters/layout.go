@@ -201,9 +201,10 @@ func fences(rules domain.Rules, view string) (kept domain.Rules) {
 // lastingCache takes the place of the overlays where there are none. Only confined commands use it.
 func (l *layout) lastingCache() string { return filepath.Join(cmp.Or(l.home, l.temp()), "caches") }
 
-// variables point programs at the places where they can write.
+// variables point programs at the places where they can write. They also stop npm from looking for its
+// own updates, which would turn npm test into a question about its registry.
 func (l *layout) variables(overlays bool) []string {
-	variables := []string{"TMPDIR=" + l.temp(), "TMP=" + l.temp(), "TEMP=" + l.temp(), "GOTMPDIR=" + l.temp()}
+	variables := []string{"TMPDIR=" + l.temp(), "TMP=" + l.temp(), "TEMP=" + l.temp(), "GOTMPDIR=" + l.temp(), "npm_config_update_notifier=false"}
 	if !overlays {
 		for _, name := range []string{"XDG_CACHE_HOME", "GOCACHE", "npm_config_cache"} {
 			variables = append(variables, name+"="+filepath.Join(l.lastingCache(), strings.ToLower(name)))

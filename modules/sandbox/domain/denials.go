@@ -35,7 +35,7 @@ func Denials(output string, failed bool, rules Rules, temp string, refusals []st
 	for _, refusal := range refusals {
 		notes = append(notes, "The proxy refused "+refusal+". The user can add a host to allowed_hosts.")
 	}
-	if failed && len(secrets) == 0 && says(output, "read-only file system", "operation not permitted", "resource busy") {
+	if failed && len(secrets) == 0 && says(output, "read-only file system", "operation not permitted", "resource busy", "no new privileges") {
 		for _, rule := range rules {
 			if rule.Access == sandbox.Writable && rule.Source == "" && rule.Path != temp && !slices.ContainsFunc(writable, func(dir string) bool { return Within(dir, rule.Path) }) {
 				writable = append(writable, rule.Path)
