@@ -117,3 +117,41 @@ func TestSpecs(t *testing.T) {
 		}
 	}
 }
+
+func TestFileToolsNeverTakeTheHostsFileForACommands(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, protocol.Model{}, nil)
+	dir, err := os.MkdirTemp("/tmp", "shadow")
+	b.must(err)
+	t.Cleanup(func() { b.must(os.RemoveAll(dir)) })
+	for _, name := range []string{"replaced", "removed", "remade/old", "untouched"} {
+		b.write(filepath.Join(dir, name), "the host's\n")
+	}
+	b.must(os.Symlink("untouched", filepath.Join(dir, "link")))
+	b.gives("exec_command", args{"cmd": "cd " + dir + " && rm -r removed remade link && mkdir remade && echo mine | tee replaced new link"}, "^Exit code 0")
+	for _, name := range []string{"replaced", "new", "removed", "remade/old", "link", "."} {
+		b.gives("read_file", args{"path": filepath.Join(dir, name)}, "stays in the sandbox.*use a command")
+	}
+	b.gives("grep", args{"pattern": "host", "path": dir}, "stays in the sandbox")
+	b.gives("edit_file", args{"path": dir + "/replaced", "old_string": "mine", "new_string": "ours"}, "stays in the sandbox")
+	b.gives("read_file", args{"path": dir + "/untouched"}, "^the host's\n$")
+}
+
+func TestTheTemporaryFoldersVariableIsNoFolderName(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, protocol.Model{}, nil)
+	b.gives("write_file", args{"path": "$TMPDIR/try.py", "content": "1"}, "expand no variables")
+	b.gives("edit_file", args{"path": "${TMPDIR}/try.py", "old_string": "", "new_string": "1"}, "expand no variables")
+	b.gives("read_file", args{"path": "$TMPDIR/out"}, "expand no variables")
+	b.gives("write_file", args{"path": "routes/$id.tsx", "content": "1"}, "^Success")
+}
+
+func TestAnEditDoesNotBringBackAVanishedWorkspace(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, protocol.Model{}, nil)
+	b.must(os.Remove(b.dir))
+	b.gives("write_file", args{"path": "new", "content": "1"}, "there is no folder")
+	if _, err := os.Stat(b.dir); err == nil {
+		t.Error("the workspace was made again")
+	}
+}

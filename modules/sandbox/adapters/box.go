@@ -62,6 +62,15 @@ func Open(scope sandbox.Scope) sandbox.Box {
 
 func (b *box) Confines() error { return b.cell.confines() }
 
+func (b *box) Reach(path string) sandbox.Access {
+	path = filepath.Clean(path)
+	access := b.reach(path)
+	if access == sandbox.Readable && b.cell.shadows(path) {
+		return sandbox.Shadowed
+	}
+	return access
+}
+
 func (b *box) Transport(why string) http.RoundTripper { return b.uplink.transport(why) }
 
 func (b *box) Start(ctx context.Context, cmd sandbox.Command) (sandbox.Process, error) {

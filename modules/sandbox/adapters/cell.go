@@ -123,6 +123,14 @@ func (c *cell) choose() error {
 	return fmt.Errorf(cannot, err)
 }
 
+// shadows reports whether commands have changed path in an overlay.
+func (c *cell) shadows(path string) bool {
+	c.mu.Lock()
+	overlays, ok := c.enclosure.(interface{ shadows(path string) bool })
+	c.mu.Unlock()
+	return ok && overlays.shadows(path)
+}
+
 // ready replaces what died with a killed holder. The caller holds mu.
 func (c *cell) ready() error {
 	if c.closed {

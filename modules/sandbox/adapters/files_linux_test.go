@@ -205,7 +205,7 @@ func TestCacheWritesStayWithTheThread(t *testing.T) {
 	m.outside("cd ~/.cache/tool; test $(cat old) = warm; test ! -e new; echo fetched >fetched")
 	m.works(confined, "cd ~/.cache/tool; cat old new fetched", "warm\nchanged\nnew\nfetched")
 	m.works(confined, `mkdir -p "$npm_config_cache/locked/f"; chmod 0 "$npm_config_cache/locked"`, "")
-	m.reaches(sandbox.Readable, "home/.cache/tool/old")
+	m.reaches(sandbox.Shadowed, "home/.cache/tool/old")
 	must(t, m.box.Close())
 	m.outside(`test -z "$(ls -A ../tmp)"`)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -150,6 +151,16 @@ func (h *holder) ended() {
 	defer h.mu.Unlock()
 	h.running--
 	go h.bound.weigh(h.layout.caches)
+}
+
+// shadows looks through the holder's root, since the layers in memory are mounted only there.
+func (h *holder) shadows(path string) bool {
+	h.mu.Lock()
+	running, process := h.control != nil, h.process
+	h.mu.Unlock()
+	return running && slices.ContainsFunc(h.layout.caches, func(c cache) bool {
+		return c.changed(fmt.Sprintf("/proc/%d/root", process.Process.Pid), path)
+	})
 }
 
 func (h *holder) dropSpare() {

@@ -50,6 +50,32 @@ func (c cache) overlay(dir string) error {
 		"userxattr,volatile,lowerdir="+quote(c.Path)+",upperdir="+quote(upper)+",workdir="+quote(work))
 }
 
+// changed reports whether commands have written or removed path, or something in it. The layers are under root.
+func (c cache) changed(root, path string) bool {
+	rest, inside := strings.CutPrefix(path+"/", c.Path+"/")
+	return inside && (layerHolds(filepath.Join(root, c.memory(), "upper"), rest) || layerHolds(filepath.Join(root, c.Layers, "upper"), rest))
+}
+
+// layerHolds takes a path that is empty or ends in a slash. A file in an upper layer, the mark of a
+// removal and an opaque folder each hide all that the lower layer has beneath their name.
+func layerHolds(upper, path string) bool {
+	if path == "" {
+		entries, _ := os.ReadDir(upper)
+		return len(entries) > 0
+	}
+	for name := range strings.SplitSeq(strings.TrimSuffix(path, "/"), "/") {
+		upper = filepath.Join(upper, name)
+		info, err := os.Lstat(upper)
+		if err != nil {
+			return false
+		}
+		if _, err := unix.Lgetxattr(upper, "user.overlay.opaque", nil); err == nil || !info.IsDir() {
+			break
+		}
+	}
+	return true
+}
+
 func (c cache) unmount() {
 	_ = unix.Unmount(c.view(), unix.MNT_DETACH)
 	_ = unix.Unmount(c.memory(), unix.MNT_DETACH)

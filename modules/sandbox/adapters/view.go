@@ -37,8 +37,7 @@ func (v *view) outdate() {
 	v.taken = time.Time{}
 }
 
-func (v *view) Reach(path string) sandbox.Access {
-	path = filepath.Clean(path)
+func (v *view) reach(path string) sandbox.Access {
 	if domain.ByName(filepath.Base(path)) != domain.Innocent && !domain.Allowed(v.layout().allowed, path) {
 		if secret, _ := isSecret(path, path, false); secret {
 			return sandbox.Hidden

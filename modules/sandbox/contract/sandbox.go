@@ -105,6 +105,9 @@ const (
 	Hidden Access = iota
 	Readable
 	Writable
+	// Shadowed is a path in /tmp or a cache where the thread's commands have a version of their own, or
+	// have removed it. What other programs find there is another file, or none.
+	Shadowed
 )
 
 // Command is a program to run.

@@ -1,7 +1,10 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -12,7 +15,7 @@ import (
 
 // Edit is the action of every tool that changes files: a plan, made within the sandbox's limits.
 func Edit(engine patch.Engine, box sandbox.Box, dir string, draft func(patch.Site) (patch.Plan, error)) (tools.Action, error) {
-	plan, err := draft(patch.Site{Dir: dir, Guard: func(path string) error { return visible(box, path) }})
+	plan, err := draft(patch.Site{Dir: dir, Guard: func(path string) error { return cmp.Or(present(dir), visible(box, path)) }})
 	if err != nil {
 		return tools.Action{Item: protocol.FileChange{Changes: []protocol.FileUpdate{}}}, err
 	}
@@ -31,4 +34,12 @@ func Edit(engine patch.Engine, box sandbox.Box, dir string, draft func(patch.Sit
 			return tools.Result{Text: plan.Summary, Paths: effect.Writes}, engine.Apply(plan)
 		},
 	}, nil
+}
+
+// present keeps an edit from making its working folder anew after that was moved or deleted.
+func present(dir string) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %s", dir)
+	}
+	return nil
 }

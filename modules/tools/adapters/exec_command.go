@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -105,9 +104,6 @@ func (in execCommandInput) run(ctx context.Context, all *Sessions, turn tools.Tu
 
 // shellPatch is an edit whose result a script can read like that of a command.
 func shellPatch(engine patch.Engine, box sandbox.Box, dir, text string) (tools.Action, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return tools.Action{}, fmt.Errorf("there is no folder %s", dir)
-	}
 	action, err := Edit(engine, box, dir, func(site patch.Site) (patch.Plan, error) { return engine.Plan(site, text) })
 	apply := action.Run
 	action.Run = func(ctx context.Context, grant tools.Grant) (tools.Result, error) {

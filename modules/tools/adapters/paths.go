@@ -2,7 +2,9 @@
 package adapters
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,8 +34,23 @@ func absolute(dir, path string) string {
 // visible refuses a path, with links resolved, that the sandbox hides from commands. A command has a
 // /proc of its own, while ours shows the environment and the memory of the agent.
 func visible(box sandbox.Box, path string) error {
-	if strings.HasPrefix(path+"/", "/proc/") || box.Reach(path) == sandbox.Hidden {
+	switch access := box.Reach(path); {
+	case access == sandbox.Hidden || strings.HasPrefix(path+"/", "/proc/"):
 		return fmt.Errorf("%s may hold secrets, so no tool can open it", path)
+	case access == sandbox.Shadowed:
+		return fmt.Errorf("what commands wrote at %s stays in the sandbox, where file tools cannot see it; use a command, such as cat or grep", path)
+	}
+	return spelledOut(path)
+}
+
+// spelledOut refuses the variable that the prompt names, which would otherwise become a folder's name.
+func spelledOut(path string) error {
+	for _, variable := range []string{"$TMPDIR", "${TMPDIR}"} {
+		if before, _, found := strings.Cut(path, variable); found {
+			if _, err := os.Lstat(before + variable); err != nil {
+				return fmt.Errorf("file tools expand no variables; use a command, or the path that `echo %s` prints", variable)
+			}
+		}
 	}
 	return nil
 }
@@ -41,11 +58,8 @@ func visible(box sandbox.Box, path string) error {
 // resolve follows a path's links, and refuses what is hidden.
 func resolve(box sandbox.Box, path string) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		if hidden := visible(box, path); hidden != nil {
-			return "", hidden
-		}
-		return "", err
+	if err != nil || target != path && box.Reach(path) == sandbox.Shadowed {
+		return "", cmp.Or(visible(box, path), err, fs.ErrNotExist)
 	}
 	return target, visible(box, target)
 }
