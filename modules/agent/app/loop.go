@@ -82,6 +82,7 @@ func (t *turn) object(ctx context.Context, last string, form domain.Form, count 
 		if count.stop++; count.stop <= domain.MaxSendBacks {
 			return domain.Notice(reason)
 		}
+		t.settled = false // the reason may be a violation that a hook has made
 		t.out.emit(protocol.Warning{Message: fmt.Sprintf("The turn ends although it was asked to go on again, after %d times: %s", domain.MaxSendBacks, reason)})
 	}
 	return nil
