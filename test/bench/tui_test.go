@@ -24,9 +24,14 @@ type screen struct {
 	usable float64
 }
 
-func (a *agent) screen(script scripted.Script, args string) *screen {
+// screenModel is one for which Codex offers no newer one before its first screen.
+const screenModel = "gpt-6-sol"
+
+func (a *agent) screen(script scripted.Script) *screen {
 	a.serve(script)
+	model := "bench/" + screenModel
 	if a.variable == "CODEX_HOME" {
+		model = screenModel
 		file, err := os.OpenFile(filepath.Join(a.home, a.configFile), os.O_WRONLY|os.O_APPEND, 0)
 		must(a.b, err)
 		_, err = fmt.Fprintf(file, "projects.%q.trust_level = \"trusted\"\n", a.work)
@@ -37,12 +42,12 @@ func (a *agent) screen(script scripted.Script, args string) *screen {
 	s.pid, _ = strconv.Atoi(s.Show("#{pane_pid}"))
 	// The pane outlives the program, so that ending the program does not end the server.
 	s.Do("set", "-g", "remain-on-exit", "on")
-	s.Type("exec " + a.program + " " + args)
+	s.Type("exec " + a.program + " -m " + model)
 	began := time.Now()
 	s.Keys("Enter")
 	s.Until("usable screen", func() bool {
 		shown := strings.ToLower(s.Screen())
-		return strings.Contains(shown, "›") && strings.Contains(shown, benchModel)
+		return strings.Contains(shown, "›") && strings.Contains(shown, screenModel)
 	})
 	s.usable = ms(time.Since(began))
 	return s
@@ -108,7 +113,7 @@ func BenchmarkTUI(b *testing.B) {
 			lintel, codex := agents(b)
 			of := func(a *agent) func() float64 {
 				return func() float64 {
-					s := a.screen(script, "")
+					s := a.screen(script)
 					defer s.close()
 					return measure(s)
 				}
@@ -145,7 +150,7 @@ func BenchmarkTUIKeys(b *testing.B) {
 	lintel, _ := agents(b)
 	b.ReportMetric(0, "ns/op")
 	measure := func(name string, script scripted.Script, prepare func(*screen)) {
-		s := lintel.screen(script, "")
+		s := lintel.screen(script)
 		defer s.close()
 		prepare(s)
 		b.ReportMetric(s.keyDelay(), name+"-ms")

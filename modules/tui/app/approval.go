@@ -71,7 +71,7 @@ func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line,
 		head = append(head, look.Aside(sentence(a.Reason))...)
 	}
 	gap := []text.Line{{}}
-	choices, foot := a.choices.rows(look.Width, 9, true), hints(look, "↑↓ choose", "enter confirm", "esc stop the turn")
+	choices, foot := a.choices.rows(look.Width, len(a.choices.options), true), hints(look, "↑↓ choose", "enter confirm", "esc stop the turn")
 	if watcher := a.watcher(); watcher != "" {
 		choices, foot = look.Aside(watcher), nil
 	} else if !a.armed {

@@ -20,7 +20,7 @@ type completion struct {
 }
 
 func (c *completion) draw(look show.Look, height int) []text.Line {
-	return c.rows(look.Width, min(height, 8), false)
+	return c.rows(look.Width, min(height, 9), false)
 }
 
 // complete brings the list up to date with the editor.

@@ -43,7 +43,10 @@ func (l *list) move(action keys.Action, page int) {
 
 // rows gives the options around the chosen one. Numbered ones are wrapped, and others cut to one row.
 func (l *list) rows(width, height int, numbered bool) (rows []text.Line) {
-	height = max(height, 1)
+	cut := len(l.options) > height && height > 2
+	if height = max(height, 1); cut {
+		height--
+	}
 	top := max(min(l.chosen-height/2, len(l.options)-height), 0)
 	visible := l.options[top:min(top+height, len(l.options))]
 	labels, hinted := 0, 0
@@ -79,6 +82,9 @@ func (l *list) rows(width, height int, numbered bool) (rows []text.Line) {
 			under = strings.TrimSpace(o.hint + "\n" + under)
 		}
 		rows = slices.Concat(rows, label.Wrap(width, mark.Spans...), text.Hang(text.Lines(under, text.Style{Colour: text.Muted}), width, text.Spaces(5)))
+	}
+	if cut {
+		rows = append(rows, text.Row(text.Muted.Of(fmt.Sprintf("  %d of %d", l.chosen+1, len(l.options)))))
 	}
 	return rows
 }
@@ -161,7 +167,7 @@ func (m *menu) draw(look show.Look, height int) (lines []text.Line, caret *Point
 		lines = append(lines, rows[0].After(text.Muted.Of("  / ")), text.Line{})
 	}
 	if m.page = height - len(lines) - len(foot) - 1; !m.full {
-		m.page = min(m.page, 10)
+		m.page = min(m.page, 14)
 	}
 	if lines = append(lines, m.rows(look.Width, m.page, m.search == nil)...); len(m.options) == 0 {
 		if m.empty == "" || m.query.Text() != "" {

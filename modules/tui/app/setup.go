@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -81,7 +80,7 @@ func (u *ui) setUp(providers protocol.Providers, then func(model string), cancel
 				err = fmt.Errorf("%s offers no model", params.Provider)
 			}
 			if !failed(err) {
-				u.transcript.note(params.Provider + " is set up.")
+				u.transcript.note("The provider " + params.Provider + " is set up.")
 				then(now.Model)
 			}
 		})
@@ -116,8 +115,8 @@ func (u *ui) setUp(providers protocol.Providers, then func(model string), cancel
 			}})
 		}
 	}
-	options = slices.Insert(options, min(len(options), 6), option{label: "Another server", hint: "OpenAI-compatible", pick: func() {
-		question(field{title: "What is its base URL?", about: "Such as http://127.0.0.1:8080/v1"}, func(address string) {
+	options = append(options, option{label: "Another server", hint: "by its URL", pick: func() {
+		question(field{title: "What is its base URL?", about: "It must speak OpenAI's Chat Completions, as at http://127.0.0.1:8080/v1"}, func(address string) {
 			question(field{title: "Paste its key, if it needs one", secret: true}, func(key string) {
 				set(protocol.ProviderSetParams{Provider: "custom", BaseURL: address, APIKey: key})
 			})
@@ -125,5 +124,5 @@ func (u *ui) setUp(providers protocol.Providers, then func(model string), cancel
 	}})
 	m := &menu{title: "Where does your model run?", cancel: cancel}
 	m.filter(options)
-	u.panels.open(&guarded{panel: m, draft: &u.composer})
+	u.panels.open(m)
 }

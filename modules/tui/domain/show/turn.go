@@ -24,6 +24,9 @@ func (l Look) Ending(turn protocol.Turn, diff string) (lines []text.Line) {
 		if turn.Error != nil {
 			lines = l.Failure(turn.Error.Message)
 		}
+		if lines != nil && turn.Usage.TotalTokens == 0 && len(turn.Files) == 0 {
+			return lines
+		}
 	default:
 		if turn.Usage.TotalTokens == 0 && len(turn.Files) == 0 {
 			return nil
@@ -79,7 +82,10 @@ func (l Look) Undo(undo protocol.Undo) []text.Line {
 	for _, path := range undo.Kept {
 		lines = append(lines, l.Aside(l.Path(path)+" stays: it was edited afterwards.")...)
 	}
-	return append(lines, l.Aside(strings.Join(undo.Notes, "\n"))...)
+	for _, note := range undo.Notes {
+		lines = append(lines, l.Aside("Note: "+note)...)
+	}
+	return lines
 }
 
 // Context shows what fills the model's window.

@@ -34,7 +34,7 @@ func breakAt(s string, room int, words bool) (end, next int) {
 		return end, end
 	}
 	if !words {
-		if after := strings.LastIndexAny(s[:end], " ,(/") + 1; after > end*2/3 {
+		if after := strings.LastIndexAny(s[:end], " ,.([/") + 1; after > end*2/3 {
 			end = after
 		}
 		return end, end
