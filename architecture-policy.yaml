@@ -186,6 +186,14 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: script
+    roots: [modules/script]
+    managed: true
+    requires: [protocol, tools, sandbox, subagent]
+    publicEntrypoints: [modules/script/contract]
+    layers: *layers
+    layerOrder: *order
+
   - id: headless
     roots: [modules/headless]
     managed: true

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
+	scripts "github.com/lintel/lintel/modules/script/adapters"
 	tui "github.com/lintel/lintel/modules/tui/contract"
 )
 
@@ -26,6 +27,7 @@ func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 
 func main() {
 	sandboxes.Reenter()
+	scripts.Reenter()
 
 	parsed := false
 	root := rootCommand()

@@ -69,7 +69,10 @@ const (
 	WorkflowStopped   WorkflowStatus = "stopped" // by the user, or because its process died
 )
 
-// WorkflowChanged carries a run of this thread that has started, entered a phase, finished a step or ended.
+// WorkflowChanged carries a run of this thread that has started, entered a phase, printed, finished a step
+// or ended.
 type WorkflowChanged struct {
 	Run WorkflowRun `json:"run"`
+	// Printed is what the script has just printed.
+	Printed string `json:"printed,omitempty"`
 }

@@ -18,6 +18,9 @@ func Confirm(in io.Reader, out io.Writer, yes bool) func(context.Context, protoc
 		for _, change := range question.Changes {
 			say(out, "%s", change.Diff)
 		}
+		if question.Text != "" {
+			say(out, "%s", question.Text)
+		}
 		_, _ = fmt.Fprintf(out, "%s [y/N] ", inert(question.Reason))
 		answer := ""
 		if yes {

@@ -15,6 +15,7 @@ type textPrinter struct {
 	stdout, stderr io.Writer
 	last           string
 	reviewJSON     bool
+	phase          string // of a workflow
 	// pursuing says that another turn follows this one, and agents has each subagent's last status.
 	pursuing bool
 	agents   map[string]protocol.SubagentStatus
@@ -37,6 +38,13 @@ func (p *textPrinter) event(body protocol.EventBody) error {
 	case protocol.PlanUpdated:
 		for _, step := range body.Plan {
 			say(p.stderr, "plan: [%s] %s", step.Status, step.Step)
+		}
+	case protocol.WorkflowChanged:
+		if body.Printed != "" {
+			say(p.stderr, "%s", body.Printed)
+		} else if body.Run.Phase != p.phase {
+			p.phase = body.Run.Phase
+			say(p.stderr, "phase: %s", p.phase)
 		}
 	case protocol.Warning:
 		say(p.stderr, "warning: %s", body.Message)
