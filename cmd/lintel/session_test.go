@@ -11,12 +11,14 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
+	scripts "github.com/lintel/lintel/modules/script/adapters"
 	server "github.com/lintel/lintel/tools/scripted/adapters"
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
 
 func TestMain(m *testing.M) {
 	sandboxes.Reenter()
+	scripts.Reenter()
 	os.Exit(m.Run())
 }
 

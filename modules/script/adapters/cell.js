@@ -1,6 +1,6 @@
 // The globals of a cell in code mode.
+"use strict";
 (function ({ tell, ask, fail, data }) {
-  "use strict";
   const stored = new Map(Object.entries(data ?? {}));
   const timers = new Map();
   let lastTimer = 0;

@@ -1,6 +1,6 @@
 // The globals of a workflow.
+"use strict";
 (function ({ tell, ask, data }) {
-  "use strict";
   const words = (value, what) => {
     if (typeof value !== "string" || value.trim() === "") throw new TypeError(`${what} must be a string that is not empty`);
     return value;
