@@ -41,7 +41,8 @@ func (r *Replay) Next() (reply script.Reply, ok bool, err error) {
 		step := r.finished[r.next]
 		if ids := r.waiting[step.Key]; len(ids) > 0 {
 			i := max(slices.Index(ids, step.ID), 0) // an amendment may shift the ids
-			step.ID, r.waiting[step.Key] = ids[i], slices.Delete(ids, i, i+1)
+			step.ID = ids[i]
+			r.waiting[step.Key] = slices.Delete(ids, i, i+1)
 			r.next++
 			return step.Reply, true, nil
 		}
