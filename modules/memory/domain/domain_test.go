@@ -38,7 +38,10 @@ func TestANoteReadsBackHoweverItIsSaved(t *testing.T) {
 			t.Fatalf("%+v, %v", note, err)
 		}
 		clean := note.File().Text
-		for _, text := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "\n" + strings.TrimSpace(clean)} {
+		for _, text := range []string{
+			clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "\n" + strings.TrimSpace(clean),
+			strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, " ", "\u00a0"),
+		} {
 			if got, err := domain.Parse(memory.File{Name: note.Name, Text: text}); err != nil || !reflect.DeepEqual(got, note) {
 				t.Errorf("%q gives %+v, %v", text, got, err)
 			}

@@ -97,14 +97,14 @@ func (n Note) File() memory.File {
 
 // Parse reads a note, which a person may have written. One without front matter is described by its first line.
 func Parse(file memory.File) (Note, error) {
-	body := strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(file.Text, "\ufeff"), "\r\n", "\n"))
+	body := strings.TrimSpace(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(file.Text))
 	var front frontMatter
 	if first, rest, _ := strings.Cut(body, "\n"); strings.TrimSpace(first) == "---" {
 		head, tail, closed := strings.Cut("\n"+rest, "\n---")
 		if !closed {
 			return Note{}, errors.New("its front matter has no closing ---")
 		}
-		if err := yaml.Unmarshal([]byte(head), &front); err != nil {
+		if err := yaml.Unmarshal([]byte(strings.ReplaceAll(head, "\u00a0", " ")), &front); err != nil {
 			return Note{}, fmt.Errorf("its front matter is not valid YAML: %s", yaml.FormatError(err, false, false))
 		}
 		body = strings.TrimSpace(tail)

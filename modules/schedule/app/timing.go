@@ -34,7 +34,7 @@ func parseTiming(when protocol.ScheduleTime) (t timing, err error) {
 	if when.Cron != "" {
 		const fields = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor
 		const likeCrontab = cron.DowOrDom | cron.StepWildcard | cron.LenientSteps
-		if t.cron, err = cron.NewParser(fields | likeCrontab).WithMinEveryInterval(time.Minute).Parse(when.Cron); err != nil {
+		if t.cron, err = cron.MustNewParser(fields | likeCrontab).WithMinEveryInterval(time.Minute).Parse(when.Cron); err != nil {
 			return t, fmt.Errorf("read the cron expression %q: %w", when.Cron, err)
 		}
 	}
