@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium, type Browser, type Page } from "playwright-core";
+import { chromium, type Browser, type Locator, type Page } from "playwright-core";
 
 export function setting(name: string): string {
   const value = process.env[name];
@@ -9,7 +9,7 @@ export function setting(name: string): string {
   return value;
 }
 
-export function launch(): Promise<Browser> {
+function launch(): Promise<Browser> {
   const executablePath = setting("PATH").split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
   assert(executablePath, "there is no chromium on PATH; see test/integration/setup-web.sh");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
@@ -23,7 +23,7 @@ const screens = {
 export type Size = keyof typeof screens;
 
 /** What a page must never do: throw, break its content policy, or ask another origin for anything. */
-export const faults: string[] = [];
+const faults: string[] = [];
 
 export async function newPage(browser: Browser, size: Size, link: string): Promise<Page> {
   const page = await (await browser.newContext({ ...screens[size], ignoreHTTPSErrors: true })).newPage();
@@ -32,6 +32,14 @@ export async function newPage(browser: Browser, size: Size, link: string): Promi
   page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => /^data:/.test(request.url()) || request.url().startsWith(new URL(link).origin + "/") || faults.push(`fetched ${request.url()}`));
   return page;
+}
+
+export function button(page: Page, name: string | RegExp): Locator {
+  return page.getByRole("button", { name, exact: true });
+}
+
+export async function see(page: Page, text: string | RegExp): Promise<void> {
+  await page.getByText(text).filter({ visible: true }).first().waitFor();
 }
 
 /** Checks that the screen fits and that its controls have names. With LINTEL_SCREENSHOTS, it is saved in light and dark. */
@@ -43,7 +51,7 @@ export async function look(page: Page, name: string): Promise<void> {
   if (!folder) return;
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(folder, `${name}-${page.viewportSize()?.width ?? 0}-${colorScheme}.png`) });
+    await page.screenshot({ path: join(folder, `${name}-${String(page.viewportSize()?.width ?? 0)}-${colorScheme}.png`) });
   }
 }
 

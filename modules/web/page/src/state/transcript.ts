@@ -79,7 +79,7 @@ export class Transcript {
   }
 
   note(text: string): void {
-    this.rows.push({ key: `note ${++this.#notes}`, turnId: "", kind: "note", text });
+    this.rows.push({ key: `note ${String(++this.#notes)}`, turnId: "", kind: "note", text });
   }
 
   #amend(itemId: string, change: (row: ItemRow) => Partial<ItemRow>): void {

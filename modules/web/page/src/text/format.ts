@@ -20,16 +20,16 @@ export function spent({ totalTokens, cost }: Usage): string[] {
 
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (seconds < 60) return `${seconds} s`;
-  return seconds < 3600 ? `${Math.floor(seconds / 60)} min ${seconds % 60} s` : `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`;
+  if (ms < 1000) return `${String(Math.round(ms))} ms`;
+  if (seconds < 60) return `${String(seconds)} s`;
+  return seconds < 3600 ? `${String(Math.floor(seconds / 60))} min ${String(seconds % 60)} s` : `${String(Math.floor(seconds / 3600))} h ${String(Math.floor(seconds / 60) % 60)} min`;
 }
 
 export function ago(unixSeconds: number): string {
   const minutes = Math.floor((Date.now() / 1000 - unixSeconds) / 60);
   if (minutes < 1) return "just now";
-  if (minutes < 60) return `${minutes} min ago`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)} h ago` : `${count(Math.floor(minutes / 1440), "day")} ago`;
+  if (minutes < 60) return `${String(minutes)} min ago`;
+  return minutes < 1440 ? `${String(Math.floor(minutes / 60))} h ago` : `${count(Math.floor(minutes / 1440), "day")} ago`;
 }
 
 export function titleOf(thread: Thread): string {

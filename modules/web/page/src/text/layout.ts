@@ -73,5 +73,5 @@ export function curve(from: Box, to: Box): string {
   const far = Math.abs(y2 - y1) > boxHeight + rankGap;
   const bow = far ? (lean < 0 ? -1 : 1) * Math.max(0, 90 - Math.abs(x2 - x1) / 2) : 0;
   const bend = (y2 - y1) * 0.4;
-  return `M${x1} ${y1}C${x1 + bow} ${y1 + bend} ${x2 + bow} ${y2 - bend} ${x2} ${y2}`;
+  return ["M", x1, y1, "C", x1 + bow, y1 + bend, x2 + bow, y2 - bend, x2, y2].join(" ");
 }

@@ -35,12 +35,12 @@ export function Activity({ app, session }: Props): VNode {
       {goal && <div class="entry">{line("Goal", `${goal.status === "budgetLimited" ? "out of budget" : goal.status} · ${goal.objective}`)}{stop("Drop the goal", () => client.call("thread/goal/clear", { threadId }))}</div>}
       {workflow && <div class="entry">{line("Workflow", [workflow.name, workflow.phase, count(workflow.steps, "step")].filter(Boolean).join(" · "))}</div>}
       {plan.length > 0 && (
-        <Fold summary={line("Plan", `${done} of ${plan.length} · ${plan.find(({ status }) => status !== "completed")?.step ?? "all done"}`)}>
+        <Fold summary={line("Plan", `${String(done)} of ${String(plan.length)} · ${plan.find(({ status }) => status !== "completed")?.step ?? "all done"}`)}>
           <ol aria-label="Plan">{plan.map(({ step, status }) => <li class={status}><Mark state={status} />{step}</li>)}</ol>
         </Fold>
       )}
       {agents.length > 0 && (
-        <Fold summary={line("Subagents", `${busy.length} of ${agents.length} working`)}>
+        <Fold summary={line("Subagents", `${String(busy.length)} of ${String(agents.length)} working`)}>
           <ul aria-label="Subagents">
             {agents.map((agent) => (
               <li key={agent.id}>
@@ -54,7 +54,7 @@ export function Activity({ app, session }: Props): VNode {
           </ul>
         </Fold>
       )}
-      {jobs.map((job) => <div class="entry" key={job.id}>{line(`Job ${job.id}`, visible(job.command))}{stop(`Stop job ${job.id}`, () => client.jobStop({ threadId, jobId: job.id }))}</div>)}
+      {jobs.map((job) => <div class="entry" key={job.id}>{line(`Job ${String(job.id)}`, visible(job.command))}{stop(`Stop job ${String(job.id)}`, () => client.jobStop({ threadId, jobId: job.id }))}</div>)}
       {waiting.map(({ text, turnId }) => (
         <div class="entry">
           {line(turnId ? "Queued" : "Steering", text)}
@@ -81,7 +81,7 @@ export function TurnStatus({ app, session }: Props): VNode | null {
 
   const elapsed = Date.now() - (running.startedAt ?? Infinity) * 1000;
   const asking = session.approvals.length > 0;
-  const doing = retry ? `Trying again (attempt ${retry.attempt}): ${retry.error.message}` : asking ? "Waiting for an answer" : phases[session.thread?.phase ?? "idle"] ?? "Working";
+  const doing = retry ? `Trying again (attempt ${String(retry.attempt)}): ${retry.error.message}` : asking ? "Waiting for an answer" : phases[session.thread?.phase ?? "idle"] ?? "Working";
   return (
     <div class="turn">
       <span class={asking ? "mark asking" : "spinner"} aria-hidden="true" />

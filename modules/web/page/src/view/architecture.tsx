@@ -41,7 +41,7 @@ export function ArchitectureView({ session }: { session: Session }): VNode {
     <>
       <p>
         {count(architecture.modules.length, "module")}, {architecture.violations.length ? count(architecture.violations.length, "violation") : "no violations"}
-        {architecture.baselined.length > 0 && ` besides ${architecture.baselined.length} in the baseline`}.{" "}
+        {architecture.baselined.length > 0 && ` besides ${String(architecture.baselined.length)} in the baseline`}.{" "}
         {diff.error ? `The thread's changes are not known: ${diff.error.message}` : diff.value && <>This thread changed <b>{[...changed.keys()].join(", ") || "none"}</b>.</>}
       </p>
       <Graph architecture={architecture} changed={changed} chosen={chosen} choose={(id) => { choose(id === chosen ? undefined : id); }} />
@@ -79,7 +79,7 @@ function Graph({ architecture, changed, chosen, choose }: { architecture: Archit
     return edges.length <= fewEdges || changed.has(edge.from) ? "plain" : "dim";
   };
   return (
-    <div ref={frame} class="graph" role="group" aria-label="Modules" style={{ height: `${height}px` }}>
+    <div ref={frame} class="graph" role="group" aria-label="Modules" style={{ height: `${String(height)}px` }}>
       <svg width={width} height={height} aria-hidden="true">
         {["plain", "chosen", "broken"].map((kind) => (
           <marker id={`arrow-${kind}`} class={kind} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z" /></marker>
@@ -94,7 +94,7 @@ function Graph({ architecture, changed, chosen, choose }: { architecture: Archit
           key={id} type="button" title={id} aria-pressed={id === chosen} onClick={() => { choose(id); }}
           aria-label={[id, changed.has(id) && "changed", violations && count(violations, "violation")].filter(Boolean).join(", ")}
           class={[changed.has(id) && "changed", violations && "broken", chosen && id !== chosen && !near.has(id) && "dim"].filter(Boolean).join(" ")}
-          style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${boxHeight}px` }}
+          style={{ left: `${String(x)}px`, top: `${String(y)}px`, width: `${String(width)}px`, height: `${String(boxHeight)}px` }}
         >
           <span class="subject">{id}</span>
         </button>
@@ -112,7 +112,7 @@ function ModuleFacts({ module, edges }: { module: ArchitectureModule; edges: Mod
     Layers: module.layers?.join(" < "),
     Imports: edges.filter(({ from }) => from === module.id).map(({ to, allowed }) => (allowed ? to : `${to} (not allowed)`)).join(", "),
     "Used by": edges.filter(({ to }) => to === module.id).map(({ from }) => from).join(", "),
-    Caps: module.headroom?.map(({ rule, size, cap }) => `${rule} ${size} of ${cap}`).join(", "),
+    Caps: module.headroom?.map(({ rule, size, cap }) => `${rule} ${String(size)} of ${String(cap)}`).join(", "),
   };
   return <dl class="card facts">{Object.entries(facts).map(([name, value]) => value && <><dt>{name}</dt><dd>{value}</dd></>)}</dl>;
 }

@@ -46,7 +46,7 @@ export function Composer({ app }: { app: App }): VNode {
     const { current } = field;
     if (!current) return;
     current.style.height = "";
-    if (text) current.style.height = `${current.scrollHeight}px`;
+    if (text) current.style.height = `${String(current.scrollHeight)}px`;
   }, [text]);
 
   const send = async (queue: boolean): Promise<void> => {
@@ -89,7 +89,7 @@ export function Composer({ app }: { app: App }): VNode {
       {images.length > 0 && (
         <div class="attached">
           {images.map((url, i) => (
-            <span><img src={url} alt={`Attached image ${i + 1}`} /><IconButton shape="close" label={`Remove image ${i + 1}`} onClick={() => { setImages(images.toSpliced(i, 1)); }} /></span>
+            <span><img src={url} alt={`Attached image ${String(i + 1)}`} /><IconButton shape="close" label={`Remove image ${String(i + 1)}`} onClick={() => { setImages(images.toSpliced(i, 1)); }} /></span>
           ))}
         </div>
       )}

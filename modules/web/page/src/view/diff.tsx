@@ -51,7 +51,7 @@ function Lines({ lines, first, language }: { lines: DiffLine[]; first: number; l
           </div>
         ))}
       </div>
-      {rest > 0 && <button type="button" class="rest" onClick={() => { show(shown + step); }}>Show {count(Math.min(rest, step), "more line")}{rest > step && ` of ${rest}`}</button>}
+      {rest > 0 && <button type="button" class="rest" onClick={() => { show(shown + step); }}>Show {count(Math.min(rest, step), "more line")}{rest > step && ` of ${String(rest)}`}</button>}
     </>
   ), [lines, shown]);
 }

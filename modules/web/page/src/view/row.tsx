@@ -19,6 +19,7 @@ export function RowContent({ row, cwd }: { row: Row; cwd?: string }): VNode | nu
 }
 
 function ItemContent({ item, open, lastLine, cwd }: { item: Item; open: boolean; lastLine?: string; cwd?: string }): VNode | null {
+  const any: { type: string } = item; // a newer engine has more types than the compiler knows
   switch (item.type) {
     case "userMessage":
       return <div class="said"><span class="unseen">You: </span>{item.content.map((piece) => <Piece piece={piece} />)}</div>;
@@ -47,7 +48,7 @@ function ItemContent({ item, open, lastLine, cwd }: { item: Item; open: boolean;
     case "exitedReviewMode":
       return <Markdown text={item.review} />;
     default:
-      return <Unknown item={item} />;
+      return <Unknown item={any} />;
   }
 }
 

@@ -28,7 +28,7 @@ export function ThreadView({ app, session, menu }: { app: App; session: Session;
   const facts = [
     baseName(thread?.cwd),
     total?.cost ? dollars(total.cost) : total?.totalTokens && `${short(total.totalTokens)} tokens`,
-    contextTokens && modelContextWindow && `${Math.ceil((100 * contextTokens) / modelContextWindow)}% context`,
+    contextTokens && modelContextWindow && `${String(Math.ceil((100 * contextTokens) / modelContextWindow))}% context`,
     thread?.model,
   ];
   const locked = !session.ready || Boolean(session.readOnly);

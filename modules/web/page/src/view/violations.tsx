@@ -18,7 +18,7 @@ export function Violations({ title, violations, children }: { title: string; vio
           <dd><code>{violation.rule}</code> {violation.message}</dd>
           <dt>Place</dt>
           <dd>
-            <span class="mono">{visible(violation.file)}{violation.line > 0 && `:${violation.line}`}</span>
+            <span class="mono">{visible(violation.file)}{violation.line > 0 && `:${String(violation.line)}`}</span>
             {violation.source && <pre>{visible(violation.source.trim())}</pre>}
           </dd>
           <dt>Fix</dt>
