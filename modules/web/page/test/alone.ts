@@ -64,7 +64,6 @@ async function questionSteerAndQueue(page: Page): Promise<void> {
   await page.keyboard.press("Alt+a");
   while (!(await page.getByLabel("Reason for declining").evaluate((field) => field === document.activeElement))) await page.keyboard.press("Tab");
   await page.keyboard.type("Wrong name");
-  await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await ended(page, "I will leave it");
 }
@@ -75,6 +74,11 @@ async function interrupt(page: Page): Promise<void> {
   await button(page, "Allow").click();
   await page.locator(".output", { hasText: "still going" }).waitFor();
   await look(page, "running");
+  if (setting("SIZE") === "phone") await button(page, "Threads").click();
+  await page.getByRole("link", { name: "New thread" }).click();
+  await see(page, "What should change in");
+  await page.goBack();
+  await page.locator(".output", { hasText: "still going" }).waitFor();
   await button(page, "Interrupt").click();
   await see(page, /^Interrupted/);
 }

@@ -38,10 +38,10 @@ await drive(async (browser) => {
   await page.getByRole("cell", { name: "rounds down" }).waitFor();
   terminalShows(/off the total/);
   await look(page, "done");
-  await button(page, /^Plan \d of/).click();
+  await button(page, /all done$/).click();
   await page.locator(".gate").scrollIntoViewIfNeeded();
   await look(page, "refusal");
-  await button(page, /^Plan \d of/).click();
+  await button(page, /all done$/).click();
 
   await button(page, "Changes").click();
   await see(page, "This thread has changed 1 file");

@@ -18,7 +18,10 @@ export class App {
   link: Link = "connecting";
   client?: Client;
   threads?: Threads;
+  /** The thread on the screen. */
   session?: Session;
+  /** That thread, and others that are busy: leaving one would give up its turn and end its jobs. */
+  readonly joined = new Map<string, Session>();
   /** The last failure, until it is dismissed. */
   error?: string;
   /** What the next new thread starts with. */
@@ -76,6 +79,7 @@ export class App {
       this.session = new Session(this.client, thread.id);
       this.session.opened(thread);
       this.session.ready = true;
+      this.joined.set(thread.id, this.session);
       history.pushState(null, "", `#${thread.id}`);
     }
     await this.session?.send(input, queue);
@@ -90,6 +94,7 @@ export class App {
       lost: (error, threadId) => {
         if (!threadId) location.reload(); // another version of Lintel answers, and it has another page
         else if (threadId === this.session?.id) void this.attempt(this.session.watch(error.message));
+        else this.joined.delete(threadId);
       },
     });
     this.#navigate();
@@ -100,14 +105,16 @@ export class App {
     if (!client) return;
     const watched = location.hash.endsWith(watchSuffix);
     const id = location.hash.slice(1).replace(watchSuffix, "");
-    // It may fail for a thread that was never joined, which is as good.
-    if (before) client.threadLeave({ threadId: before.id }).catch(() => undefined);
-    const session = (this.session = id ? new Session(client, id) : undefined);
+    const kept = this.joined.get(id);
+    const session = (this.session = id ? kept ?? new Session(client, id) : undefined);
+    if (session) this.joined.set(id, session);
+    if (before) this.#release(before);
     this.error = undefined;
-    const opening = watched ? session?.watch("This is a subagent's thread.") : session?.join();
+    const opening = kept ? undefined : watched ? session?.watch("This is a subagent's thread.") : session?.join();
     void this.attempt(opening ?? Promise.resolve()).then((opened) => {
-      if (!opened && this.session === session) {
+      if (!opened && session && this.session === session) {
         this.session = undefined;
+        this.#release(session);
         history.replaceState(null, "", "/");
         this.changed();
       }
@@ -115,14 +122,22 @@ export class App {
     });
   }
 
+  #release(session: Session): void {
+    if (session === this.session || (session.busy && !session.readOnly)) return;
+    this.joined.delete(session.id);
+    // It fails for a thread that was only read, which is as good.
+    session.client.threadLeave({ threadId: session.id }).catch(() => undefined);
+  }
+
   #apply(event: Event): void {
-    const { session } = this;
+    const session = this.joined.get(event.params.threadId);
     if (event.method === "link/changed") {
       this.link = event.params.up ? "up" : "down";
-    } else if (event.params.threadId === session?.id) {
+    } else if (session) {
       session.apply(event);
       if (event.method === "thread/changed" && !session.transcript.running) void this.attempt(session.readNewest());
       if (event.method === "thread/changed" || event.method === "turn/completed") this.#list();
+      this.#release(session);
     }
     this.changed();
   }

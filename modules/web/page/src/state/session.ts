@@ -48,6 +48,12 @@ export class Session {
     return this.#lease?.runId === this.transcript.running?.id && !this.#lease?.mine ? this.#lease : undefined;
   }
 
+  /** Whether anything goes on in the thread. */
+  get busy(): boolean {
+    const working = [...this.agents.values()].some(({ status }) => status === "running" || status === "pendingInit");
+    return working || Boolean(this.transcript.running) || this.jobs.length + this.waiting.length > 0 || this.thread?.goal?.status === "active";
+  }
+
   /** Joins the thread, or if that cannot be, reads it. */
   async join(): Promise<void> {
     try {

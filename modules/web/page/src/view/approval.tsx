@@ -61,28 +61,33 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
   useEffect(() => void setTimeout(() => { arm(true); }, armMs), []);
 
   const { questions = [], rules = [] } = approval;
-  const button = (label: string, reply: Answer, primary = false, ready = true): VNode => {
-    const send = async (): Promise<void> => {
-      arm(false);
-      arm(!(await answer?.(reply)));
-    };
-    return <button type="button" class={primary ? "primary" : ""} disabled={!armed || !ready} onClick={() => void send()}>{label}</button>;
+  const send = async (reply: Answer): Promise<void> => {
+    arm(false);
+    arm(!(await answer?.(reply)));
+  };
+  const button = (label: string, reply: Answer, primary = false): VNode => (
+    <button type="button" class={primary ? "primary" : ""} disabled={!armed} onClick={() => void send(reply)}>{label}</button>
+  );
+  /** The form's own answer, which Enter in a field gives too, is never a yes to an action. */
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    void send(questions.length ? { decision: "accept", answers } : { decision: "decline", reason });
   };
   return (
-    <>
+    <form onSubmit={submit}>
       <div class="request" tabIndex={0} role="group" aria-label="What is asked">
-        {!questions.length && <p>{visible(approval.reason)}</p>}
         {approval.command && <pre class="block">{visible(approval.command)}</pre>}
         {approval.cwd && approval.cwd !== cwd && <p class="faint">In <span class="mono">{visible(relative(approval.cwd, cwd))}</span></p>}
         {approval.host && <pre class="block">{visible(approval.host)}</pre>}
+        {!questions.length && <p class="sentence">{visible(approval.reason)}</p>}
         {approval.changes && <Diffs changes={approval.changes} cwd={cwd} lines={200} />}
         {approval.text && <Markdown text={approval.text} />}
         {questions.map((question) => <Asked question={question} disabled={!answer} value={answers[question.id] ?? ""} set={(value) => { setAnswers({ ...answers, [question.id]: value }); }} />)}
-        {answer && rules.length > 0 && <p class="faint rules">Always saves {rules.map((rule) => <><code>{visible(rule)}</code> </>)}</p>}
+        {answer && rules.length > 0 && <p class="faint rules">Always saves {rules.map((rule) => <span class="mono">{visible(rule)} </span>)}</p>}
       </div>
       {answer && questions.length > 0 && (
         <div class="choices">
-          {button("Answer", { decision: "accept", answers }, true, questions.every(({ id }) => answers[id]?.trim()))}
+          <button class="primary" disabled={!armed || !questions.every(({ id }) => answers[id]?.trim())}>Answer</button>
           {button("Skip", { decision: "decline" })}
         </div>
       )}
@@ -93,11 +98,11 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
           {rules.length > 0 && button("Always", { decision: "acceptAlways" })}
           <span class="refusal">
             <input aria-label="Reason for declining" placeholder="Why not? (optional)" value={reason} onInput={(event) => { setReason(event.currentTarget.value); }} />
-            {button("Decline", { decision: "decline", reason })}
+            <button disabled={!armed}>Decline</button>
           </span>
         </div>
       )}
-    </>
+    </form>
   );
 }
 

@@ -23,7 +23,7 @@ function Status({ status }: { status: p.Status }): VNode | null {
 
 function Refusal({ reason, violations }: Outcome): VNode | null {
   if (violations?.length) return <Violations title="The architecture gate refused this" violations={violations} />;
-  return reason ? <p class="reason">{reason}</p> : null;
+  return reason ? <p class="reason sentence">{reason}</p> : null;
 }
 
 export function Command({ item, lastLine }: { item: p.CommandExecutionItem; lastLine?: string }): VNode {
@@ -58,8 +58,7 @@ export function Edit({ item, cwd }: { item: p.FileChangeItem; cwd?: string }): V
   const done = item.status === "completed";
   return (
     <>
-      {!done && <p class="step"><Icon shape="edit" />{item.status === "inProgress" ? "Not written yet" : "Not written"}<Status status={item.status} /></p>}
-      <Diffs changes={item.changes} cwd={cwd} lines={done ? 16 : 0} />
+      <Diffs changes={item.changes} cwd={cwd} lines={done ? 16 : 0} status={<Status status={item.status} />} />
       <Refusal {...item} />
     </>
   );
@@ -85,7 +84,7 @@ export function Json({ value }: { value: unknown }): VNode {
   return <pre class="block">{visible(typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2))}</pre>;
 }
 
-const toolNames: Record<string, string> = { read_file: "Read", grep: "Search", glob: "Find", update_plan: "Plan" };
+const toolNames: Record<string, string> = { read_file: "Read", grep: "Search", glob: "Find", update_plan: "Plan", request_user_input: "Question" };
 
 /** The argument that says most about a call. */
 function subjectOf(args: unknown, cwd?: string): string | undefined {

@@ -83,7 +83,7 @@ export function Composer({ app }: { app: App }): VNode {
     app.changed();
   };
 
-  const hint = !running ? (session ? "Message Lintel" : "Describe a task") : observing ? "Queue a message for after this turn" : "Steer this turn, or queue a message";
+  const hint = !running ? (session ? "Message Lintel" : "Describe a task") : observing ? "Queue a message" : "Steer or queue a message";
   return (
     <div class="composer">
       {images.length > 0 && (

@@ -13,11 +13,11 @@ const openFiles = 12;
 const step = 1000;
 
 /** Each file shows its first `lines` lines; with 0 it starts folded. */
-export function Diffs({ changes, cwd, lines }: { changes: FileUpdate[]; cwd?: string; lines: number }): VNode {
-  return <>{changes.map((change, i) => <FileDiff key={change.path} change={change} cwd={cwd} first={i < openFiles ? lines : 0} />)}</>;
+export function Diffs({ changes, cwd, lines, status }: { changes: FileUpdate[]; cwd?: string; lines: number; status?: VNode }): VNode {
+  return <>{changes.map((change, i) => <FileDiff key={change.path} change={change} cwd={cwd} first={i < openFiles ? lines : 0} status={status} />)}</>;
 }
 
-function FileDiff({ change, cwd, first }: { change: FileUpdate; cwd?: string; first: number }): VNode {
+function FileDiff({ change, cwd, first, status }: { change: FileUpdate; cwd?: string; first: number; status?: VNode }): VNode {
   const lines = useMemo(() => parseDiff(change.diff), [change.diff]);
   const [added, removed] = ["add", "remove"].map((kind) => lines.filter((line) => line.kind === kind).length);
   const { type, move_path: moved } = change.kind;
@@ -28,6 +28,7 @@ function FileDiff({ change, cwd, first }: { change: FileUpdate; cwd?: string; fi
       {verbs[type] && <span class="meta">{verbs[type]}</span>}
       {added ? <span class="meta good">+{added}</span> : null}
       {removed ? <span class="meta bad">−{removed}</span> : null}
+      {status}
     </>
   );
   return (

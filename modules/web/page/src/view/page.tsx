@@ -41,7 +41,7 @@ export function Page({ app }: { app: App }): VNode {
   useLayoutEffect(() => {
     if (drawer !== undefined) focus(drawer ? ".sidebar .narrow" : ".top .narrow");
   }, [drawer]);
-  const title = `${session?.approvals.length ? "(!) " : ""}${session?.thread ? `${titleOf(session.thread)} · ` : ""}Lintel`;
+  const title = `${[...app.joined.values()].some(({ approvals }) => approvals.length) ? "(!) " : ""}${session?.thread ? `${titleOf(session.thread)} · ` : ""}Lintel`;
   useLayoutEffect(() => void (document.title = title), [title]);
 
   if (app.link === "signedOut") return <SignIn app={app} />;

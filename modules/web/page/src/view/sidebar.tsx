@@ -1,6 +1,7 @@
 import type { Thread } from "@lintel/sdk";
 import type { VNode } from "preact";
 import type { App } from "../state/app.js";
+import type { Session } from "../state/session.js";
 import { ago, baseName, dollars, titleOf } from "../text/format.js";
 import { Icon, IconButton } from "./controls.js";
 
@@ -26,7 +27,7 @@ export function Sidebar({ app, close }: { app: App; close: () => void }): VNode 
           <li key={thread.id}>
             <a href={`#${thread.id}`} aria-current={thread.id === session?.id ? "page" : undefined} onClick={close}>
               <span class="subject">{titleOf(thread.id === current?.id ? current : thread)}</span>
-              <Facts thread={thread.id === current?.id ? { ...current, updatedAt: thread.updatedAt } : thread} folder={thread.cwd !== client?.server.cwd} />
+              <Facts thread={thread} joined={app.joined.get(thread.id)} folder={thread.cwd !== client?.server.cwd} />
             </a>
           </li>
         ))}
@@ -41,12 +42,12 @@ export function Sidebar({ app, close }: { app: App; close: () => void }): VNode 
   );
 }
 
-function Facts({ thread, folder }: { thread: Thread; folder: boolean }): VNode {
-  const { phase = "idle", tokenUsage } = thread;
+function Facts({ thread, joined, folder }: { thread: Thread; joined?: Session; folder: boolean }): VNode {
+  const { phase = "idle", tokenUsage } = (!joined?.readOnly && joined?.thread) || thread;
   const facts = [ago(thread.updatedAt), folder && baseName(thread.cwd), tokenUsage?.total.cost && dollars(tokenUsage.total.cost)];
   return (
     <span class="subject meta">
-      {phase === "awaitingPermission" ? <b class="warn">Needs you · </b> : phase !== "idle" && <b class="accent">Working · </b>}
+      {phase === "awaitingPermission" || joined?.approvals.length ? <b class="warn">Needs you · </b> : phase !== "idle" && <b class="accent">Working · </b>}
       {facts.filter(Boolean).join(" · ")}
     </span>
   );

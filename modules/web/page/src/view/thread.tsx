@@ -29,7 +29,6 @@ export function ThreadView({ app, session, menu }: { app: App; session: Session;
     baseName(thread?.cwd),
     total?.cost ? dollars(total.cost) : total?.totalTokens && `${short(total.totalTokens)} tokens`,
     contextTokens && modelContextWindow && `${String(Math.ceil((100 * contextTokens) / modelContextWindow))}% context`,
-    thread?.model,
   ];
   const locked = !session.ready || Boolean(session.readOnly);
   return (
@@ -38,7 +37,7 @@ export function ThreadView({ app, session, menu }: { app: App; session: Session;
         {menu}
         <div class="title">
           <h1 class="subject">{thread && titleOf(thread)}</h1>
-          <span class="subject meta">{facts.filter(Boolean).join(" · ")}</span>
+          <span class="subject meta">{facts.filter(Boolean).join(" · ")}{thread?.model && <span class="model"> · {thread.model}</span>}</span>
         </div>
         <div class="views" role="group" aria-label="View">
           {views.map((name) => <button type="button" aria-pressed={name === view} onClick={() => { setView(name); }}>{name}</button>)}

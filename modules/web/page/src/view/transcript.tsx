@@ -37,14 +37,15 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
 
   const drawn = (): HTMLElement[] => [...(scroller.current?.querySelectorAll<HTMLElement>(".row") ?? [])];
 
-  const settle = (): void => {
+  /** `top` is the scroll position before the rows changed, which the browser may have cut short since. */
+  const settle = (top?: number): void => {
     const box = scroller.current;
     if (!box) return;
     const held = place.current;
     if (held) {
       const offset = drawn().find((row) => row.dataset.key === held.key)?.offsetTop ?? held.offset;
       if (offset === held.offset) return;
-      box.scrollTop += offset - held.offset;
+      box.scrollTop = (top ?? box.scrollTop) + offset - held.offset;
       held.offset = offset;
     } else if (box.scrollTop < lastTop.current && box.scrollHeight - box.clientHeight >= lastTop.current) {
       return; // the reader has moved up, and the event for that is still to come
@@ -86,7 +87,7 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
   };
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(settle);
+    const observer = new ResizeObserver(() => { settle(); });
     for (const element of [scroller.current, scroller.current?.firstElementChild]) if (element) observer.observe(element);
     addEventListener("sent", toEnd);
     return () => {
@@ -94,7 +95,8 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
       removeEventListener("sent", toEnd);
     };
   }, []);
-  useLayoutEffect(settle);
+  const top = place.current && scroller.current?.scrollTop;
+  useLayoutEffect(() => { settle(top); });
   const wanted = from === 0 ? session.earlier : undefined;
   useLayoutEffect(() => {
     if (wanted) void app.attempt(session.readEarlier());

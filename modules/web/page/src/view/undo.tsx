@@ -27,18 +27,17 @@ export function UndoDialog({ app, session, close }: { app: App; session: Session
   return (
     <Dialog title={verb} close={close}>
       <div class="body">
-        {!undo ? <Pending error={preview.error} /> : (
+        {!undo ? (preview.error ? <p class="empty sentence" role="alert">{preview.error.message}</p> : <Pending />) : (
           <>
             <p>{redo ? "This brings back" : "This takes back"} {count(undo.turnIds.length, "turn")}{undo.changes?.length ? ", with these changes to your files:" : ". No file changes."}</p>
             <Diffs changes={undo.changes ?? []} cwd={cwd} lines={40} />
             {undo.kept?.map((path) => <p class="step warn"><Icon shape="warning" />{relative(path, cwd)} was edited since, and stays as it is.</p>)}
-            {undo.notes?.map((note) => <p class="faint">{note}</p>)}
+            {undo.notes?.map((note) => <p class="meta sentence">{note}</p>)}
           </>
         )}
       </div>
       <footer>
         {!redo && <label><input type="checkbox" checked={conversation} onChange={(event) => { setConversation(event.currentTarget.checked); }} /> The conversation too</label>}
-        <span class="spacer" />
         <button type="button" onClick={() => { setRedo(!redo); }}>{redo ? "Undo" : "Redo"} instead</button>
         <button type="button" class="primary" disabled={!undo} onClick={() => void app.attempt(apply())}>{verb}</button>
       </footer>
