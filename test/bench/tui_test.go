@@ -78,6 +78,14 @@ func (s *screen) say(text string) {
 	s.Keys("Enter")
 }
 
+// waitForEnd looks seldom, to leave the machine to the program.
+func (s *screen) waitForEnd() {
+	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline) && !strings.Contains(s.Screen(), "That is all."); {
+		time.Sleep(100 * time.Millisecond)
+	}
+	s.Wait("That is all.")
+}
+
 // keyDelay is the median milliseconds from a key to its echo, with tmux's own time to send and to read.
 func (s *screen) keyDelay() float64 {
 	var delays []float64
@@ -125,10 +133,7 @@ func BenchmarkTUI(b *testing.B) {
 		time.Sleep(time.Second)
 		before := s.cpu()
 		s.say("Explain.")
-		s.Until("end of the reply", func() bool {
-			time.Sleep(50 * time.Millisecond)
-			return strings.Contains(s.Screen(), "That is all.")
-		})
+		s.waitForEnd()
 		return s.cpu() - before
 	}
 	each("start", "ms", 5, answers, func(s *screen) float64 { return s.usable })
@@ -149,6 +154,7 @@ func BenchmarkTUI(b *testing.B) {
 func BenchmarkTUIKeys(b *testing.B) {
 	lintel, _ := agents(b)
 	b.ReportMetric(0, "ns/op")
+	lintel.config += "model_context_window: 100000000\n"
 	measure := func(name string, script scripted.Script, prepare func(*screen)) {
 		s := lintel.screen(script)
 		defer s.close()
@@ -166,11 +172,11 @@ func BenchmarkTUIKeys(b *testing.B) {
 			return scripted.Reply{Text: "That is all."}
 		}
 		for n := range 200 {
-			reply.Calls = append(reply.Calls, calling("glob", "pattern", fmt.Sprintf("%d-%d", step, n)).Calls...)
+			reply.Calls = append(reply.Calls, calling("read_file", "path", fmt.Sprintf("%d-%d", step, n)).Calls...)
 		}
 		return reply
 	}}, func(s *screen) {
 		s.say("Work.")
-		s.Wait("That is all.")
+		s.waitForEnd()
 	})
 }

@@ -227,8 +227,8 @@ func TestTUIWriting(t *testing.T) {
 	d.Until("wide screen", func() bool { return strings.Contains(d.Screen(), "edited @deep/checkout.go\n\n  auto · test/scripted") })
 	say(3, "Fourth.", "edited @deep/checkout.go ")
 
-	d.Enter("!echo by hand | tr a-z A-Z")
-	d.Wait("│ BY HAND")
+	d.Enter("!seq 101 112")
+	d.Wait("│ 105")
 }
 
 func TestTUIRestoresTheTerminal(t *testing.T) {

@@ -114,7 +114,7 @@ func (p *palette) paint(out *strings.Builder, line text.Line, erase bool) {
 }
 
 func writeStyle(out *strings.Builder, look tcell.Style) {
-	foreground, background, attributes := look.Decompose() //nolint:staticcheck // this version of tcell has no other way to read a style
+	foreground, background, attributes := look.Decompose()
 	out.WriteString("\x1b[0")
 	for i, attribute := range [...]tcell.AttrMask{1: tcell.AttrBold, 2: tcell.AttrDim, 3: tcell.AttrItalic, 4: tcell.AttrUnderline, 7: tcell.AttrReverse, 9: tcell.AttrStrikeThrough} {
 		if attributes&attribute != 0 {

@@ -77,7 +77,8 @@ func (u *ui) submit(queue bool) {
 	case typed[0] == '!':
 		if u.free("A shell command") {
 			draft := u.takeDraft()
-			try(u.link, protocol.ThreadShell, protocol.ThreadShellParams{ThreadID: u.session.thread.ID, Command: strings.TrimSpace(typed[1:])}, func(_ protocol.TurnResult, err error) {
+			u.transcript.own = strings.TrimSpace(typed[1:])
+			try(u.link, protocol.ThreadShell, protocol.ThreadShellParams{ThreadID: u.session.thread.ID, Command: u.transcript.own}, func(_ protocol.TurnResult, err error) {
 				if err != nil {
 					u.transcript.fail(err)
 					u.composer.restore(draft)

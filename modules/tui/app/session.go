@@ -119,7 +119,7 @@ func (u *ui) event(event protocol.Event) {
 	case protocol.LeaseChanged:
 		s.lease = &body.Lease
 	case protocol.Snapshot:
-		t.replay(recent(body.Thread.Turns))
+		u.catchUp(body.Thread.Turns)
 		if s.adopt(body.Thread); !s.running() {
 			t.flush()
 		}

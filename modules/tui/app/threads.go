@@ -27,6 +27,15 @@ func recent(turns []protocol.Turn) []protocol.Turn {
 	return turns
 }
 
+// catchUp prints the recent part of what has not been printed, and says so if there is more.
+func (u *ui) catchUp(all []protocol.Turn) {
+	t, turns := &u.transcript, recent(all)
+	if len(turns) > 0 && len(turns[0].Items) > 0 && !t.printed[turns[0].Items[0].ID] && (len(turns) < len(all) || len(turns[0].Items) < len(all[0].Items)) {
+		t.add(t.look.Aside(u.keys.For(keys.Transcript) + " shows what came before this."))
+	}
+	t.replay(turns)
+}
+
 // begin opens the thread that the command line asks for.
 func (u *ui) begin() {
 	u.checkTrust(func() {
@@ -109,11 +118,7 @@ func (u *ui) opened(start tui.Start, from string, thread protocol.Thread) {
 		if thread.Cwd != u.launch.Dir {
 			t.done = append(t.done, t.look.Aside("in "+u.desk.Tilde(thread.Cwd))...)
 		}
-		turns := recent(thread.Turns)
-		if len(turns) > 0 && (len(turns) < len(thread.Turns) || len(turns[0].Items) < len(thread.Turns[0].Items)) {
-			t.done = append(t.done, t.look.Aside(u.keys.For(keys.Transcript)+" shows what came before.")...)
-		}
-		t.replay(turns)
+		u.catchUp(thread.Turns)
 	case before.ThreadID != "":
 		t.printed, t.reply = nil, ""
 		t.note("New thread.")
@@ -174,6 +179,9 @@ func (u *ui) pickThread(start tui.Start, opening protocol.Opening) {
 			var options []option
 			for _, thread := range page.Data {
 				hint := show.Ago(time.Since(time.Unix(thread.UpdatedAt, 0)))
+				if thread.ForkedFromID != "" {
+					hint += " · fork"
+				}
 				if everywhere {
 					hint += " · " + thread.Cwd[strings.LastIndexAny(thread.Cwd, `/\`)+1:]
 				}

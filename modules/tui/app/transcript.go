@@ -10,8 +10,9 @@ import (
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
-// keptOutput is how much of a running item's output is held for the live area.
-const keptOutput = 4 << 10
+// keptOutput is how much of a running item's output is held for the live area, and ownOutput the most
+// of the user's own command that is printed unfolded.
+const keptOutput, ownOutput = 4 << 10, 32 << 10
 
 // transcript turns items into finished lines, and holds those that are still open. What it has handed
 // to the terminal it forgets, so its work does not grow with the thread.
@@ -25,6 +26,8 @@ type transcript struct {
 	printed, spilled map[string]bool
 	// reply is the model's last message.
 	reply string
+	// own is the command that the user last ran by hand, for the sake of its output.
+	own string
 }
 
 type openItem struct {
@@ -107,7 +110,12 @@ func (t *transcript) complete(item protocol.Item) {
 	if !mark(&t.printed, item.ID) {
 		return
 	}
+	look := t.look
 	switch body := item.Body.(type) {
+	case protocol.CommandExecution:
+		if body.Command == t.own {
+			look.Whole, t.own = len(body.AggregatedOutput) <= ownOutput, ""
+		}
 	case protocol.AgentMessage:
 		if !body.Abandoned && body.Text != "" {
 			t.reply = body.Text
@@ -128,7 +136,7 @@ func (t *transcript) complete(item protocol.Item) {
 			return
 		}
 	}
-	lines := t.look.Item(item.Body)
+	lines := look.Item(item.Body)
 	brief := isCall(item.Body) && len(lines) == 1
 	if brief && t.brief {
 		t.done = append(t.done, lines...)
@@ -157,13 +165,13 @@ func (t *transcript) continueWith(o *openItem, lines []text.Line) {
 // advance finishes what it can of a streaming message, and gives the lines of all that is open.
 func (t *transcript) advance() (live []text.Line) {
 	brief := t.brief
-	for _, o := range t.open {
+	for i, o := range t.open {
 		var lines []text.Line
 		if _, ok := o.Body.(protocol.AgentMessage); ok {
 			var done []text.Line
 			done, lines = o.stream.Advance(t.look.Width)
 			t.continueWith(o, done)
-		} else {
+		} else if len(t.open)-i <= mostActivity {
 			lines = t.look.Running(o.Body, string(o.output))
 		}
 		if len(lines) == 0 {

@@ -199,6 +199,13 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		verb, subject = "Fetch", argument("url")
 	case "architecture_context":
 		verb, subject = "Look up module", argument("module")
+	case "skill":
+		verb, subject = "Use skill", argument("name")
+	case "review":
+		// A review has items of its own.
+		if verb, subject = "Review", ""; use.Status == protocol.Completed || use.Status == protocol.InProgress {
+			return nil
+		}
 	case "propose_plan":
 		verb, subject = "Proposed a plan", ""
 	case "request_user_input":

@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -61,6 +62,10 @@ func (l Look) AgentEnded(agent protocol.Subagent) []text.Line {
 	status := protocol.Completed
 	if agent.Status != protocol.SubagentCompleted {
 		status = protocol.Failed
+	}
+	if json.Valid([]byte(agent.Message)) {
+		// An answer in a form is for the program that asked.
+		agent.Message = ""
 	}
 	return append(l.action(status, "Agent", agent.Name, AgentState(agent.Status)), l.output(agent.Message)...)
 }
