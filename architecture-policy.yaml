@@ -189,7 +189,7 @@ modules:
   - id: script
     roots: [modules/script]
     managed: true
-    requires: [protocol, tools, sandbox, subagent]
+    requires: [protocol, agent, tools, sandbox, subagent]
     publicEntrypoints: [modules/script/contract]
     layers: *layers
     layerOrder: *order

@@ -20,7 +20,7 @@ func withScripts(a *assembly) error {
 	}
 	a.parts.Tools = append(a.parts.Tools, cells.Tools(a.kit.Model.Info())...)
 	if a.parent == nil {
-		a.parts.Tools = append(a.parts.Tools, a.workflows(ground.Run).Tools(ground, a.runAgent)...)
+		a.parts.Sources = append(a.parts.Sources, a.workflows(ground.Run).Source(ground, a.runAgent))
 	}
 	return nil
 }

@@ -67,6 +67,16 @@ func TestACellWorksWhileTheModelThinks(t *testing.T) {
 	}
 }
 
+func TestTheUsersWordsEndTheWaitForACell(t *testing.T) {
+	s := newSession(t, protocol.ModeAuto, cell("// @exec: {\"yield_time_ms\": 600000}\nawait tools.exec_command('echo started; sleep 600')"), done)
+	s.say("Go.")
+	next[protocol.OutputDelta](s)
+	call(s, protocol.TurnSteer, protocol.TurnSteerParams{ThreadID: s.thread.ID, Input: words("Leave it.")})
+	s.ends(protocol.TurnDone)
+	s.toldIn(1, "Script running with cell ID 1")
+	s.toldIn(1, "Leave it.")
+}
+
 func TestAnInterruptEndsACell(t *testing.T) {
 	s := newSession(t, protocol.ModeAuto, cell(`await tools.exec_command("echo started; sleep 600").catch(text); await tools.exec_command("touch after")`))
 	turn := s.say("Go.")

@@ -56,3 +56,22 @@ func TestAWorkflowMergesItsAgentsWorktree(t *testing.T) {
 	must(t, git.Run())
 	s.runsWorkflow(`await agent("maker", "Make it.", {worktree: true}); return tools.read_file("made")`, `{}`, `"there\n"`)
 }
+
+func TestAStepThatTheUserCancelsIsNoFailureToCatch(t *testing.T) {
+	s := newSession(t, protocol.ModeBuild)
+	call(s, protocol.WorkflowStart, protocol.WorkflowStartParams{ThreadID: s.thread.ID, Script: `return run("mkdir made").then(() => "ran", () => "caught")`})
+	s.answer(protocol.Accept, "")
+	s.answer(protocol.Cancel, "")
+	s.ends(protocol.TurnInterrupted)
+	run := call(s, protocol.WorkflowRunList, protocol.Place{}).Data[0]
+	if run.Status != protocol.WorkflowStopped || run.Steps != 0 {
+		t.Fatalf("the run is %+v", run)
+	}
+	call(s, protocol.WorkflowStart, protocol.WorkflowStartParams{ThreadID: s.thread.ID, RunID: run.ID})
+	if question := s.answer(protocol.Accept, ""); question.Command != "mkdir made" {
+		t.Errorf("the question is %+v", question)
+	}
+	if s.ends(protocol.TurnDone); !s.exists("made") {
+		t.Error("the step did not run")
+	}
+}

@@ -54,7 +54,11 @@ func (c *caller) tool(name string, arguments protocol.JSON) work {
 		if before != nil {
 			<-before
 		}
-		return c.travel(ctx, name, arguments, admit)
+		value, err := c.travel(ctx, name, arguments, admit)
+		if name == "read_file" && err == nil {
+			return c.readOn(ctx, arguments, value)
+		}
+		return value, err
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	agent "github.com/lintel/lintel/modules/agent/contract"
 	script "github.com/lintel/lintel/modules/script/contract"
 	"github.com/lintel/lintel/modules/script/domain"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -135,11 +136,14 @@ func (c *cell) ended() bool {
 // await reports whether the cell has ended. Time does not run out while the user is being asked, since the
 // model could only wait again.
 func (c *cell) await(ctx context.Context, patience time.Duration) (ended bool) {
+	steered, _ := ctx.Value(agent.Steered{}).(<-chan struct{})
 	for timer := time.NewTimer(patience); ; timer.Reset(time.Second) {
 		select {
 		case <-c.done:
 			return true
 		case <-c.yields:
+			return false
+		case <-steered:
 			return false
 		case <-ctx.Done():
 			c.stop(fmt.Errorf("%w, because the turn was interrupted", errTerminated))

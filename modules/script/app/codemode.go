@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 var (
 	//go:embed exec.md
 	execDescription string
+	// execReminder is enough for a model that is trained on exec, and is paid for in each of its requests.
+	//go:embed exec_reminder.md
+	execReminder string
 	//go:embed wait.md
 	waitDescription string
 )
@@ -47,7 +51,7 @@ func NewCodeMode(ground Ground) *CodeMode {
 }
 
 type execInput struct {
-	Input string `json:"input" jsonschema:"the JavaScript"`
+	Input string `json:"input"`
 }
 
 type waitInput struct {
@@ -62,15 +66,16 @@ func (m *CodeMode) Tools(model protocol.Model) []tools.Tool {
 	exec, wait := tools.Define("exec", execDescription, m.exec), tools.Define("wait", waitDescription, m.wait)
 	traits := tools.Traits{Exposure: tools.Deferred, ReadOnly: true, Scope: tools.Thread}
 	if model.CodeMode {
-		traits.Exposure = tools.Direct
+		traits.Exposure, exec.Description = tools.Direct, strings.TrimSpace(execReminder)
 	}
 	exec.Traits, wait.Traits, exec.Grammar = traits, traits, `start: /[\s\S]+/`
 	return []tools.Tool{exec, wait}
 }
 
-func (m *CodeMode) exec(_ context.Context, turn tools.Turn, in execInput) (tools.Action, error) {
+// exec and wait watch under the turn's own context, so that an interrupt leaves a cell no time for more calls.
+func (m *CodeMode) exec(ctx context.Context, turn tools.Turn, in execInput) (tools.Action, error) {
 	pragma, err := domain.ReadPragma(in.Input)
-	return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
+	return tools.Action{Run: func(_ context.Context, grant tools.Grant) (tools.Result, error) {
 		c, err := m.start(ctx, &caller{Ground: m.ground, turn: turn, grant: grant}, in.Input)
 		if err != nil {
 			return tools.Result{}, err
@@ -79,14 +84,14 @@ func (m *CodeMode) exec(_ context.Context, turn tools.Turn, in execInput) (tools
 	}}, err
 }
 
-func (m *CodeMode) wait(_ context.Context, _ tools.Turn, in waitInput) (tools.Action, error) {
+func (m *CodeMode) wait(ctx context.Context, _ tools.Turn, in waitInput) (tools.Action, error) {
 	m.mu.Lock()
 	c := m.cells[in.CellID]
 	m.mu.Unlock()
 	if c == nil {
 		return tools.Action{}, fmt.Errorf("there is no cell %q; it has ended, and its end was reported, or it never ran", in.CellID)
 	}
-	return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
+	return tools.Action{Run: func(context.Context, tools.Grant) (tools.Result, error) {
 		if in.Terminate {
 			c.stop(errTerminated)
 			<-c.done

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/script/domain"
@@ -34,9 +35,14 @@ type stopInput struct {
 	RunID string `json:"run_id"`
 }
 
-// Tools gives the deferred tools of workflows. None of them changes the workspace itself: each step is judged
-// on its own.
-func (w Workflows) Tools(ground Ground, agent subagent.Run) []tools.Tool {
+// Source gives the tools of workflows, which cost one word until they are looked for.
+func (w Workflows) Source(ground Ground, agent subagent.Run) tools.Source {
+	all := sync.OnceValue(func() []tools.Tool { return w.define(ground, agent) })
+	return tools.Source{Hint: "workflows", List: func(context.Context) ([]tools.Tool, error) { return all(), nil }}
+}
+
+// None of the tools changes the workspace itself: each step is judged on its own.
+func (w Workflows) define(ground Ground, agent subagent.Run) []tools.Tool {
 	return []tools.Tool{
 		deferred(RunTool, runDescription, func(ctx context.Context, turn tools.Turn, grant tools.Grant, order Order) (tools.Result, error) {
 			return w.perform(ctx, steps{&caller{Ground: ground, turn: turn, grant: grant}, agent}, order)
@@ -57,9 +63,11 @@ func (w Workflows) Tools(ground Ground, agent subagent.Run) []tools.Tool {
 	}
 }
 
+// deferred runs under the turn's own context. That of Run ends a moment later, in which a script would take
+// an interrupted step for a failed one, and go on.
 func deferred[In any](name, description string, run func(context.Context, tools.Turn, tools.Grant, In) (tools.Result, error)) tools.Tool {
-	tool := tools.Define(name, description, func(_ context.Context, turn tools.Turn, in In) (tools.Action, error) {
-		return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) { return run(ctx, turn, grant, in) }}, nil
+	tool := tools.Define(name, description, func(ctx context.Context, turn tools.Turn, in In) (tools.Action, error) {
+		return tools.Action{Run: func(_ context.Context, grant tools.Grant) (tools.Result, error) { return run(ctx, turn, grant, in) }}, nil
 	})
 	tool.Traits = tools.Traits{Exposure: tools.Deferred, Scope: tools.Thread}
 	return tool

@@ -93,5 +93,5 @@ func Question(reason, source string, args protocol.JSON) protocol.Approval {
 // Digest names a text.
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:])
 }
