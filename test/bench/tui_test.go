@@ -18,8 +18,7 @@ import (
 // screen is an agent's interface in tmux.
 type screen struct {
 	*tmux.Pane
-	b   *testing.B
-	pid int
+	*agent
 	// usable is the milliseconds from Enter until the editor and the model's name were in view.
 	usable float64
 }
@@ -38,8 +37,8 @@ func (a *agent) screen(script scripted.Script) *screen {
 		must(a.b, err)
 		must(a.b, file.Close())
 	}
-	s := &screen{Pane: tmux.Start(a.b, a.work, 100, 40, a.variable+"="+a.home), b: a.b}
-	s.pid, _ = strconv.Atoi(s.Show("#{pane_pid}"))
+	s := &screen{Pane: tmux.Start(a.b, a.work, 100, 40, a.variable+"="+a.home), agent: a}
+	a.b.Cleanup(a.endProcesses)
 	// The pane outlives the program, so that ending the program does not end the server.
 	s.Do("set", "-g", "remain-on-exit", "on")
 	s.Type("exec " + a.program + " -m " + model)
@@ -55,20 +54,50 @@ func (a *agent) screen(script scripted.Script) *screen {
 
 func (s *screen) close() { s.Do("respawn-pane", "-k", "true") }
 
-// cpu is the milliseconds for which the program's living threads have run.
-func (s *screen) cpu() (total float64) {
-	files, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", s.pid))
-	must(s.b, err)
-	for _, file := range files {
-		var ran time.Duration
-		if stat, err := os.ReadFile(file); err == nil {
-			_, err = fmt.Sscan(string(stat), &ran)
-			must(s.b, err)
+// processes gives the /proc folders of the agent's own program. Codex's interface starts its engine as a daemon.
+func (a *agent) processes() (found []string) {
+	all, _ := filepath.Glob("/proc/[0-9]*")
+	for _, process := range all {
+		program, _ := os.Readlink(process + "/exe")
+		environ, _ := os.ReadFile(process + "/environ")
+		if filepath.Base(program) == filepath.Base(a.program) && strings.Contains(string(environ), a.variable+"="+a.home+"\x00") {
+			found = append(found, process)
 		}
-		total += ms(ran)
+	}
+	return found
+}
+
+func (a *agent) endProcesses() {
+	for _, process := range a.processes() {
+		pid, _ := strconv.Atoi(filepath.Base(process))
+		if running, err := os.FindProcess(pid); err == nil {
+			_ = running.Kill() // it may have ended by itself
+		}
+	}
+}
+
+// sum adds up the number that follows a label in some files of each of the agent's processes.
+func (a *agent) sum(pattern, label string) (total float64) {
+	for _, process := range a.processes() {
+		files, _ := filepath.Glob(filepath.Join(process, pattern))
+		for _, file := range files {
+			if data, err := os.ReadFile(file); err == nil {
+				var n float64
+				_, rest, _ := strings.Cut(string(data), label)
+				_, err = fmt.Sscan(rest, &n)
+				must(a.b, err)
+				total += n
+			}
+		}
 	}
 	return total
 }
+
+// cpu is the milliseconds for which the living threads have run.
+func (a *agent) cpu() float64 { return a.sum("task/*/schedstat", "") / 1e6 }
+
+// memory is the resident MB, in which a page that the processes share counts once.
+func (a *agent) memory() float64 { return a.sum("smaps_rollup", "\nPss:") / 1024 }
 
 // say pauses before Enter, which Codex would otherwise take for a part of a paste.
 func (s *screen) say(text string) {
@@ -140,13 +169,13 @@ func BenchmarkTUI(b *testing.B) {
 	each("stream", "cpu-ms", 1, longReply(60_000), stream)
 	each("memory", "MB", 1, longReply(60_000), func(s *screen) float64 {
 		stream(s)
-		return peakMemory(s.b, s.pid)
+		return s.memory()
 	})
 	each("idle", "cpu-ms", 1, answers, func(s *screen) float64 {
 		time.Sleep(2 * time.Second)
 		before := s.cpu()
 		time.Sleep(2 * time.Second)
-		return max(s.cpu()-before, 0.01)
+		return s.cpu() - before
 	})
 }
 

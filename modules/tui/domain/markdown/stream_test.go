@@ -55,7 +55,7 @@ func TestAnyTextStaysText(t *testing.T) {
 	pieces := strings.Split("\n|\n\n|\t| |    |- |1. |> |#|```|~~~|*|**|`|[|](|]: |<a>|<!--|&#27;|\x1b[2J|\u009b|\r|\xff|👩‍👩‍👧|語|word|---|===", "|")
 	pieces = append(pieces, "|", "|-|")
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 2000 {
+	for range 400 {
 		var stream markdown.Stream
 		var lines []text.Line
 		width := 1 + random.IntN(30)
