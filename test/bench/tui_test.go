@@ -23,14 +23,14 @@ type screen struct {
 	usable float64
 }
 
-// screenModel is one for which Codex offers no newer one before its first screen.
-const screenModel = "gpt-6-sol"
+// codexModel is one for which Codex offers no newer one before its first screen.
+const codexModel = "gpt-6-sol"
 
 func (a *agent) screen(script scripted.Script) *screen {
 	a.serve(script)
-	model := "bench/" + screenModel
+	model := "bench/scripted"
 	if a.variable == "CODEX_HOME" {
-		model = screenModel
+		model = codexModel
 		file, err := os.OpenFile(filepath.Join(a.home, a.configFile), os.O_WRONLY|os.O_APPEND, 0)
 		must(a.b, err)
 		_, err = fmt.Fprintf(file, "projects.%q.trust_level = \"trusted\"\n", a.work)
@@ -46,7 +46,7 @@ func (a *agent) screen(script scripted.Script) *screen {
 	s.Keys("Enter")
 	s.Until("usable screen", func() bool {
 		shown := strings.ToLower(s.Screen())
-		return strings.Contains(shown, "›") && strings.Contains(shown, screenModel)
+		return strings.Contains(shown, "›") && strings.Contains(shown, model)
 	})
 	s.usable = ms(time.Since(began))
 	return s

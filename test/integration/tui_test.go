@@ -224,7 +224,9 @@ func TestTUIWriting(t *testing.T) {
 		d.Resize(width, width)
 	}
 	d.Resize(79, 24)
-	d.Until("wide screen", func() bool { return strings.Contains(d.Screen(), "edited @deep/checkout.go\n\n  auto · test/scripted") })
+	d.Until("wide screen", func() bool {
+		return strings.Contains(d.Screen(), "edited @deep/checkout.go\n\n  auto · test/scripted")
+	})
 	say(3, "Fourth.", "edited @deep/checkout.go ")
 
 	d.Enter("!seq 101 112")

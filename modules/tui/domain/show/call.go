@@ -122,9 +122,14 @@ func (l Look) outputRow(line string) text.Line {
 
 // Running is an open item with the last lines of its output so far.
 func (l Look) Running(item protocol.ItemBody, output string) []text.Line {
-	rows := l.Item(item)
-	if change, ok := item.(protocol.FileChange); ok {
-		rows = l.Edit(change, false)
+	var rows []text.Line
+	switch body := item.(type) {
+	case protocol.FileChange:
+		rows = l.Edit(body, false)
+	case protocol.ContextCompaction:
+		rows = l.action(protocol.InProgress, "Compacting", "", Tokens(body.TokensBefore)+" tokens")
+	default:
+		rows = l.Item(item)
 	}
 	if output = strings.Trim(output, "\r\n"); output == "" {
 		return rows

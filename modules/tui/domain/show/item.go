@@ -33,7 +33,7 @@ func (l Look) Item(item protocol.ItemBody) []text.Line {
 		return l.action(protocol.Completed, "Searched the web", body.Query, "")
 	case protocol.ContextCompaction:
 		if body.TokensAfter == 0 {
-			return l.action(protocol.InProgress, "Compacting", "", Tokens(body.TokensBefore)+" tokens")
+			return l.action(protocol.Failed, "Did not compact", "", "")
 		}
 		verb := map[bool]string{false: "Compacted", true: "Dropped old output"}[body.Kind == "micro"]
 		return l.action(protocol.Completed, verb, "", Tokens(body.TokensBefore)+" → "+Tokens(body.TokensAfter)+" tokens")
