@@ -15,6 +15,8 @@ import (
 const (
 	// Events are drawn at most once a frameTime. A key is drawn at once.
 	frameTime = 33 * time.Millisecond
+	// A flood of text is drawn in pieces of mostBacklog bytes, so that a key never waits behind a long frame.
+	mostBacklog = 2 << 10
 	// pulse moves the spinner and the clocks while something runs.
 	pulse = 125 * time.Millisecond
 )
@@ -122,8 +124,11 @@ func (u *ui) loop(ctx context.Context, events <-chan protocol.Event) {
 				draw()
 			}
 		case event := <-events:
-			u.event(event)
-			drawBy(drawn.Add(frameTime))
+			if u.event(event); u.transcript.backlog > mostBacklog && !u.panels.full() {
+				draw()
+			} else {
+				drawBy(drawn.Add(frameTime))
+			}
 		case then := <-u.link.results:
 			then()
 			drawBy(drawn.Add(frameTime / 4))

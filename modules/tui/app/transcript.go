@@ -24,6 +24,8 @@ type transcript struct {
 	started, brief bool
 	// printed holds the ids of the items and turns that are finished, and spilled those of the edits whose diff a question showed.
 	printed, spilled map[string]bool
+	// backlog counts the bytes of messages that have come since the last advance.
+	backlog int
 	// reply is the model's last message.
 	reply string
 	// own is the command that the user last ran by hand, for the sake of its output.
@@ -87,6 +89,7 @@ func (t *transcript) extend(delta protocol.Delta) {
 		return
 	}
 	if _, ok := o.Body.(protocol.AgentMessage); ok {
+		t.backlog += len(delta.Delta)
 		o.stream.Write(delta.Delta)
 		o.text.WriteString(delta.Delta)
 	} else if o.output = append(o.output, delta.Delta...); len(o.output) > 2*keptOutput {
@@ -165,6 +168,7 @@ func (t *transcript) continueWith(o *openItem, lines []text.Line) {
 // advance finishes what it can of a streaming message, and gives the lines of all that is open.
 func (t *transcript) advance() (live []text.Line) {
 	brief := t.brief
+	t.backlog = 0
 	for i, o := range t.open {
 		var lines []text.Line
 		if _, ok := o.Body.(protocol.AgentMessage); ok {
