@@ -1,4 +1,4 @@
-package app_test
+package adapters_test
 
 import (
 	"context"
@@ -64,7 +64,15 @@ func (s *stage) Draw(frame app.Frame) {
 	for _, line := range frame.Done {
 		s.note(line.String())
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.frame = frame
+}
+
+func (s *stage) overflows() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.frame.Live) > s.height && !s.frame.Full
 }
 
 func (s *stage) Next(ctx context.Context) (protocol.Event, error) {
@@ -93,6 +101,8 @@ func (s *stage) Submit(_ context.Context, method string, params, result any) err
 }
 
 func (s *stage) screen(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	lines := append(s.record, "---- "+name)
 	for y, line := range s.frame.Live {
 		if lines = append(lines, strings.TrimRight(line.String(), " ")); s.frame.Caret != nil && s.frame.Caret.Y == y {
@@ -164,8 +174,8 @@ func play(t *testing.T, script string, width, height int) (screens string) {
 		default:
 			err = errors.New("there is no such step")
 		}
-		if synctest.Wait(); err != nil || len(s.frame.Live) > height && !s.frame.Full {
-			t.Fatalf("%s: %v, with %d live rows", line, err, len(s.frame.Live))
+		if synctest.Wait(); err != nil || s.overflows() {
+			t.Fatalf("%s: error %v, or the live area exceeds %d rows", line, err, height)
 		}
 	}
 	return screens
