@@ -9,10 +9,11 @@ export function setting(name: string): string {
   return value;
 }
 
+/** The browser reaches only loopback, and the address that network.ts has in a namespace of its own. */
 function launch(): Promise<Browser> {
   const executablePath = setting("PATH").split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
   assert(executablePath, "there is no chromium on PATH; see test/integration/setup-web.sh");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 192.0.2.7"] });
 }
 
 const screens = {

@@ -1,6 +1,6 @@
 // The secret lives in localStorage, which belongs to one port, and never in a cookie, which all ports share.
 
-import { Client, webSocket } from "@lintel/sdk";
+import { Client, webSocket, type Dial } from "@lintel/sdk";
 
 const secretKey = "lintel.secret";
 const clientKey = "lintel.client";
@@ -36,7 +36,37 @@ export function onSignIn(listener: () => void): void {
 
 export function connect(): Promise<Client> {
   const open = (): WebSocket => new WebSocket(`${location.origin.replace("http", "ws")}/rpc`, ["lintel", `token.${localStorage.getItem(secretKey) ?? ""}`]);
-  return Client.connect(webSocket(open), { name: "lintel-web", clientId: clientId(), device: device(), delivery: touch ? "replayable" : "continuous" });
+  return Client.connect(impatient(webSocket(open)), { name: "lintel-web", clientId: clientId(), device: device(), delivery: touch ? "replayable" : "continuous" });
+}
+
+/**
+ * Gives up a link that has fallen silent, as a phone's does when it changes networks; the browser would wait
+ * for minutes. A live one answers the page's polls. In case it was only slow, the next gets longer.
+ */
+function impatient(dial: Dial): Dial {
+  let patienceMs = 15_000;
+  return async (receiver) => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const heard = (): void => {
+      clearTimeout(timer);
+      timer = undefined;
+    };
+    const link = await dial({
+      message: (text) => { heard(); receiver.message(text); },
+      closed: (reason) => { heard(); receiver.closed(reason); },
+    });
+    return {
+      close: () => link.close(),
+      send: (message) => {
+        link.send(message);
+        timer ??= setTimeout(() => {
+          patienceMs *= 2;
+          void link.close();
+          receiver.closed("the server has fallen silent");
+        }, patienceMs);
+      },
+    };
+  };
 }
 
 /** A reload keeps the id, and with it the turn. It is stored only in between, as a duplicated tab must not share it. */

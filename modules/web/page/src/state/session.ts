@@ -57,12 +57,13 @@ export class Session {
   /** Joins the thread, or if that cannot be, reads it. */
   async join(): Promise<void> {
     try {
-      const joining = this.client.threadResume({ threadId: this.id, excludeTurns: true });
-      this.opened((await joining).thread);
-      await this.readEarlier();
+      // The server takes a thread's requests in order, so the second need not wait for the first's answer.
+      this.earlier = undefined;
+      const joining = this.client.threadResume({ threadId: this.id, excludeTurns: true }).then(({ thread }) => { this.opened(thread); });
+      await Promise.all([joining, this.readEarlier()]);
     } catch (error) {
       if (!(error instanceof LintelError) || error.code === "notFound") throw error;
-      await this.watch(error.message);
+      await this.watch(error.code === "conflict" ? "Another Lintel has it open. Close it there, or share it with /remote." : error.message);
     }
     this.ready = true;
   }
@@ -78,8 +79,9 @@ export class Session {
   opened(thread: p.Thread): void {
     this.thread = thread;
     this.transcript.reset(thread.turns ?? []);
-    this.approvals = [];
-    this.readOnly = this.earlier = this.#lease = undefined;
+    [this.approvals, this.plan, this.jobs] = [[], [], []]; // the server restates what still holds
+    this.agents.clear();
+    this.workflow = this.retry = this.readOnly = this.earlier = this.#lease = undefined;
     this.edits++;
   }
 

@@ -1,7 +1,7 @@
 import type { Thread, Usage } from "@lintel/sdk";
 
 export function count(n: number, noun: string): string {
-  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+  return `${String(n)} ${noun}${n === 1 ? "" : "s"}`;
 }
 
 export function short(n: number): string {

@@ -64,6 +64,18 @@ function wrap(modules: ArchitectureModule[], width: number): Omit<Box, "x" | "y"
   return lines;
 }
 
+/** The edges that no longer way implies. They show the shape of a large graph without its tangle. */
+export function backbone(edges: ModuleEdge[]): Set<ModuleEdge> {
+  const imports = new Map<string, string[]>();
+  for (const { from, to } of edges) imports.set(from, [...(imports.get(from) ?? []), to]);
+  const beyond = new Map([...imports].map(([id, direct]) => {
+    const reached = new Set(direct.flatMap((next) => imports.get(next) ?? []));
+    for (const next of reached) for (const further of imports.get(next) ?? []) reached.add(further);
+    return [id, reached];
+  }));
+  return new Set(edges.filter(({ from, to, cyclic }) => cyclic || !beyond.get(from)?.has(to)));
+}
+
 /** The curve of an edge, as an SVG path. One that skips ranks bows out, clear of what lies straight between. */
 export function curve(from: Box, to: Box): string {
   const lean = Math.max(-1, Math.min(1, (to.x + to.width / 2 - from.x - from.width / 2) / 200));

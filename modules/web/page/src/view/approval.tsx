@@ -76,10 +76,10 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
   return (
     <form onSubmit={submit}>
       <div class="request" tabIndex={0} role="group" aria-label="What is asked">
+        {!questions.length && <p class="why sentence">{visible(approval.reason)}</p>}
         {approval.command && <pre class="block">{visible(approval.command)}</pre>}
         {approval.cwd && approval.cwd !== cwd && <p class="faint">In <span class="mono">{visible(relative(approval.cwd, cwd))}</span></p>}
         {approval.host && <pre class="block">{visible(approval.host)}</pre>}
-        {!questions.length && <p class="sentence">{visible(approval.reason)}</p>}
         {approval.changes && <Diffs changes={approval.changes} cwd={cwd} lines={200} />}
         {approval.text && <Markdown text={approval.text} />}
         {questions.map((question) => <Asked question={question} disabled={!answer} value={answers[question.id] ?? ""} set={(value) => { setAnswers({ ...answers, [question.id]: value }); }} />)}

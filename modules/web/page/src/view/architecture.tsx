@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Session } from "../state/session.js";
 import { count, relative } from "../text/format.js";
-import { boxHeight, curve, layOut } from "../text/layout.js";
+import { backbone, boxHeight, curve, layOut } from "../text/layout.js";
 import { Pending, useAnswer } from "./controls.js";
 import { Diffs } from "./diff.js";
 import { Violations } from "./violations.js";
@@ -48,7 +48,7 @@ export function ArchitectureView({ session }: { session: Session }): VNode {
       <p class="legend">
         <span><i class="changed" />changed here</span>
         <span><i class="broken" />breaks the policy</span>
-        <span>Arrows point to what a module imports. Choose one for details.</span>
+        <span>Arrows point to what a module imports. Choose a module to see all its imports.</span>
       </p>
       {module && <ModuleFacts module={module} edges={architecture.edges} />}
       {violations.length > 0 && <Violations title={count(violations.length, "violation")} violations={violations} />}
@@ -58,7 +58,7 @@ export function ArchitectureView({ session }: { session: Session }): VNode {
   );
 }
 
-/** With more edges than this, only those that matter now stand out. */
+/** With more edges than this, those that matter now stand out from the backbone, and the rest are left out. */
 const fewEdges = 30;
 
 function Graph({ architecture, changed, chosen, choose }: { architecture: Architecture; changed: Changed; chosen?: string; choose: (id: string) => void }): VNode {
@@ -71,6 +71,7 @@ function Graph({ architecture, changed, chosen, choose }: { architecture: Archit
   }, []);
   const { modules, edges } = architecture;
   const { boxes, height } = useMemo(() => layOut(modules, edges, width), [architecture, width]);
+  const main = useMemo(() => (edges.length <= fewEdges ? new Set(edges) : backbone(edges)), [edges]);
   const touches = ({ from, to }: ModuleEdge): boolean => from === chosen || to === chosen;
   const near = new Set(edges.filter(touches).flatMap(({ from, to }) => [from, to]));
   const look = (edge: ModuleEdge): string => {
@@ -84,7 +85,7 @@ function Graph({ architecture, changed, chosen, choose }: { architecture: Archit
         {["plain", "chosen", "broken"].map((kind) => (
           <marker id={`arrow-${kind}`} class={kind} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z" /></marker>
         ))}
-        {edges.map((edge) => {
+        {[...edges.filter((edge) => look(edge) === "dim" && main.has(edge)), ...edges.filter((edge) => look(edge) !== "dim")].map((edge) => {
           const [from, to, kind] = [boxes.get(edge.from), boxes.get(edge.to), look(edge)];
           return from && to && <path class={kind} d={curve(from, to)} marker-end={kind === "dim" ? undefined : `url(#arrow-${kind})`} />;
         })}
@@ -114,5 +115,5 @@ function ModuleFacts({ module, edges }: { module: ArchitectureModule; edges: Mod
     "Used by": edges.filter(({ to }) => to === module.id).map(({ from }) => from).join(", "),
     Caps: module.headroom?.map(({ rule, size, cap }) => `${rule} ${String(size)} of ${String(cap)}`).join(", "),
   };
-  return <dl class="card facts">{Object.entries(facts).map(([name, value]) => value && <><dt>{name}</dt><dd>{value}</dd></>)}</dl>;
+  return <dl class="card facts" tabIndex={0} aria-label="The chosen module">{Object.entries(facts).map(([name, value]) => value && <><dt>{name}</dt><dd>{value}</dd></>)}</dl>;
 }

@@ -13,6 +13,7 @@ import { Violations } from "./violations.js";
 
 type Outcome = Pick<p.FileChangeItem, "status" | "reason" | "violations">;
 
+const maxHeading = 200;
 const tailLines = 6;
 const maxLineLength = 400;
 
@@ -32,10 +33,13 @@ export function Command({ item, lastLine }: { item: p.CommandExecutionItem; last
   const lines = useMemo(() => outputLines(output), [output]);
   const tail = lines.slice(-tailLines).map((line) => (line.length > maxLineLength ? `${line.slice(0, maxLineLength)}…` : line)).join("\n");
   const hidden = lines.length - tailLines;
+  const command = visible(item.command.trim());
+  const start = command.slice(0, maxHeading).split("\n", 2).join("\n");
+  const more = start !== command ? "Show the whole command" : hidden > 0 ? `Show ${count(hidden, "earlier line")}` : tail !== lines.join("\n") && "Show all";
   const summary = (
     <>
       <Icon shape="command" />
-      <span class="subject mono">{visible(item.command)}</span>
+      <span class="subject mono">{start}{start !== command && " …"}</span>
       {item.jobId ? <span class="meta">job {item.jobId}</span> : null}
       {(item.durationMs ?? 0) >= 1000 && <span class="meta">{duration(item.durationMs ?? 0)}</span>}
       {item.exitCode ? <span class="meta bad">exit {item.exitCode}</span> : <Status status={item.status} />}
@@ -44,9 +48,8 @@ export function Command({ item, lastLine }: { item: p.CommandExecutionItem; last
   return (
     <>
       <Fold class="card" summary={summary} open>
-        {(hidden > 0 || tail !== lines.join("\n")) && (
-          <button type="button" class="rest" onClick={() => { setWhole(!whole); }}>{whole ? "Show less" : hidden > 0 ? `Show ${count(hidden, "earlier line")}` : "Show all"}</button>
-        )}
+        {more && <button type="button" class="rest" onClick={() => { setWhole(!whole); }}>{whole ? "Show less" : more}</button>}
+        {whole && start !== command && <pre class="block">{command}</pre>}
         {tail && <pre class="output">{whole ? lines.join("\n") : tail}</pre>}
       </Fold>
       <Refusal {...item} />

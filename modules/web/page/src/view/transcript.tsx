@@ -2,7 +2,7 @@
 // holds while rows come and go on either side.
 
 import type { VNode } from "preact";
-import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { App } from "../state/app.js";
 import type { Session } from "../state/session.js";
 import type { Row } from "../state/transcript.js";
@@ -27,9 +27,11 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
   const place = useRef<Place>(undefined);
   const lastTop = useRef(0);
   const [, redraw] = useState({});
+  /** The first frame has only the last few rows, if they fill it. */
+  const [sparing, setSparing] = useState(true);
 
   const { rows } = session.transcript;
-  const screenful = Math.ceil(innerHeight / rowHeight);
+  const screenful = sparing ? 0 : Math.ceil(innerHeight / rowHeight);
   const at = place.current ? rows.findLastIndex((row) => row.key === place.current?.key) : -1;
   if (at < 0) place.current = undefined;
   const centre = at < 0 ? rows.length - screenful : at;
@@ -86,7 +88,9 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
     redraw({});
   };
 
+  useEffect(() => { setSparing(false); }, []);
   useLayoutEffect(() => {
+    if (scroller.current?.scrollHeight === scroller.current?.clientHeight) setSparing(false);
     const observer = new ResizeObserver(() => { settle(); });
     for (const element of [scroller.current, scroller.current?.firstElementChild]) if (element) observer.observe(element);
     addEventListener("sent", toEnd);
