@@ -152,7 +152,7 @@ func TestSharerOpensOnceAndHangsUp(t *testing.T) {
 	}
 	link, err := url.Parse(one)
 	must(t, err)
-	socket, _, err := websocket.Dial(t.Context(), "ws://"+link.Host+"/rpc", &websocket.DialOptions{Subprotocols: []string{"lintel", "token." + link.Query().Get("token")}})
+	socket, _, err := websocket.Dial(t.Context(), "ws://"+link.Host+"/rpc", &websocket.DialOptions{Subprotocols: []string{"lintel", "token." + link.Query().Get("token")}}) //nolint:bodyclose // the socket owns it
 	must(t, err)
 	must(t, sharer.Close())
 	if _, _, err := socket.Read(t.Context()); err == nil || socket.Subprotocol() != "lintel" {
