@@ -60,7 +60,8 @@ func (a archive) transcript(items, perTurn int) string {
 }
 
 // BenchmarkWebPage opens stored threads in a browser with nothing cached, each for the first time. The
-// page is usable when the thread's end is painted above the composer. No peer has such a page.
+// page is usable when the thread's end is painted above the composer. The window is open and idle,
+// but for the last figure, where it competes with its own start. No peer has such a page.
 func BenchmarkWebPage(b *testing.B) {
 	a := newArchive(b)
 	must(b, os.WriteFile(filepath.Join(a.home, "config.yaml"), []byte("model: test/scripted\nmodel_context_window: 200000\nproviders:\n  test: {wire: chat, base_url: http://model.invalid}\n"), 0o600))
@@ -78,16 +79,16 @@ func BenchmarkWebPage(b *testing.B) {
 
 	b.ReportMetric(0, "ns/op")
 	for _, shape := range []struct {
-		name           string
-		items, perTurn int
-	}{{"20-items", 20, 20}, {"5000-items", 5000, 20}, {"5000-in-one-turn", 5000, 5000}} {
+		name                   string
+		items, perTurn, restMs int
+	}{{"20-items", 20, 20, 1000}, {"5000-items", 5000, 20, 1000}, {"5000-in-one-turn", 5000, 5000, 1000}, {"5000-while-browser-starts", 5000, 20, 0}} {
 		var links []string
 		for range 7 {
 			links = append(links, strings.TrimSpace(link)+"#"+a.transcript(shape.items, shape.perTurn))
 		}
 		must(b, a.lintel("threads").Run()) // indexes them, as their use would have
 		browser := exec.Command(filepath.Join(programs.Root(b), "modules", "web", "page", "drive"), "bench")
-		browser.Env, browser.Stderr = append(os.Environ(), "LINKS="+strings.Join(links, " "), "LAST_WORDS="+lastWords), os.Stderr
+		browser.Env, browser.Stderr = append(os.Environ(), "LINKS="+strings.Join(links, " "), "LAST_WORDS="+lastWords, fmt.Sprint("REST_MS=", shape.restMs)), os.Stderr
 		figures, err := browser.Output()
 		must(b, err)
 		var times, sizes []float64

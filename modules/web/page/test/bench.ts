@@ -1,5 +1,5 @@
 // Prints the time from navigation until a thread's last words are painted above a composer, and the bytes
-// of the page. Each run has a new profile, so nothing is cached.
+// of the page. Each run has a new profile, so nothing is cached. Its window is REST_MS old when it navigates.
 
 import { drive, newPage, setting } from "./browser.js";
 
@@ -14,6 +14,7 @@ await drive(async (browser) => {
       });
       observer.observe(document, { childList: true, subtree: true });
     }, setting("LAST_WORDS"));
+    await page.waitForTimeout(Number(setting("REST_MS")));
     await page.goto(link);
     await page.waitForFunction(() => performance.getEntriesByName("usable").length, null, { polling: 500 });
     console.log(await page.evaluate(() => {

@@ -33,7 +33,6 @@ export class App {
   #entering = false;
 
   constructor() {
-    void this.enter();
     onSignIn(() => void this.enter());
     addEventListener("hashchange", () => { this.#navigate(); });
     document.addEventListener("visibilitychange", () => { this.#poll(); });
