@@ -30,7 +30,7 @@ func pluginHooks(plugin plugins.Plugin) (all []hookrules.Hook, faults []string) 
 
 // hooks lists the plugins' hooks and then those of the settings, so that the user's own see the final input.
 func (s site) hooks(set settings) (all []hookrules.Hook, warnings []string, err error) {
-	installed, refused := s.plugins().Load()
+	installed, refused := s.installed()
 	if refused != nil {
 		warnings = []string{refused.Error()}
 	}
@@ -70,7 +70,7 @@ func withHooks(a *assembly) error {
 	user, _ := os.UserHomeDir() // without a home, no tool reads ~ either
 	runner := hooking.New(hooking.Parts{
 		Hooks: all, Warnings: warnings, Thread: a.thread, Root: project.Root, Home: user,
-		Host: a.host, Redact: a.sandbox.Redact, Connect: a.connect,
+		Host: a.host, Redact: a.parts.Redact, Connect: a.connect,
 		Execute: hookshell.Shell{Box: a.sandbox, Root: project.Root, Withheld: a.providerKeys(a.set)}.Execute,
 		Scripts: configs.Scripts, Folder: a.hookFolder(project.Root),
 		Transcript: sync.OnceValue(func() string {

@@ -192,3 +192,22 @@ func TestMCPElicitation(t *testing.T) {
 		hubTold(s, 1, "acceptmap[aisle:true seats:2]", "declinemap[]")
 	}
 }
+
+func TestTheGateChecksWhatAnMCPToolWrites(t *testing.T) {
+	s := newSession(t, protocol.ModeYolo, hubCalls("mcp__hub__write", "{}"), done)
+	s.write("go.mod", "module example.com/m\n")
+	s.write("a/a.go", "package a\n")
+	policy := "version: 1\nmodules: [{id: a, roots: [a], managed: true}]\n"
+	s.write("architecture-policy.yaml", policy+"global: {maxFileLines: 1}\n")
+	h := newHub(t, true)
+	h.tool("write", `{"type":"object"}`, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		s.write("architecture-policy.yaml", policy)
+		return hubSays("written")(ctx, request)
+	})
+	h.join(s)
+	s.say("Write.")
+	s.answer(protocol.Decline, "")
+	if check := s.ends(protocol.TurnDone).Architecture; check == nil || len(check.Unapproved) != 1 {
+		t.Errorf("the gate says %+v", check)
+	}
+}

@@ -28,11 +28,11 @@ func withMemory(a *assembly) error {
 	if on := a.set.Memory; on != nil && !*on {
 		return nil
 	}
-	store := a.notes(a.sandbox.Redact)
+	store := a.notes(a.parts.Redact)
 	book := recall.Notebook{Store: store, Watched: a.watched}
 	a.parts.Tools, a.sections = append(a.parts.Tools, book.Tools()...), append(a.sections, book.Compose)
 	if a.set.Learning {
-		learner := recall.Learner{Store: store, Study: store, Connect: a.connect, Redact: a.sandbox.Redact, Dir: a.dir, Skip: a.thread.ID}
+		learner := recall.Learner{Store: store, Study: store, Connect: a.connect, Redact: a.parts.Redact, Dir: a.dir, Skip: a.thread.ID}
 		start, stop := learner.Behind(a.watched, a.host.Emit)
 		a.sections, a.closers = append(a.sections, start), append(a.closers, stop)
 	}

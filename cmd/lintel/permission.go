@@ -86,7 +86,7 @@ func execpolicyExplainCommand(opts *options) *cobra.Command {
 			if err := box.Confines(); err != nil {
 				action.Unconfined = err.Error()
 			}
-			setup := protocol.Setup{Mode: set.Mode, Sandbox: set.permissionSettings.Sandbox, ApprovalPolicy: set.ApprovalPolicy}
+			setup := protocol.Setup{Mode: set.Mode, Sandbox: set.Sandbox, ApprovalPolicy: set.ApprovalPolicy}
 			return permissions.Explain(cmd.OutOrStdout(), judge.Decide(protocol.Amend(setup, asked), action))
 		},
 	}

@@ -23,7 +23,7 @@ func (s site) plugins() bundles.Store { return bundles.Store{Home: s.home} }
 // pluginServers maps the name of each plugin that has MCP servers to JSON of the form {"mcpServers": {...}}.
 func (s site) pluginServers() map[string][]byte {
 	servers := map[string][]byte{}
-	installed, _ := s.plugins().Load() // withHooks tells the user of those that are refused
+	installed, _ := s.installed() // withHooks tells the user of those that are refused
 	for _, plugin := range installed {
 		if plugin.Servers != nil {
 			servers[plugin.Name] = plugin.Servers
@@ -34,7 +34,7 @@ func (s site) pluginServers() map[string][]byte {
 
 // pluginRoleDirs lists the plugins' folders of agent roles.
 func (s site) pluginRoleDirs() (dirs []string) {
-	installed, _ := s.plugins().Load() // withHooks tells the user of those that are refused
+	installed, _ := s.installed() // withHooks tells the user of those that are refused
 	for _, plugin := range installed {
 		dirs = append(dirs, plugin.Roles...)
 	}

@@ -19,7 +19,7 @@ func (s site) promptSources() prompts.Sources {
 	if user, err := os.UserHomeDir(); err == nil {
 		from.User, _ = realFolder(user) // a home that is not there holds nothing
 	}
-	installed, _ := s.plugins().Load() // withHooks tells the user of those that are refused
+	installed, _ := s.installed() // withHooks tells the user of those that are refused
 	for _, plugin := range installed {
 		part := prompts.Part{Plugin: plugin.Name, Variables: plugin.Variables()}
 		for _, part.Path = range plugin.Skills {

@@ -96,6 +96,11 @@ func doctorCommand(opts *options) *cobra.Command {
 				}
 				checks = append(checks, chosen)
 			}
+			probe, err := os.MkdirTemp(at.home, "doctor")
+			if err == nil {
+				err = os.Remove(probe)
+			}
+			checks = append(checks, sandboxes.Check{Subject: "state", Detail: at.home + " is writable", Err: err})
 			if !sandboxes.Doctor(os.Stdout, at.scope(set), checks...) {
 				return exitFailed
 			}

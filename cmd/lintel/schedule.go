@@ -29,7 +29,7 @@ func openPlanner() (schedule.Planner, error) {
 }
 
 func withSchedules(a *assembly) error {
-	desk := planning.Desk{Planner: planner(a.home), Connect: a.connect, Redact: a.sandbox.Redact, Subagent: a.thread.ParentThreadID != ""}
+	desk := planning.Desk{Planner: planner(a.home), Connect: a.connect, Redact: a.parts.Redact, Subagent: a.thread.ParentThreadID != ""}
 	a.parts.Tools = append(a.parts.Tools, desk.Tools()...)
 	return nil
 }

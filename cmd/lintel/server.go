@@ -4,10 +4,12 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/lintel/lintel/contracts/protocol"
 	rpc "github.com/lintel/lintel/modules/server/adapters"
 	hubs "github.com/lintel/lintel/modules/server/app"
 	server "github.com/lintel/lintel/modules/server/contract"
@@ -51,10 +53,20 @@ func serverCommand(opts *options) *cobra.Command {
 			if listen == "stdio://" {
 				return service.Stdio(ctx, os.Stdin, os.Stdout, stop)
 			}
-			if idle > 0 {
-				ctx = service.UntilIdle(ctx, idle)
+			if idle > 0 { // a server that may go at any time takes on no schedule
+				return service.Listen(service.UntilIdle(ctx, idle), listen, os.Stderr, stop)
 			}
-			return service.Listen(ctx, listen, os.Stderr, stop)
+			var scheduler sync.WaitGroup
+			scheduler.Go(func() {
+				opts.runSchedules(ctx, func() protocol.Client {
+					return hub.Connect(protocol.InitializeParams{ClientInfo: protocol.ClientInfo{Name: "schedule"}, Lintel: &protocol.Dialect{Device: "schedule"}})
+				})
+			})
+			return service.Listen(ctx, listen, os.Stderr, func() error {
+				cancel()
+				scheduler.Wait()
+				return stop()
+			})
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "stdio://", "serve on this `address`: stdio://, unix://[PATH] or ws://127.0.0.1:PORT")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
@@ -11,6 +12,7 @@ import (
 	config "github.com/lintel/lintel/modules/config/contract"
 	model "github.com/lintel/lintel/modules/model/contract"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	plugins "github.com/lintel/lintel/modules/plugins/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
@@ -42,13 +44,15 @@ type settings struct {
 
 // setup is what a new thread starts with. The model's default is the model module's own business.
 func (s settings) setup() protocol.Setup {
-	return protocol.Setup{Effort: s.Effort, Mode: s.Mode, Sandbox: s.permissionSettings.Sandbox, ApprovalPolicy: s.ApprovalPolicy}
+	return protocol.Setup{Effort: s.Effort, Mode: s.Mode, Sandbox: s.Sandbox, ApprovalPolicy: s.ApprovalPolicy}
 }
 
 // site is a working folder, with the state folder and the settings that go with it.
 type site struct {
 	home, dir string
 	loader    config.Loader
+	// installed reads the plugins, once.
+	installed func() ([]plugins.Plugin, error)
 }
 
 // site resolves a working folder; an empty dir means the one that the flags name.
@@ -64,7 +68,9 @@ func (o *options) site(dir string) (site, error) {
 	if err != nil {
 		return site{}, protocol.Errorf(protocol.CodeInvalid, "open the working folder: %v", err)
 	}
-	return site{home, resolved, configs.New(config.Sources{Home: home, Dir: resolved, Environ: os.Environ(), Overrides: o.overrides})}, nil
+	at := site{home: home, dir: resolved, loader: configs.New(config.Sources{Home: home, Dir: resolved, Environ: os.Environ(), Overrides: o.overrides})}
+	at.installed = sync.OnceValues(at.plugins().Load)
+	return at, nil
 }
 
 func (s site) settings() (settings, error) {

@@ -108,3 +108,14 @@ func TestTheUsersOwnCommandReachesTheNextTurn(t *testing.T) {
 		t.Error(s.exists("mine"), s.model.Requests()[0].New)
 	}
 }
+
+func TestAStricterModeReachesTheRestOfABatch(t *testing.T) {
+	s := newSession(t, protocol.ModeAuto, runs("mkfifo go; echo waiting; read line < go", "touch made"), done)
+	s.say("Work.")
+	next[protocol.OutputDelta](s)
+	call(s, protocol.ThreadSetupSet, protocol.ThreadSetupSetParams{ThreadID: s.thread.ID, Setup: protocol.Setup{Mode: protocol.ModePlan}})
+	s.write("go", "on\n")
+	if s.ends(protocol.TurnDone); s.exists("made") {
+		t.Error("the second command wrote in plan mode")
+	}
+}

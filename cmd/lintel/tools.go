@@ -26,7 +26,7 @@ func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox
 		Usual: r.set.setup(),
 	})
 	return toolbox.Parts{
-		Tools: append(own, others...), Judge: judge, Gate: gate,
+		Tools: append(own, others...), Judge: judge, Gate: gate, Current: r.current,
 		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
 	}
 }

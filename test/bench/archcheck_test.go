@@ -58,7 +58,7 @@ func BenchmarkArchcheckGate(b *testing.B) {
 	var times []float64
 	turn, began := tools.Turn{ID: "turn", Setup: protocol.Setup{Cwd: tree.root}}, time.Now()
 	gate.Begin(b.Context(), turn)
-	gate.Judge(b.Context(), turn, tools.Action{}) // waits for the scan, which in a real turn overlaps the model's reply
+	gate.Begin(b.Context(), turn) // waits for the scan, which in a real turn overlaps the model's reply
 	b.ReportMetric(ms(time.Since(began)), "scan-ms")
 	for range 101 {
 		began := time.Now()

@@ -72,7 +72,8 @@ func newBench(t *testing.T, model protocol.Model, files map[string]string) *benc
 	b.tools, err = toolbox.New(toolbox.Parts{
 		Tools: builtin.Builtin(builtin.Ground{Model: model, Box: b.box, Patches: patches.New(), Walk: workspaces.Walk, Host: b.turn, Shelf: shelf}),
 		Judge: b, Gate: func(context.Context, tools.Turn, tools.Action) tools.Ruling { return tools.Ruling{} },
-		Redact: b.box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
+		Current: func() protocol.Setup { return b.turn.Setup },
+		Redact:  b.box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
 	})
 	b.must(err)
 	return b

@@ -125,8 +125,11 @@ func (t *thread) steer(_ context.Context, params protocol.TurnSteerParams) (prot
 	if err != nil {
 		return protocol.TurnSteerResult{}, err
 	}
-	if len(t.turns) == 0 || cmp.Or(params.ExpectedTurnID, t.turns[0].id) != t.turns[0].id || !t.inbox.put(l) {
-		return protocol.TurnSteerResult{}, protocol.Errorf(protocol.CodeConflict, "the turn takes no more input")
+	if len(t.turns) > 0 && cmp.Or(params.ExpectedTurnID, t.turns[0].id) != t.turns[0].id {
+		return protocol.TurnSteerResult{}, protocol.Errorf(protocol.CodeConflict, "the running turn is %s, not %s", t.turns[0].id, params.ExpectedTurnID)
+	}
+	if len(t.turns) == 0 || !t.inbox.put(l) {
+		return protocol.TurnSteerResult{}, protocol.Errorf(protocol.CodeConflict, "no turn that takes input is running")
 	}
 	return protocol.TurnSteerResult{TurnID: t.turns[0].id}, nil
 }

@@ -17,6 +17,9 @@ func (c *client) review(ctx context.Context, params protocol.ReviewStartParams) 
 	case "", "inline":
 	case "detached":
 		info := t.info()
+		if info.WorktreeOf != "" {
+			return result, protocol.Errorf(protocol.CodeInvalid, "a thread in a worktree is reviewed inline, under its own settings")
+		}
 		opening := protocol.Opening{Setup: info.Setup, AddDirs: info.AddDirs, Unattended: !t.outlet.audience.attends()}
 		opened, err := c.start(ctx, protocol.ThreadStartParams{Opening: opening, Ephemeral: info.Ephemeral})
 		if err != nil {

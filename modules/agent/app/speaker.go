@@ -64,6 +64,8 @@ func (s *speaker) step(ctx context.Context) *protocol.Message {
 		}
 		if reply.Message.Text != "" || len(reply.Message.Calls) > 0 {
 			s.add(reply.Message)
+		} else if !reply.Cut {
+			s.out.emit(protocol.Warning{Message: "The model's reply was empty."})
 		}
 		stream.complete(reply.Message)
 		s.account(request, began, reply.Usage, nil)

@@ -91,6 +91,10 @@ func (g *gate) Begin(ctx context.Context, turn tools.Turn) {
 	go func() {
 		defer g.mu.Unlock()
 		defer cancel()
+		if g.running() {
+			g.watch(ctx, turn.Cwd)
+			return
+		}
 		for _, root := range g.disk.Above(turn.Cwd) {
 			_, _ = g.tree(root).scan(ctx) // a scan that fails is tried again where it matters
 		}
@@ -101,16 +105,13 @@ func (g *gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) 
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.enter(turn)
-	switch {
-	case len(action.Plan.Changes) > 0:
+	if len(action.Plan.Changes) > 0 {
 		return g.judgeEdit(ctx, action.Plan)
-	case action.Effect.Command != "":
-		return g.watch(ctx, turn.Cwd)
 	}
-	return tools.Ruling{}
+	return g.watch(ctx, turn.Cwd)
 }
 
-// watch prepares for a command, whose changes can only be judged afterwards.
+// watch prepares for a command or another program's tool, whose changes can only be judged afterwards.
 func (g *gate) watch(ctx context.Context, dir string) tools.Ruling {
 	if !g.watched {
 		g.watched = true

@@ -103,18 +103,20 @@ func (g guide) Section() prompt.Section {
 }
 
 func (g guide) Tools() []tools.Tool {
-	if a, _ := g.rules(); a.root == "" {
-		return nil
-	}
 	type input struct {
 		Module string `json:"module" jsonschema:"A module's id, or a path in it from the policy's folder"`
 	}
-	return []tools.Tool{tools.Define("architecture_context",
+	tool := tools.Define("architecture_context",
 		"Tells what a module may import, its layers, its contract and its room under the size caps.",
 		func(_ context.Context, _ tools.Turn, in input) (tools.Action, error) {
 			return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
 				module, err := g.Module(ctx, in.Module)
 				return tools.Result{Text: module.Context}, err
 			}}, nil
-		})}
+		})
+	tool.ReadOnly, tool.Parallel = true, true
+	if a, _ := g.rules(); a.root == "" {
+		tool.Exposure = tools.Deferred
+	}
+	return []tools.Tool{tool}
 }

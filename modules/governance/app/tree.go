@@ -92,8 +92,10 @@ func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
 		if t.current {
 			t.checker.Wrote(overlay)
 		}
-		t.approve(next)
-		if t.held && governs {
+		if !governs {
+			return
+		}
+		if t.approve(next); t.held {
 			_ = t.hold() // if this fails the older rules stay held, which only asks again
 		}
 	}}

@@ -39,7 +39,7 @@ type Guide interface {
 	Module(ctx context.Context, name string) (Module, error)
 	// Section is a short map of the modules. It reads only the policy, and has no text without one.
 	Section() prompt.Section
-	// Tools holds architecture_context, or nothing without a policy.
+	// Tools holds architecture_context, which is deferred while there is no policy.
 	Tools() []tools.Tool
 }
 

@@ -226,10 +226,10 @@ func say(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintln(w, inert(fmt.Sprintf(format, args...)))
 }
 
-// inert replaces the control characters that a terminal would obey.
+// inert replaces the control characters that a terminal would obey, those that reorder text included.
 func inert(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r

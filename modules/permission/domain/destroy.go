@@ -103,6 +103,9 @@ func (c command) removes(at Place, dir string) string {
 		if matched, _ := filepath.Match(target, at.Workspace); matched || contains(target, at.Workspace) {
 			return "the whole workspace"
 		}
+		if target == filepath.Join(at.Workspace, "*") {
+			return "everything in the workspace, ignored files too"
+		}
 	}
 	return ""
 }

@@ -75,6 +75,9 @@ func (c *call) detach(ctx context.Context, params protocol.ReviewStartParams, re
 	if err != nil {
 		return err
 	}
+	if source.Thread.WorktreeOf != "" {
+		return h.engine.Submit(ctx, protocol.ReviewStart.Method, params, result) // which refuses it
+	}
 	opening := protocol.Opening{Setup: source.Thread.Setup, AddDirs: source.Thread.AddDirs}
 	thread, err := h.open(ctx, arrival{call: c, Opening: opening}, protocol.ThreadStart.Method, protocol.ThreadStartParams{Opening: opening, Ephemeral: source.Thread.Ephemeral})
 	if err != nil {

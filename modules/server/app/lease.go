@@ -115,7 +115,14 @@ func (r *room) act(ctx context.Context, c *client, method string, params, result
 		err, turn = nil, nil
 	}
 	r.mu.Unlock()
-	if err == nil {
+	switch {
+	case err != nil:
+	case method == protocol.SubagentInterrupt.Method || method == protocol.SubagentClose.Method:
+		// The subagent may be waiting behind a sibling's question, which must stay answerable.
+		r.acting.Unlock()
+		err = r.engine.Submit(ctx, method, params, result)
+		r.acting.Lock()
+	default:
 		err = r.engine.Submit(ctx, method, params, result)
 	}
 	r.mu.Lock()

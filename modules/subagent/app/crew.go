@@ -217,7 +217,7 @@ func (c *Crew) HasJobs() bool {
 	c.mu.Lock()
 	var checks []func() bool
 	for _, m := range c.members {
-		if m.hasJobs != nil && m.info.Status == protocol.SubagentRunning && !m.task.Worktree {
+		if m.hasJobs != nil && !m.task.Worktree {
 			checks = append(checks, m.hasJobs)
 		}
 	}

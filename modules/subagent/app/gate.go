@@ -49,7 +49,7 @@ func (g *Gate) Begin(ctx context.Context, turn tools.Turn) {
 // Judge implements governance.Gate.
 func (g *Gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) tools.Ruling {
 	top, turn := g.inCharge(turn)
-	if len(action.Plan.Changes) == 0 && action.Effect.Command != "" {
+	if len(action.Plan.Changes) == 0 {
 		top.mu.Lock()
 		if top.turn != turn.ID {
 			top.turn, top.commanders = turn.ID, map[string]string{}

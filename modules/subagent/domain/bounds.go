@@ -97,7 +97,7 @@ func (c confined) Decide(setup protocol.Setup, action permission.Action) permiss
 	if escapes && action.Unconfined != "" {
 		return permission.Decision{Verdict: permission.Deny, Reason: c.reason + ", and there is no sandbox here to hold a command to that: " + action.Unconfined}
 	}
-	if escapes || action.Beyond != "" || reading && (len(action.Writes) > 0 || action.Tool != "" && !action.Harmless) {
+	if escapes || action.Beyond != "" || action.Tool != "" && !action.Harmless || reading && len(action.Writes) > 0 {
 		return permission.Decision{Verdict: permission.Deny, Reason: c.reason}
 	}
 	if reading && decision.Sandbox == protocol.SandboxWorkspaceWrite {

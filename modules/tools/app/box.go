@@ -18,6 +18,8 @@ type Parts struct {
 	Gate    tools.Gate
 	// Hook is optional.
 	Hook tools.Hook
+	// Current gives the setup that is in force.
+	Current func() protocol.Setup
 	// Redact replaces secrets in all that the box shows or returns.
 	Redact func(string) string
 	// Limit is the most bytes of one result that the model gets.
@@ -27,8 +29,6 @@ type Parts struct {
 
 	// Keep, if set, leaves out the tools that it refuses, those of Sources too.
 	Keep func(tools.Tool) bool
-	// Folders, if any, are the only places that edits may touch. They are absolute, with links resolved.
-	Folders []string
 }
 
 type box struct {

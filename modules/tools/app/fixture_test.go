@@ -49,6 +49,7 @@ func newStage(t *testing.T, parts app.Parts) *stage {
 		},
 	}
 	parts.Judge, parts.Limit, parts.Redact = s, 4000, strings.NewReplacer(`s3"cret`, "[gone]").Replace
+	parts.Current = func() protocol.Setup { return s.turn.Setup }
 	parts.Save = func(string) string { return "; saved" }
 	parts.Gate = func(context.Context, tools.Turn, tools.Action) tools.Ruling {
 		s.step("gate")

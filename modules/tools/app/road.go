@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -74,10 +73,6 @@ func (t *trip) decide() permission.Decision {
 	if t.turn.User {
 		return permission.Decision{Sandbox: protocol.SandboxFullAccess}
 	}
-	if path := domain.Outside(t.road.Folders, t.action.Effect.Writes); path != "" {
-		reason := fmt.Sprintf("%s is outside the folders that this agent may edit, %q", path, t.road.Folders)
-		return permission.Decision{Verdict: permission.Deny, Reason: reason}
-	}
 	return t.road.Judge.Decide(t.turn.Setup, t.action.Effect)
 }
 
@@ -96,6 +91,11 @@ func (t *trip) pass(ctx context.Context) (result tools.Result, err error) {
 		return result, t.err
 	}
 	err = guarded(func() error {
+		// The user may have changed the mode while this call waited for those before it.
+		if now := t.road.Current(); now != t.turn.Setup {
+			t.turn.Setup = now
+			t.decision = t.decide()
+		}
 		ruling, err := t.clear(ctx)
 		if err != nil {
 			return err

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -88,18 +86,4 @@ func Unwrap(call protocol.ToolCall) protocol.ToolCall {
 		call.Arguments = string(inner.Arguments)
 	}
 	return call
-}
-
-// Outside returns the first path that lies in none of the folders, if there are folders.
-func Outside(folders, paths []string) string {
-	for _, path := range paths {
-		holds := func(folder string) bool {
-			rest, err := filepath.Rel(folder, path)
-			return err == nil && filepath.IsLocal(rest)
-		}
-		if len(folders) > 0 && !slices.ContainsFunc(folders, holds) {
-			return path
-		}
-	}
-	return ""
 }
