@@ -10,8 +10,6 @@ import (
 	acp "github.com/lintel/lintel/modules/acp/contract"
 )
 
-func init() { commands = append(commands, acpCommand) }
-
 func acpCommand(opts *options) *cobra.Command {
 	editor := acp.Editor{In: os.Stdin, Out: os.Stdout}
 	cmd := &cobra.Command{

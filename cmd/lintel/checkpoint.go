@@ -16,8 +16,6 @@ import (
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func init() { commands = append(commands, undoCommand, redoCommand) }
-
 // checkpoints does no I/O. running reports whether background commands still run.
 func (s site) checkpoints(set settings, addDirs []string, running func() bool) checkpoint.Store {
 	return checkpoints.New(checkpoints.Parts{

@@ -73,7 +73,7 @@ func TestGuide(t *testing.T) {
 	at, put := governedSite(t)
 	guide := at.guide()
 	_, err := guide.Read(t.Context())
-	if refusal, ok := errors.AsType[*protocol.Error](err); !ok || refusal.Code != protocol.CodeNotFound || guide.Section().Text != "" || guide.Tools() != nil {
+	if refusal, ok := errors.AsType[*protocol.Error](err); !ok || refusal.Code != protocol.CodeNotFound || guide.Section().Text != "" || guide.Tools()[0].Exposure != tools.Deferred {
 		t.Errorf("without a policy: %v, %+v", err, guide.Section())
 	}
 	put("b/b.go", "package b\nimport _ \"x.com/bar/a\"\n")

@@ -16,8 +16,6 @@ import (
 	plugins "github.com/lintel/lintel/modules/plugins/contract"
 )
 
-func init() { commands = append(commands, hooksCommand) }
-
 type hookSettings = hooks.Settings
 
 func pluginHooks(plugin plugins.Plugin) (all []hookrules.Hook, faults []string) {

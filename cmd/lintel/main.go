@@ -58,11 +58,27 @@ func rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringArrayVarP(&opts.overrides, "config", "c", nil, "override a setting, as `key=value`")
 	flags.StringVarP(&opts.dir, "cd", "C", "", "work in this `folder`")
-	root.AddCommand(execCommand(&opts), trustCommand(&opts))
-	for _, command := range commands {
-		root.AddCommand(command(&opts))
+	for _, group := range commands {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, build := range group.members {
+			command := build(&opts)
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
 	}
 	return opts.opensTUI(root, tui.New)
 }
 
-var commands []func(*options) *cobra.Command
+// builder makes one command.
+type builder = func(*options) *cobra.Command
+
+var commands = []struct {
+	title   string
+	members []builder
+}{
+	{"Work:", []builder{execCommand, resumeCommand, forkCommand, reviewCommand, undoCommand, redoCommand, webCommand}},
+	{"Threads:", []builder{threadsCommand, replayCommand, exportCommand, worktreeCommand, workflowCommand, scheduleCommand, memoryCommand}},
+	{"Setup:", []builder{loginCommand, modelsCommand, trustCommand, mcpCommand, skillsCommand, pluginCommand, hooksCommand}},
+	{"Safety:", []builder{doctorCommand, sandboxCommand, execpolicyCommand, auditCommand}},
+	{"For other programs:", []builder{serverCommand, acpCommand}},
+}

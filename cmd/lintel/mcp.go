@@ -20,8 +20,6 @@ import (
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
-func init() { commands = append(commands, mcpCommand) }
-
 type mcpSettings = mcp.Settings
 
 func withMCP(a *assembly) error {

@@ -194,12 +194,12 @@ func TestMCPElicitation(t *testing.T) {
 }
 
 func TestTheGateChecksWhatAnMCPToolWrites(t *testing.T) {
+	h := newHub(t, true)
 	s := newSession(t, protocol.ModeYolo, hubCalls("mcp__hub__write", "{}"), done)
 	s.write("go.mod", "module example.com/m\n")
 	s.write("a/a.go", "package a\n")
 	policy := "version: 1\nmodules: [{id: a, roots: [a], managed: true}]\n"
 	s.write("architecture-policy.yaml", policy+"global: {maxFileLines: 1}\n")
-	h := newHub(t, true)
 	h.tool("write", `{"type":"object"}`, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		s.write("architecture-policy.yaml", policy)
 		return hubSays("written")(ctx, request)

@@ -16,8 +16,6 @@ import (
 	memory "github.com/lintel/lintel/modules/memory/contract"
 )
 
-func init() { commands = append(commands, memoryCommand) }
-
 type memorySettings = memory.Settings
 
 func (s site) notes(redact func(string) string) notes.Store {

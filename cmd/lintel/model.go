@@ -16,8 +16,6 @@ import (
 	providers "github.com/lintel/lintel/modules/model/domain"
 )
 
-func init() { commands = append(commands, loginCommand, modelsCommand) }
-
 func (s site) modelDirectory(set settings) models.Directory {
 	set.LocalServers = cmp.Or(set.LocalServers, providers.UsualServers)
 	return models.Directory{Settings: set.modelSettings, Home: s.home, Getenv: os.Getenv, Transport: func(why string) http.RoundTripper {

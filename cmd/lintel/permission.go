@@ -10,8 +10,6 @@ import (
 	permission "github.com/lintel/lintel/modules/permission/contract"
 )
 
-func init() { commands = append(commands, execpolicyCommand) }
-
 func (r rig) judge() (permission.Judge, error) {
 	project, err := r.loader.Project()
 	if err != nil {

@@ -16,8 +16,6 @@ import (
 	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 )
 
-func init() { commands = append(commands, pluginCommand) }
-
 func (s site) plugins() bundles.Store { return bundles.Store{Home: s.home} }
 
 // pluginServers maps the name of each plugin that has MCP servers to JSON of the form {"mcpServers": {...}}.

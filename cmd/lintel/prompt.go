@@ -12,8 +12,6 @@ import (
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-func init() { commands = append(commands, skillsCommand) }
-
 func (s site) promptSources() prompts.Sources {
 	from := prompts.Sources{Dir: s.dir, Home: s.home}
 	if user, err := os.UserHomeDir(); err == nil {

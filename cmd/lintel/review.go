@@ -15,8 +15,6 @@ import (
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-func init() { commands = append(commands, reviewCommand) }
-
 func (a *assembly) reviewTool() tools.Tool {
 	return reviews.Tool(reviews.Ground{
 		Box: a.sandbox, Run: a.runAgent, Home: a.home, ContextWindow: a.kit.Model.Info().ContextWindow,

@@ -16,8 +16,6 @@ import (
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
-func init() { commands = append(commands, sandboxCommand, doctorCommand, auditCommand) }
-
 func (s site) scope(set settings) sandbox.Scope {
 	return sandbox.Scope{Workspace: s.dir, Home: s.home, Secrets: s.providerKeys(set), Settings: set.sandboxSettings}
 }

@@ -17,8 +17,6 @@ import (
 	schedule "github.com/lintel/lintel/modules/schedule/contract"
 )
 
-func init() { commands = append(commands, scheduleCommand) }
-
 func planner(home string) schedule.Planner {
 	return planning.New(schedules.Ledger(filepath.Join(home, "schedules")))
 }

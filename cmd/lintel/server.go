@@ -15,8 +15,6 @@ import (
 	server "github.com/lintel/lintel/modules/server/contract"
 )
 
-func init() { commands = append(commands, serverCommand) }
-
 // hub starts an engine that clients can share. Stop ends its turns and then its connections.
 func (o *options) hub(at site) (hub server.Hub, stop func() error) {
 	engine := o.engine(at)

@@ -13,8 +13,6 @@ import (
 	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
-func init() { commands = append(commands, threadsCommand, replayCommand, exportCommand) }
-
 func (s site) store() storage.Store { return stores.New(s.home) }
 
 func (s site) threadConsole() stores.Console {

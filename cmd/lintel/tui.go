@@ -19,14 +19,12 @@ import (
 
 type tuiSettings = tui.Settings
 
-func init() {
-	commands = append(commands,
-		func(o *options) *cobra.Command {
-			return o.opensTUI(&cobra.Command{Use: "resume [ID|--last] [PROMPT]", Short: "Go on with an earlier thread, or pick one"}, tui.Resume)
-		},
-		func(o *options) *cobra.Command {
-			return o.opensTUI(&cobra.Command{Use: "fork [ID|--last] [PROMPT]", Short: "Go on in a copy of an earlier thread"}, tui.Fork)
-		})
+func resumeCommand(o *options) *cobra.Command {
+	return o.opensTUI(&cobra.Command{Use: "resume [ID|--last] [PROMPT]", Short: "Go on with an earlier thread, or pick one"}, tui.Resume)
+}
+
+func forkCommand(o *options) *cobra.Command {
+	return o.opensTUI(&cobra.Command{Use: "fork [ID|--last] [PROMPT]", Short: "Go on in a copy of an earlier thread"}, tui.Fork)
 }
 
 // opensTUI gives cmd the flags and the work of a command that opens the TUI.

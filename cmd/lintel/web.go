@@ -11,8 +11,6 @@ import (
 	web "github.com/lintel/lintel/modules/web/contract"
 )
 
-func init() { commands = append(commands, webCommand) }
-
 // webOptions are no settings, so that no repository can put the engine on the network.
 func webOptions() web.Options {
 	return web.Options{Listen: os.Getenv("LINTEL_WEB_LISTEN"), Cert: os.Getenv("LINTEL_WEB_CERT"), Key: os.Getenv("LINTEL_WEB_KEY")}

@@ -14,8 +14,6 @@ import (
 	scripting "github.com/lintel/lintel/modules/script/app"
 )
 
-func init() { commands = append(commands, workflowCommand) }
-
 type workflowFlags struct {
 	*options
 	opening     protocol.Opening

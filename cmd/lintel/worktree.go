@@ -20,8 +20,6 @@ import (
 	worktree "github.com/lintel/lintel/modules/worktree/contract"
 )
 
-func init() { commands = append(commands, worktreeCommand) }
-
 func (s site) worktrees() worktree.Store { return worktrees.New(s.home, workspaces.Walk) }
 
 // originOf gives a thread's folder or, while it is in its worktree, the folder that this is a copy of.

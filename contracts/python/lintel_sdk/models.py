@@ -1815,7 +1815,7 @@ class Workflow(TypedDict):
 
 
 class WorkflowChangedEvent(TypedDict):
-    """WorkflowChanged carries a run of this thread that has started, entered a phase, finished a step or ended."""
+    """WorkflowChanged carries a run of this thread that has started, entered a phase, printed, finished a step or ended."""
 
     method: Literal["workflow/run/changed"]
     params: "WorkflowChangedEventParams"
@@ -1826,6 +1826,8 @@ class WorkflowChangedEventParams(TypedDict):
     turnId: NotRequired[str]
     seq: NotRequired[int]
     run: "WorkflowRun"
+    printed: NotRequired[str]
+    """Printed is what the script has just printed."""
 
 
 class WorkflowPage(TypedDict):

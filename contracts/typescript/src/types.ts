@@ -1704,7 +1704,7 @@ export interface Workflow {
   script: string;
 }
 
-/** WorkflowChanged carries a run of this thread that has started, entered a phase, finished a step or ended. */
+/** WorkflowChanged carries a run of this thread that has started, entered a phase, printed, finished a step or ended. */
 export interface WorkflowChangedEvent {
   method: "workflow/run/changed";
   params: WorkflowChangedEventParams;
@@ -1715,6 +1715,8 @@ export interface WorkflowChangedEventParams {
   turnId?: string;
   seq?: number;
   run: WorkflowRun;
+  /** Printed is what the script has just printed. */
+  printed?: string;
 }
 
 /** Page is a list, or a part of one. */
