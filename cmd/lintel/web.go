@@ -13,7 +13,7 @@ import (
 
 // webOptions are no settings, so that no repository can put the engine on the network.
 func webOptions() web.Options {
-	return web.Options{Listen: os.Getenv("LINTEL_WEB_LISTEN"), Cert: os.Getenv("LINTEL_WEB_CERT"), Key: os.Getenv("LINTEL_WEB_KEY")}
+	return web.Options{Cert: os.Getenv("LINTEL_WEB_CERT"), Key: os.Getenv("LINTEL_WEB_KEY")}
 }
 
 func webCommand(opts *options) *cobra.Command {
@@ -42,7 +42,7 @@ func webCommand(opts *options) *cobra.Command {
 			return errors.Join(door.Wait(ctx), stop(), door.Close())
 		},
 	}
-	cmd.Flags().StringVar(&where.Listen, "listen", where.Listen, "listen on `HOST[:PORT]` in place of 127.0.0.1; beyond loopback, with TLS")
+	cmd.Flags().StringVar(&where.Listen, "listen", "", "listen on `HOST[:PORT]` in place of 127.0.0.1; beyond loopback, with TLS")
 	cmd.Flags().StringVar(&where.Cert, "cert", where.Cert, "use the TLS certificate in this PEM `file` in place of a self-made one")
 	cmd.Flags().StringVar(&where.Key, "key", where.Key, "the PEM `file` with that certificate's key")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "print the link without opening a browser")

@@ -121,7 +121,9 @@ func play(t *testing.T, script string, width, height int) (screens string) {
 		"architecture/read": "!notFound",
 	}}
 	launch := tui.Launch{Dir: "/shop", Connect: func(context.Context) (protocol.Client, error) { return s, nil }}
-	launch.Share = func(context.Context, string) (string, error) { return "http://host/#key", nil }
+	launch.Share = func(_ context.Context, _, where string) (link, fingerprint string, local bool, err error) {
+		return map[string]string{"": "http://127.0.0.1/#key", "lan": "https://host/#key"}[where], map[string]string{"lan": "AB:CD"}[where], where == "", nil
+	}
 	bound, err := keys.Bind(nil)
 	ctx, stop := context.WithCancel(t.Context())
 	// The lexers' regular expressions keep a clock running for a while.

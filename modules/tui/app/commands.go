@@ -56,7 +56,7 @@ func (u *ui) commands() []command {
 		{"mcp", "Show the MCP servers", openThread, u.showServers},
 	}
 	if u.launch.Share != nil {
-		all = append(all, command{"remote", "Follow this thread on another device", openThread, u.share})
+		all = append(all, command{"remote", "Share with a browser; lan for a phone", openThread, u.share})
 	}
 	all = append(all,
 		command{"copy", "Copy the last reply", nothing, u.copyReply},

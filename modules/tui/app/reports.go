@@ -117,19 +117,3 @@ func (u *ui) export(name string) {
 		return func() { u.transcript.note("Wrote " + u.desk.Tilde(name)) }
 	})
 }
-
-func (u *ui) share(string) {
-	id := u.session.thread.ID
-	u.link.later(func() func() {
-		link, err := u.launch.Share(u.link.ctx, id)
-		if err != nil {
-			return func() { u.transcript.fail(err) }
-		}
-		return func() {
-			look := u.look()
-			u.transcript.add(look.Note("Whoever has this link can act in your name. It works until you leave."))
-			u.transcript.add(look.QR(link))
-			u.transcript.add([]text.Line{text.Row(text.Accent.Of(link))})
-		}
-	})
-}

@@ -20,8 +20,10 @@ type Settings struct {
 // Connect reaches the engine. It is called once, after the first screen is drawn. The interface closes the client.
 type Connect func(ctx context.Context) (protocol.Client, error)
 
-// Share gives a link at which another device can follow a thread. ctx lasts as long as the interface.
-type Share func(ctx context.Context, threadID string) (link string, err error)
+// Share gives a link at which a browser can follow a thread. where is an address to listen on, "lan" for all
+// of the machine's, or "off", which gives no link. An empty one keeps the present place, at first loopback.
+// A local link opens only on this machine. fingerprint is the SHA-256 of the certificate, if that is self-made.
+type Share func(ctx context.Context, threadID, where string) (link, fingerprint string, local bool, err error)
 
 // Start says how the first thread is opened.
 type Start int

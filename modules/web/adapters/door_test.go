@@ -144,10 +144,10 @@ func TestKeepsItsPortAndNotItsSecret(t *testing.T) {
 
 func TestSharerOpensOnceAndHangsUp(t *testing.T) {
 	sharer := doors.NewSharer(web.Options{}, func() (string, http.Handler) { return t.TempDir(), engine })
-	one, err := sharer.Share(t.Context(), "one")
+	one, _, local, err := sharer.Share(t.Context(), "one", "")
 	must(t, err)
-	two, err := sharer.Share(t.Context(), "two")
-	if must(t, err); strings.TrimSuffix(one, "#one") != strings.TrimSuffix(two, "#two") {
+	two, _, _, err := sharer.Share(t.Context(), "two", "")
+	if must(t, err); strings.TrimSuffix(one, "#one") != strings.TrimSuffix(two, "#two") || !local {
 		t.Error(one, two)
 	}
 	link, err := url.Parse(one)
@@ -158,6 +158,30 @@ func TestSharerOpensOnceAndHangsUp(t *testing.T) {
 	if _, _, err := socket.Read(t.Context()); err == nil || socket.Subprotocol() != "lintel" {
 		t.Error(err, socket.Subprotocol())
 	}
+}
+
+func TestSharerMoves(t *testing.T) {
+	home := t.TempDir()
+	sharer := doors.NewSharer(web.Options{}, func() (string, http.Handler) { return home, engine })
+	share := func(where string) opened {
+		shared, _, _, err := sharer.Share(t.Context(), "T", where)
+		must(t, err)
+		link, err := url.Parse(shared)
+		must(t, err)
+		return opened{link: link, secret: link.Query().Get("token")}
+	}
+	first := share("")
+	if _, _, _, err := sharer.Share(t.Context(), "T", "8443"); err == nil || share("").secret != first.secret {
+		t.Error("a slip ended the link, or was taken:", err)
+	}
+	moved := share("127.0.0.1")
+	if moved.link.Host != first.link.Host || moved.ask(t, "POST /session", "Authorization", "Bearer "+first.secret).status != 401 {
+		t.Error("the port changed, or the old secret holds:", first.link, moved.link)
+	}
+	if share("").secret != moved.secret || share("off").secret != "" || share("").secret == moved.secret {
+		t.Error("a link must last until off, and no longer")
+	}
+	must(t, sharer.Close())
 }
 
 func TestUsersCertificate(t *testing.T) {

@@ -15,17 +15,37 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// listen also gives the names by which browsers reach the listener, the likeliest first.
-func listen(address, folder string) (net.Listener, []string, error) {
-	host, port, err := net.SplitHostPort(address)
+func split(address string) (host, port string, err error) {
+	host, port, err = net.SplitHostPort(address)
 	if err != nil {
 		host, port = strings.Trim(address, "[]"), ""
 	}
 	_, err = strconv.ParseUint(cmp.Or(port, "0"), 10, 16)
 	if err != nil || net.ParseIP(host) == nil && (strings.ContainsAny(host, ":/ ") || host != "" && strings.Trim(host, "0123456789.") == "") {
-		return nil, nil, protocol.Errorf(protocol.CodeInvalid, "cannot listen on %q: give HOST, HOST:PORT or :PORT, such as 0.0.0.0:8443", address)
+		return "", "", protocol.Errorf(protocol.CodeInvalid, "cannot listen on %q: give HOST, HOST:PORT or :PORT, such as 0.0.0.0:8443", address)
 	}
-	host = cmp.Or(host, "127.0.0.1")
+	return cmp.Or(host, "127.0.0.1"), port, nil
+}
+
+// canListen checks that an address has a host of this machine, whether or not its port is free.
+func canListen(address string) error {
+	host, _, err := split(address)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	if err != nil {
+		return protocol.Errorf(protocol.CodeInvalid, "give lan, off or an address of this machine: %v", err)
+	}
+	return listener.Close()
+}
+
+// listen also gives the names by which browsers reach the listener, the likeliest first.
+func listen(address, folder string) (net.Listener, []string, error) {
+	host, port, err := split(address)
+	if err != nil {
+		return nil, nil, err
+	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, nil, fmt.Errorf("create the page's state folder: %w", err)
 	}

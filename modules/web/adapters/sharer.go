@@ -2,19 +2,20 @@ package adapters
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"sync"
 
 	web "github.com/lintel/lintel/modules/web/contract"
 )
 
-// Sharer opens one door, when a thread is first shared.
+// Sharer keeps at most one door, which it opens when a thread is shared.
 type Sharer struct {
-	options web.Options
-	engine  func() (home string, rpc http.Handler)
+	engine func() (home string, rpc http.Handler)
 
-	mu   sync.Mutex
-	door *Door
+	mu      sync.Mutex
+	options web.Options
+	door    *Door
 }
 
 // NewSharer does no work. The function engine gives Open's arguments when they are needed.
@@ -22,36 +23,53 @@ func NewSharer(options web.Options, engine func() (home string, rpc http.Handler
 	return &Sharer{options: options, engine: engine}
 }
 
-// Share gives the link to a thread. The link is all that the user sees, so it also holds the fingerprint
-// of a self-made certificate.
-func (s *Sharer) Share(ctx context.Context, threadID string) (string, error) {
+// Share gives the link to a thread. where is an address, "lan", "off", or empty for the present place. A move
+// ends the earlier links, unless its address is not this machine's.
+func (s *Sharer) Share(ctx context.Context, threadID, where string) (link, fingerprint string, local bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := ctx.Err(); err != nil {
-		return "", err
+		return "", "", false, err
 	}
-	if s.door == nil {
-		home, rpc := s.engine()
-		door, err := Open(s.options, home, rpc)
-		if err != nil {
-			return "", err
+	switch where {
+	case "off":
+		return "", "", false, s.shut()
+	case "lan":
+		where = "0.0.0.0"
+	}
+	if s.door == nil || where != "" && where != s.options.Listen {
+		// The old door goes first, since the new one wants its port.
+		if err := canListen(where); err != nil {
+			return "", "", false, err
 		}
-		s.door = door
+		if err := s.shut(); err != nil {
+			return "", "", false, err
+		}
+		home, rpc := s.engine()
+		s.options.Listen = where
+		if s.door, err = Open(s.options, home, rpc); err != nil {
+			return "", "", false, fmt.Errorf("nothing is shared now: %w", err)
+		}
 	}
-	link := s.door.link(s.door.guard.secret)
-	if s.door.fingerprint != "" {
-		link.RawQuery += "&sha256=" + s.door.fingerprint
-	}
-	link.Fragment = threadID
-	return link.String(), nil
+	address := s.door.link(s.door.guard.secret)
+	address.Fragment = threadID
+	return address.String(), s.door.fingerprint, s.door.local, nil
 }
 
-// Close closes the door, if one was opened.
+// Close closes the door, if one is open.
 func (s *Sharer) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.shut()
+}
+
+// shut returns once the port is free.
+func (s *Sharer) shut() error {
 	if s.door == nil {
 		return nil
 	}
-	return s.door.Close()
+	err := s.door.Close()
+	<-s.door.failed
+	s.door = nil
+	return err
 }

@@ -59,7 +59,7 @@ func atBothSizes(t *testing.T, script func() scripted.Script, test func(*testing
 			must(t, os.CopyFS(work, os.DirFS(filepath.Join(programs.Root(t), "examples", "shop"))))
 			must(t, os.WriteFile(filepath.Join(work, "release-check.sh"), []byte("echo signature ok\necho release check passed\n"), 0o600))
 			must(t, os.WriteFile(filepath.Join(home, "config.yaml"), fmt.Appendf(nil, settings, model.URL()), 0o600))
-			pane := tmux.Start(t, work, 130, 50, "LINTEL_HOME="+home, "LINTEL_LOCAL_SERVERS=none", "LINTEL_WEB_LISTEN=", "PATH="+programs.Dir(t)+":"+os.Getenv("PATH"))
+			pane := tmux.Start(t, work, 130, 50, "LINTEL_HOME="+home, "LINTEL_LOCAL_SERVERS=none", "PATH="+programs.Dir(t)+":"+os.Getenv("PATH"))
 			test(t, shop{pane, t, work, size})
 		})
 	}

@@ -9,10 +9,14 @@ import (
 )
 
 // QR draws a link for a camera, two modules to a cell, or gives nothing if that does not fit.
-func (l Look) QR(link string) (lines []text.Line) {
-	const border = 2
+func (l Look) QR(link string, height int) (lines []text.Line) {
 	code, err := qr.Encode(link, qr.L)
-	if err != nil || code.Size+2*border > l.Width {
+	if err != nil {
+		return nil
+	}
+	// The standard asks for a border of four modules. Cameras make do with less.
+	border := min(4, (min(l.Width, 2*height)-code.Size)/2)
+	if border < 1 {
 		return nil
 	}
 	blocks := map[[2]bool]string{{false, false}: " ", {true, false}: "▀", {false, true}: "▄", {true, true}: "█"}
