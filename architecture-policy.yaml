@@ -30,7 +30,7 @@ modules:
   - id: permission
     roots: [modules/permission]
     managed: true
-    requires: [protocol]
+    requires: [protocol, disk]
     publicEntrypoints: [modules/permission/contract]
     layers: *layers
     layerOrder: *order
@@ -54,7 +54,7 @@ modules:
   - id: checkpoint
     roots: [modules/checkpoint]
     managed: true
-    requires: [protocol, patch, workspace]
+    requires: [protocol, patch, workspace, disk]
     publicEntrypoints: [modules/checkpoint/contract]
     layers: *layers
     layerOrder: *order
@@ -65,6 +65,11 @@ modules:
     publicEntrypoints: [modules/workspace/contract]
     layers: *layers
     layerOrder: *order
+
+  - id: disk
+    roots: [modules/disk]
+    managed: true
+    publicEntrypoints: [modules/disk/contract]
 
   - id: server
     roots: [modules/server]
@@ -77,7 +82,7 @@ modules:
   - id: schedule
     roots: [modules/schedule]
     managed: true
-    requires: [protocol, tools]
+    requires: [protocol, tools, disk]
     publicEntrypoints: [modules/schedule/contract]
     layers: *layers
     layerOrder: *order
@@ -85,7 +90,7 @@ modules:
   - id: memory
     roots: [modules/memory]
     managed: true
-    requires: [protocol, tools, prompt]
+    requires: [protocol, tools, prompt, disk]
     publicEntrypoints: [modules/memory/contract]
     layers: *layers
     layerOrder: *order
@@ -101,7 +106,7 @@ modules:
   - id: model
     roots: [modules/model]
     managed: true
-    requires: [protocol]
+    requires: [protocol, disk]
     publicEntrypoints: [modules/model/contract]
     layers: *layers
     layerOrder: *order
@@ -117,7 +122,7 @@ modules:
   - id: governance
     roots: [modules/governance]
     managed: true
-    requires: [protocol, archcheck, tools, patch, prompt]
+    requires: [protocol, archcheck, tools, patch, prompt, disk]
     publicEntrypoints: [modules/governance/contract]
     layers: *layers
     layerOrder: *order
@@ -133,7 +138,7 @@ modules:
   - id: config
     roots: [modules/config]
     managed: true
-    requires: [protocol]
+    requires: [protocol, disk]
     publicEntrypoints: [modules/config/contract]
     layers: *layers
     layerOrder: *order
@@ -149,7 +154,7 @@ modules:
   - id: plugins
     roots: [modules/plugins]
     managed: true
-    requires: [protocol]
+    requires: [protocol, disk]
     publicEntrypoints: [modules/plugins/contract]
     layers: *layers
     layerOrder: *order
@@ -173,7 +178,7 @@ modules:
   - id: worktree
     roots: [modules/worktree]
     managed: true
-    requires: [protocol, tools, patch, workspace]
+    requires: [protocol, tools, patch, workspace, disk]
     publicEntrypoints: [modules/worktree/contract]
     layers: *layers
     layerOrder: *order
@@ -181,7 +186,7 @@ modules:
   - id: mcp
     roots: [modules/mcp]
     managed: true
-    requires: [protocol, tools, sandbox, permission]
+    requires: [protocol, tools, sandbox, permission, disk]
     publicEntrypoints: [modules/mcp/contract]
     layers: *layers
     layerOrder: *order
@@ -189,7 +194,7 @@ modules:
   - id: script
     roots: [modules/script]
     managed: true
-    requires: [protocol, agent, tools, sandbox, subagent]
+    requires: [protocol, agent, tools, sandbox, subagent, disk]
     publicEntrypoints: [modules/script/contract]
     layers: *layers
     layerOrder: *order
@@ -229,7 +234,7 @@ modules:
   - id: archcheck
     roots: [tools/archcheck]
     managed: true
-    requires: [protocol]
+    requires: [protocol, disk]
     publicEntrypoints: [tools/archcheck/contract]
     layers: *layers
     layerOrder: *order
@@ -265,3 +270,4 @@ global:
   exclude: [examples]        # separate Go modules, with policies of their own
   domainIO:
     layers: [domain, app]
+    forbid: [github.com/lintel/lintel/modules/disk/contract]

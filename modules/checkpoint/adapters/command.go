@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/modules/checkpoint/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 // command makes sure of a snapshot, and notes the time in which commands run.
@@ -15,7 +16,7 @@ func (t *turn) command(ctx context.Context) (done func(), err error) {
 		err = t.awaitScan(ctx)
 	}
 	if err == nil && !t.baseKept && !t.ending {
-		err = replace(t.journal.basePath(), t.base.Encode())
+		err = disk.Replace(t.journal.basePath(), t.base.Encode(), disk.Unsynced)
 	}
 	if t.baseKept = err == nil; err != nil || t.ending {
 		return func() {}, err

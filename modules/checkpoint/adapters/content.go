@@ -2,15 +2,14 @@ package adapters
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"sync/atomic"
 
 	"github.com/lintel/lintel/modules/checkpoint/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 )
 
@@ -47,7 +46,7 @@ func (c *content) put(file *patch.File) (domain.State, error) {
 		return state, nil
 	}
 	c.added.Add(int64(len(file.Data)))
-	return state, replace(path, file.Data)
+	return state, disk.Replace(path, file.Data, disk.Unsynced)
 }
 
 // get gives nil for a state without content.
@@ -60,27 +59,4 @@ func (c *content) get(state domain.State) (*patch.File, error) {
 		err = fmt.Errorf("%s is damaged", c.path(state.Hash))
 	}
 	return &patch.File{Data: data, Mode: state.Mode}, err
-}
-
-// replace writes a private file whole or not at all.
-func replace(path string, data []byte) error {
-	staged, err := stage(path, data)
-	if err != nil {
-		return err
-	}
-	return os.Rename(staged, path)
-}
-
-func stage(path string, data []byte) (string, error) {
-	staged := fmt.Sprintf("%s.%x.tmp", path, rand.Uint64())
-	err := os.WriteFile(staged, data, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			err = os.WriteFile(staged, data, 0o600)
-		}
-	}
-	if err != nil {
-		_ = os.Remove(staged)
-	}
-	return staged, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/modules/checkpoint/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 // abandoned is how long the checkpoints of a workspace outlast its last change.
@@ -123,7 +124,7 @@ func (s *store) forget(keys []key, undos []undo) error {
 		}
 		return true
 	})
-	if err := replace(s.path("pruned"), []byte(horizon)); err != nil {
+	if err := disk.Replace(s.path("pruned"), []byte(horizon), disk.Unsynced); err != nil {
 		return err
 	}
 	for _, k := range keys {
@@ -135,7 +136,7 @@ func (s *store) forget(keys []key, undos []undo) error {
 	if err != nil {
 		return err
 	}
-	return replace(s.path("undone"), data)
+	return disk.Replace(s.path("undone"), data, disk.Unsynced)
 }
 
 // removeAbandoned does what it can; what remains is tried again next time.

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lintel/lintel/modules/checkpoint/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	workspace "github.com/lintel/lintel/modules/workspace/contract"
 )
@@ -63,7 +64,7 @@ func (s *store) snapshot(ctx context.Context, roots []domain.Path, previous doma
 	if len(c.unread) == 0 && len(c.entries) == len(previous.Entries) {
 		return taken, nil
 	}
-	return taken, replace(s.path("index"), taken.Encode())
+	return taken, disk.Replace(s.path("index"), taken.Encode(), disk.Unsynced)
 }
 
 func (c *scan) walk(ctx context.Context, root string) error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/checkpoint/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 )
 
@@ -193,11 +194,14 @@ func (s *store) commit(steps []domain.Step, undos []undo) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	staged, err := stage(s.path("undone"), data)
+	draft, err := disk.NewDraft(s.dir)
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(staged)
+	defer draft.Discard()
+	if err := draft.Fill(data, disk.Unsynced); err != nil {
+		return nil, err
+	}
 	notes, err := s.restore(steps)
 	if refusal, ok := errors.AsType[*patch.Refusal](err); ok {
 		return nil, protocol.Errorf(protocol.CodeConflict, "%s", refusal.Reason)
@@ -205,7 +209,7 @@ func (s *store) commit(steps []domain.Step, undos []undo) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return notes, os.Rename(staged, s.path("undone"))
+	return notes, draft.Commit(s.path("undone"))
 }
 
 // names lists the first few of some paths.

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	config "github.com/lintel/lintel/modules/config/contract"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 // Trust hashes the content that the user was shown, whatever the disk holds by now.
@@ -20,7 +20,7 @@ func (l loader) Trust(project config.Project) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(path, digest(project.Files)+"\n"+project.Root+"\n"); err != nil {
+	if err := disk.Replace(path, []byte(digest(project.Files)+"\n"+project.Root+"\n"), disk.Synced); err != nil {
 		return fmt.Errorf("record trust in %s: %w", project.Root, err)
 	}
 	return nil
@@ -52,21 +52,4 @@ func digest(files map[string][]byte) string {
 		hash.Write(files[name])
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
-}
-
-// replaceFile writes a private file that readers see whole or not at all.
-func replaceFile(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

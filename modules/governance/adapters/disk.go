@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
 
@@ -144,12 +145,5 @@ func (d Disk) Hold(root string, rules *archcheck.Rules) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temporary := fmt.Sprintf("%s.%d.%p", path, os.Getpid(), rules)
-	if err := os.WriteFile(temporary, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
+	return disk.Replace(path, data, disk.Unsynced)
 }

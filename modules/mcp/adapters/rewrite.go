@@ -2,13 +2,14 @@ package adapters
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 // rewrite replaces a private file, whole or not at all, while no other process does. The new content
@@ -28,19 +29,17 @@ func rewrite(ctx context.Context, path string, content func() ([]byte, error)) e
 		path = target
 	}
 	// The file is opened first: content may use up a token, which must then not be lost.
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	draft, err := disk.NewDraft(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	defer draft.Discard()
 	data, err := content()
 	if err != nil {
-		file.Close()
 		return err
 	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := draft.Fill(data, disk.Synced); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return draft.Commit(path)
 }

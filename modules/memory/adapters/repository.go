@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 // format is the version of the repository's layout, as its file FORMAT states it.
@@ -44,16 +45,15 @@ func (r repository) write(name, text string) error {
 	if err := os.MkdirAll(filepath.Dir(r.path(name)), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(r.path("state"), "draft-")
+	draft, err := disk.NewDraft(r.path("state"))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(text)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	defer draft.Discard()
+	if err := draft.Fill([]byte(text), disk.Synced); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), r.path(name))
+	return draft.Commit(r.path(name))
 }
 
 // exists refuses a format that it does not know.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/model/domain"
 )
 
@@ -128,15 +129,7 @@ func (d Directory) writeFile(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(d.Home, name+".*")
-	if err == nil {
-		defer os.Remove(file.Name())
-		_, err = file.Write(append(data, '\n'))
-		if err = errors.Join(err, file.Close()); err == nil {
-			err = os.Rename(file.Name(), filepath.Join(d.Home, name))
-		}
-	}
-	if err != nil {
+	if err := disk.Replace(filepath.Join(d.Home, name), append(data, '\n'), disk.Synced); err != nil {
 		return fmt.Errorf("write %s: %w", filepath.Join(d.Home, name), err)
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/permission/domain"
 )
 
@@ -66,24 +67,12 @@ func readFiles(paths []string) ([]domain.RuleFile, error) {
 // Save gives each rule a file of its own, named by its content and renamed into place. So processes need
 // no lock, a crash tears nothing, and a file that the user wrote is never touched.
 func (s store) Save(rule string) error {
-	if err := os.MkdirAll(s.folder(), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(s.folder(), ".saving-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(rule + "\n")
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
 	sum := sha256.Sum256([]byte(rule))
 	for name := fmt.Sprintf("always-%x", sum[:6]); ; name += "+" {
 		target := filepath.Join(s.folder(), name+".rules")
 		old, err := os.ReadFile(target)
 		if errors.Is(err, fs.ErrNotExist) {
-			return os.Rename(file.Name(), target)
+			return disk.Replace(target, []byte(rule+"\n"), disk.Synced)
 		}
 		if err != nil || string(old) == rule+"\n" {
 			return err

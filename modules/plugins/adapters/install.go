@@ -19,6 +19,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	plugins "github.com/lintel/lintel/modules/plugins/contract"
 	"github.com/lintel/lintel/modules/plugins/domain"
 )
@@ -252,8 +253,5 @@ func (s Store) amend(change func(domain.Lock) error) error {
 		return err
 	}
 	data, _ := json.MarshalIndent(lock, "", " ") // it holds only plain values
-	if err := os.WriteFile(s.lockPath()+".new", append(data, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(s.lockPath()+".new", s.lockPath())
+	return disk.Replace(s.lockPath(), append(data, '\n'), disk.Synced)
 }

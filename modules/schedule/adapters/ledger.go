@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/schedule/app"
 )
 
@@ -71,24 +72,12 @@ func (l Ledger) Change(edit func([]app.Entry) ([]app.Entry, error)) error {
 	}
 	after, err := json.MarshalIndent(content{version, entries}, "", "  ")
 	if err == nil && !bytes.Equal(before, after) {
-		err = l.store(after)
+		err = disk.Replace(l.path(listFile), after, disk.Synced)
 	}
 	if err != nil {
 		return fmt.Errorf("save the schedules: %w", err)
 	}
 	return nil
-}
-
-func (l Ledger) store(text []byte) error {
-	draft, err := os.OpenFile(l.path("list.new"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(text)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), l.path(listFile))
 }
 
 // Hold implements app.Ledger.

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/script/domain"
 )
 
@@ -53,7 +54,7 @@ func (j Journals) Create(first domain.Record) (string, error) {
 	id := uuid.Must(uuid.NewV7()).String() // they sort by time
 	line, err := json.Marshal(first)
 	if err == nil {
-		err = writeWhole(filepath.Join(j.folder(), id+journalFile), append(line, '\n'))
+		err = disk.Replace(filepath.Join(j.folder(), id+journalFile), append(line, '\n'), disk.Synced)
 	}
 	if err != nil {
 		return "", fmt.Errorf("start a journal: %w", err)

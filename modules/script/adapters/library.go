@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/script/domain"
 )
 
@@ -103,7 +104,7 @@ func (l Library) Find(name string) (protocol.Workflow, error) {
 
 // Save implements app.Library.
 func (l Library) Save(name, source string) error {
-	if err := writeWhole(l.path(name+extension), []byte(source)); err != nil {
+	if err := disk.Replace(l.path(name+extension), []byte(source), disk.Synced); err != nil {
 		return fmt.Errorf("save the workflow %s: %w", name, err)
 	}
 	return nil
@@ -117,25 +118,8 @@ func (l Library) Approved(source string) bool {
 
 // Approve implements app.Library.
 func (l Library) Approve(source string) error {
-	if err := writeWhole(l.path("approved", domain.Digest(source)), nil); err != nil {
+	if err := disk.Replace(l.path("approved", domain.Digest(source)), nil, disk.Synced); err != nil {
 		return fmt.Errorf("record the approval: %w", err)
 	}
 	return nil
-}
-
-// writeWhole leaves the old file or the new one, whenever the process dies.
-func writeWhole(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -7,6 +7,7 @@
 package adapters
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -20,6 +21,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	workspace "github.com/lintel/lintel/modules/workspace/contract"
 	worktree "github.com/lintel/lintel/modules/worktree/contract"
 )
@@ -97,14 +99,19 @@ func (s store) load(prefix string) (*record, error) {
 
 // save uses gob, since a file's name need not be UTF-8.
 func (s store) save(r *record) error {
-	file, err := os.CreateTemp(s.kept(r.ID, ""), "record-")
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(r); err != nil {
+		return err
+	}
+	draft, err := disk.NewDraft(s.kept(r.ID, ""))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(gob.NewEncoder(file).Encode(r), file.Sync(), file.Close()); err != nil {
+	defer draft.Discard()
+	if err := draft.Fill(data.Bytes(), disk.Synced); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), s.kept(r.ID, "record"))
+	return draft.Commit(s.kept(r.ID, "record"))
 }
 
 func isMissing(err error) bool {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	whole "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/tools/archcheck/app"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
@@ -76,14 +77,13 @@ func replaceFile(file string, content []byte, mode fs.FileMode) error {
 	if info, err := os.Stat(file); err == nil {
 		mode = info.Mode().Perm()
 	}
-	temp, err := os.CreateTemp(filepath.Dir(file), ".archcheck-*")
+	draft, err := whole.NewDraft(filepath.Dir(file))
 	if err == nil {
-		defer os.Remove(temp.Name())
-		_, err = temp.Write(content)
-		err = errors.Join(err, temp.Chmod(mode), temp.Close())
+		defer draft.Discard()
+		err = errors.Join(draft.Chmod(mode), draft.Fill(content, whole.Unsynced))
 	}
 	if err == nil {
-		err = os.Rename(temp.Name(), file)
+		err = draft.Commit(file)
 	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", file, err)
