@@ -37,7 +37,7 @@ func (u *uplink) close() (err error) {
 	return err
 }
 
-// connect is called once, after the first screen is drawn.
+// connect is a tui.Connect.
 func (o *options) connect(ctx context.Context, u *uplink) (protocol.Client, error) {
 	if u.remote != "" {
 		return o.dial(ctx, u)

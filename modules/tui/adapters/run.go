@@ -3,6 +3,7 @@ package adapters
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -43,8 +44,17 @@ func Run(ctx context.Context, launch tui.Launch) error {
 	context.AfterFunc(ctx, stop)
 
 	t := newTerminal(tty, set, os.Getenv)
+	abandon := func() error { return nil }
+	if launch.Remote != "" {
+		// ssh may ask for a password or about a host's key, which needs the terminal as the shell left it.
+		client, err := launch.Connect(ctx)
+		if err != nil {
+			return err
+		}
+		launch.Connect, abandon = func(context.Context) (protocol.Client, error) { return client, nil }, client.Close
+	}
 	if err := t.engage(); err != nil {
-		return fmt.Errorf("open the terminal: %w", err)
+		return errors.Join(fmt.Errorf("open the terminal: %w", err), abandon())
 	}
 	defer t.close()
 	return app.Run(ctx, launch, bound, t, Desk{Home: launch.Home, Dir: launch.Dir})

@@ -18,7 +18,7 @@ func (u *ui) showStatus(string) {
 		window = show.Tokens(thread.TokenUsage.ContextTokens) + " of " + show.Tokens(size) + " tokens"
 	}
 	u.transcript.add(append(look.Heading("Status", ""), look.Pairs(text.Muted, [][2]string{
-		{"thread", thread.ID}, {"name", thread.Name}, {"engine", u.launch.Remote},
+		{"thread", thread.ID}, {"name", thread.Name}, {"engine", u.engine()},
 		{"folder", strings.Join(append([]string{u.desk.Tilde(thread.Cwd)}, thread.AddDirs...), "\n")},
 		{"model", thread.Model}, {"effort", thread.Effort}, {"mode", string(thread.Mode)},
 		{"sandbox", string(thread.Sandbox)}, {"approval", string(thread.ApprovalPolicy)}, {"context", window},

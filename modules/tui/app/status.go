@@ -50,8 +50,16 @@ func (u *ui) notify(message string) {
 	}
 }
 
+// engine is the address of a remote engine as it may be shown.
+func (u *ui) engine() string {
+	if address, query, _ := strings.Cut(u.launch.Remote, "?"); strings.Contains(query, "token=") {
+		return address
+	}
+	return u.launch.Remote
+}
+
 func (u *ui) banner() []text.Line {
-	return text.Row(text.Accent.Bold("Lintel"), text.Muted.Of("  "+cmp.Or(u.launch.Remote, u.desk.Tilde(u.launch.Dir)))).Wrap(u.look().Width, text.Accent.Of("┏┓ "))
+	return text.Row(text.Accent.Bold("Lintel"), text.Muted.Of("  "+cmp.Or(u.engine(), u.desk.Tilde(u.launch.Dir)))).Wrap(u.look().Width, text.Accent.Of("┏┓ "))
 }
 
 // farewell is left to the terminal to wrap, so that the command can be copied.
@@ -61,9 +69,13 @@ func (u *ui) farewell() []text.Line {
 	}
 	command := "lintel resume " + u.session.thread.ID
 	if u.launch.Remote != "" {
-		command += " --remote '" + strings.ReplaceAll(u.launch.Remote, "'", `'\''`) + "'"
+		command += " --remote '" + strings.ReplaceAll(u.engine(), "'", `'\''`) + "'"
 	}
-	return []text.Line{{}, text.Row(text.Muted.Of("To go on with this thread:")), text.Row(text.Accent.Of(command))}
+	lead := "To go on with this thread:"
+	if u.engine() != u.launch.Remote {
+		lead = "To go on with this thread, add the token to the address in:"
+	}
+	return []text.Line{{}, text.Row(text.Muted.Of(lead)), text.Row(text.Accent.Of(command))}
 }
 
 // watcher says who owns the turn, if this client does not.

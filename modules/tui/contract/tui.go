@@ -17,7 +17,8 @@ type Settings struct {
 	Notifications string `json:"notifications"`
 }
 
-// Connect reaches the engine. It is called once, after the first screen is drawn. The interface closes the client.
+// Connect reaches the engine. It is called once: after the first screen is drawn, or for a remote engine before,
+// while ssh can still ask on the terminal. The interface closes the client.
 type Connect func(ctx context.Context) (protocol.Client, error)
 
 // Share gives a link at which a browser can follow a thread. where is an address to listen on, "lan" for all
@@ -41,7 +42,7 @@ type Launch struct {
 	Connect  Connect
 	// Share may be nil, which leaves /remote out.
 	Share Share
-	// Remote is the address of the engine, if that is not in this process.
+	// Remote is the address of the engine, if that is not in this process. A token in it is never shown.
 	Remote string
 
 	// Home is the state folder, where the history of prompts is kept. Dir is the local working folder.
