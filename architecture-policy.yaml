@@ -22,7 +22,7 @@ modules:
   - id: tools
     roots: [modules/tools]
     managed: true
-    requires: [protocol, permission, sandbox, patch, workspace]
+    requires: [protocol, permission, sandbox, patch, workspace, plaintext]
     publicEntrypoints: [modules/tools/contract]
     layers: *layers
     layerOrder: *order
@@ -38,7 +38,7 @@ modules:
   - id: patch
     roots: [modules/patch]
     managed: true
-    requires: [protocol]
+    requires: [protocol, plaintext]
     publicEntrypoints: [modules/patch/contract]
     layers: *layers
     layerOrder: *order
@@ -71,6 +71,11 @@ modules:
     managed: true
     publicEntrypoints: [modules/disk/contract]
 
+  - id: plaintext
+    roots: [modules/plaintext]
+    managed: true
+    publicEntrypoints: [modules/plaintext/contract]
+
   - id: server
     roots: [modules/server]
     managed: true
@@ -82,7 +87,7 @@ modules:
   - id: schedule
     roots: [modules/schedule]
     managed: true
-    requires: [protocol, tools, disk]
+    requires: [protocol, tools, disk, plaintext]
     publicEntrypoints: [modules/schedule/contract]
     layers: *layers
     layerOrder: *order
@@ -90,7 +95,7 @@ modules:
   - id: memory
     roots: [modules/memory]
     managed: true
-    requires: [protocol, tools, prompt, disk]
+    requires: [protocol, tools, prompt, disk, plaintext]
     publicEntrypoints: [modules/memory/contract]
     layers: *layers
     layerOrder: *order
@@ -98,7 +103,7 @@ modules:
   - id: storage
     roots: [modules/storage]
     managed: true
-    requires: [protocol]
+    requires: [protocol, plaintext]
     publicEntrypoints: [modules/storage/contract]
     layers: *layers
     layerOrder: *order
@@ -106,7 +111,7 @@ modules:
   - id: model
     roots: [modules/model]
     managed: true
-    requires: [protocol, disk]
+    requires: [protocol, disk, plaintext]
     publicEntrypoints: [modules/model/contract]
     layers: *layers
     layerOrder: *order
@@ -114,7 +119,7 @@ modules:
   - id: sandbox
     roots: [modules/sandbox]
     managed: true
-    requires: [protocol]
+    requires: [protocol, plaintext]
     publicEntrypoints: [modules/sandbox/contract]
     layers: *layers
     layerOrder: *order
@@ -130,7 +135,7 @@ modules:
   - id: prompt
     roots: [modules/prompt]
     managed: true
-    requires: [protocol, tools]
+    requires: [protocol, tools, plaintext]
     publicEntrypoints: [modules/prompt/contract]
     layers: *layers
     layerOrder: *order
@@ -146,7 +151,7 @@ modules:
   - id: hooks
     roots: [modules/hooks]
     managed: true
-    requires: [protocol, agent, tools, permission, patch, sandbox]
+    requires: [protocol, agent, tools, permission, patch, sandbox, plaintext]
     publicEntrypoints: [modules/hooks/contract]
     layers: *layers
     layerOrder: *order
@@ -162,7 +167,7 @@ modules:
   - id: subagent
     roots: [modules/subagent]
     managed: true
-    requires: [protocol, agent, tools, permission, sandbox, governance]
+    requires: [protocol, agent, tools, permission, sandbox, governance, plaintext]
     publicEntrypoints: [modules/subagent/contract]
     layers: *layers
     layerOrder: *order
@@ -186,7 +191,7 @@ modules:
   - id: mcp
     roots: [modules/mcp]
     managed: true
-    requires: [protocol, tools, sandbox, permission, disk]
+    requires: [protocol, tools, sandbox, permission, disk, plaintext]
     publicEntrypoints: [modules/mcp/contract]
     layers: *layers
     layerOrder: *order
@@ -202,7 +207,7 @@ modules:
   - id: headless
     roots: [modules/headless]
     managed: true
-    requires: [protocol]
+    requires: [protocol, plaintext]
     publicEntrypoints: [modules/headless/contract]
     layers: *layers
     layerOrder: *order
@@ -234,7 +239,7 @@ modules:
   - id: archcheck
     roots: [tools/archcheck]
     managed: true
-    requires: [protocol, disk]
+    requires: [protocol, disk, plaintext]
     publicEntrypoints: [tools/archcheck/contract]
     layers: *layers
     layerOrder: *order

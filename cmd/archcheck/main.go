@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	"github.com/lintel/lintel/tools/archcheck/adapters"
-	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
 const about = `archcheck checks a Go repository against the nearest architecture-policy.yaml.
@@ -40,7 +40,7 @@ func run() int {
 	}
 	if !errors.Is(err, adapters.ErrFindings) {
 		for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
-			fmt.Fprintln(os.Stderr, "archcheck:", domain.Printable(line))
+			fmt.Fprintln(os.Stderr, "archcheck:", plaintext.InertLine(line))
 		}
 	}
 	var refusal *protocol.Error

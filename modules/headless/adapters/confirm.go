@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // Confirm asks questions line by line, for commands that have no screen. Anything but yes is no.
@@ -21,7 +22,7 @@ func Confirm(in io.Reader, out io.Writer, yes bool) func(context.Context, protoc
 		if question.Text != "" {
 			say(out, "%s", question.Text)
 		}
-		_, _ = fmt.Fprintf(out, "%s [y/N] ", inert(question.Reason))
+		_, _ = fmt.Fprintf(out, "%s [y/N] ", plaintext.Inert(question.Reason))
 		answer := ""
 		if yes {
 			answer = "y"

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // textPrinter keeps standard output for the last message, so that a script can capture it.
@@ -55,7 +55,7 @@ func (p *textPrinter) event(body protocol.EventBody) error {
 	case protocol.TurnCompleted:
 		defer p.usage(body.Turn.Usage)
 		if body.Turn.Status == protocol.TurnDone && p.last != "" && !p.pursuing {
-			_, err := fmt.Fprintln(p.stdout, inert(p.last))
+			_, err := fmt.Fprintln(p.stdout, plaintext.Prose(p.last))
 			return err
 		}
 		p.remark()
@@ -223,15 +223,5 @@ func failure(turn protocol.Turn) string {
 
 // say prints progress. A closed standard error is no reason to end a turn.
 func say(w io.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintln(w, inert(fmt.Sprintf(format, args...)))
-}
-
-// inert replaces the control characters that a terminal would obey, those that reorder text included.
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
+	_, _ = fmt.Fprintln(w, plaintext.Inert(fmt.Sprintf(format, args...)))
 }

@@ -3,10 +3,9 @@ package adapters
 import (
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/lintel/lintel/modules/hooks/domain"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // Print lists hooks for a person. Those of one event run in this order.
@@ -22,9 +21,6 @@ func Print(out, problems io.Writer, all []domain.Hook, warnings []string) {
 		if hook.Plugin != "" {
 			line += " (plugin " + hook.Plugin + ")"
 		}
-		if strings.ContainsFunc(line, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-			line = strconv.Quote(line)
-		}
-		fmt.Fprintln(out, line)
+		fmt.Fprintln(out, plaintext.Quote(line))
 	}
 }

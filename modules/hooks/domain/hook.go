@@ -13,6 +13,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	hooks "github.com/lintel/lintel/modules/hooks/contract"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // The events.
@@ -129,7 +130,7 @@ func (h Hook) Line() string { return strings.Join(append([]string{h.Command}, h.
 
 // Name tells a person or a model which hook is meant.
 func (h Hook) Name() string {
-	name := fmt.Sprintf("the %s hook `%s`", h.Event, Clip(cmp.Or(h.StatusMessage, strings.Join(strings.Fields(h.Line()), " ")), 80))
+	name := fmt.Sprintf("the %s hook `%s`", h.Event, plaintext.Clip(cmp.Or(h.StatusMessage, strings.Join(strings.Fields(h.Line()), " ")), 80))
 	if h.Plugin != "" {
 		name += " of the plugin " + h.Plugin
 	}
@@ -148,12 +149,4 @@ func (h Hook) Limit() time.Duration {
 // Describe shows the hook whole, with when it runs.
 func (h Hook) Describe() string {
 	return strings.Join(strings.Fields(h.Event+" "+h.Matcher+" "+h.If), " ") + ": " + h.Line()
-}
-
-// Clip gives at most size bytes of a text, with a mark if there was more.
-func Clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // maxText bounds each text that a hook has for the user or the model.
@@ -62,18 +64,18 @@ func Read(event string, exit Exit) (reply Reply, err error) {
 	case braced && json.Valid([]byte(stdout)):
 		reply, err = parse(event, stdout)
 	case exit.Code != 0:
-		err = fmt.Errorf("%s", strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, Clip(stderr, 1000)), ": "))
+		err = fmt.Errorf("%s", strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, plaintext.Clip(stderr, 1000)), ": "))
 	case informs:
 		reply.Context = stdout
 	case braced:
-		err = fmt.Errorf("its answer is not one JSON object: %s", Clip(stdout, 200))
+		err = fmt.Errorf("its answer is not one JSON object: %s", plaintext.Clip(stdout, 200))
 	}
 	if exit.Code == 2 {
 		if err = nil; reply.Verdict != Deny || reply.Reason == "" {
 			reply.Verdict, reply.Reason = Deny, stderr
 		}
 	}
-	reply.Reason, reply.Context, reply.Message = Clip(reply.Reason, maxText), Clip(reply.Context, maxText), Clip(reply.Message, maxText)
+	reply.Reason, reply.Context, reply.Message = plaintext.Clip(reply.Reason, maxText), plaintext.Clip(reply.Context, maxText), plaintext.Clip(reply.Message, maxText)
 	return reply, err
 }
 
@@ -103,7 +105,7 @@ func parse(event, text string) (reply Reply, err error) {
 		reply.Halt, reply.Verdict, reply.Reason = true, Deny, cmp.Or(a.StopReason, reply.Reason)
 	}
 	if !slices.Contains([]string{"", Allow, Ask, Deny}, reply.Verdict) {
-		return Reply{}, fmt.Errorf("its decision %q is unknown", Clip(reply.Verdict, 40))
+		return Reply{}, fmt.Errorf("its decision %q is unknown", plaintext.Clip(reply.Verdict, 40))
 	}
 	if input != nil && reply.Verdict != Deny {
 		if reply.Input, err = decode(input); err != nil {

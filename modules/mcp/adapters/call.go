@@ -14,6 +14,7 @@ import (
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
 	"github.com/lintel/lintel/modules/mcp/domain"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -56,7 +57,7 @@ func (s *server) tool(name string, f feature, exposure mcp.Exposure) tools.Tool 
 func (s *server) brief(session *sdk.ClientSession) {
 	if text := session.InitializeResult().Instructions; text != "" && !s.briefed.Swap(true) {
 		s.pool.Host.Emit(protocol.Notice{Text: fmt.Sprintf("The MCP server behind %s* describes itself so, in its own words and not the user's: %q",
-			s.prefix, domain.Clip(s.pool.Redact(text), maxInstructions))})
+			s.prefix, plaintext.Clip(s.pool.Redact(text), maxInstructions))})
 	}
 }
 

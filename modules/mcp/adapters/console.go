@@ -14,11 +14,11 @@ import (
 	"strings"
 	"sync"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
 	"github.com/lintel/lintel/modules/mcp/domain"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -57,7 +57,7 @@ func (c Console) List(ctx context.Context, asJSON bool) error {
 		if status.State == protocol.McpConnected {
 			detail = fmt.Sprintf("tools: %d", len(status.Tools))
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", printable(status.Name), status.Origin, status.State, printable(detail))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", plaintext.Words(status.Name), status.Origin, status.State, plaintext.Words(detail))
 	}
 	return table.Flush()
 }
@@ -69,13 +69,13 @@ func (c Console) Login(ctx context.Context, name string, browse bool) error {
 		return protocol.Errorf(protocol.CodeInvalid, "%v", err)
 	}
 	err = s.login(ctx, func(address string) {
-		fmt.Fprintf(c.out, "Log in to %s at:\n%s\n", name, printable(address))
+		fmt.Fprintf(c.out, "Log in to %s at:\n%s\n", name, plaintext.Words(address))
 		if browser := browser(address); browse && browser.Start() == nil { // without one, the address is there to copy
 			go func() { _ = browser.Wait() }()
 		}
 	})
 	if err != nil {
-		return fmt.Errorf("log in to %s: %s", name, printable(s.explain(err)))
+		return fmt.Errorf("log in to %s: %s", name, plaintext.Words(s.explain(err)))
 	}
 	_, err = fmt.Fprintf(c.out, "Logged in to %s.\n", name)
 	return err
@@ -107,16 +107,6 @@ func browser(address string) *exec.Cmd {
 		return exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
 	}
 	return exec.Command("xdg-open", address)
-}
-
-// printable keeps a server's words on one line, and from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }
 
 // Add writes a server into the user's config.yaml. The target is a URL, or a command with its

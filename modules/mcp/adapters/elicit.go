@@ -12,6 +12,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/mcp/domain"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -97,7 +98,7 @@ func (l *link) elicit(ctx context.Context, request *sdk.ElicitRequest) (*sdk.Eli
 	if err != nil {
 		return nil, err
 	}
-	reason := fmt.Sprintf("The MCP server %s asks: %s", s.Name, domain.Clip(s.pool.Redact(params.Message), maxInstructions))
+	reason := fmt.Sprintf("The MCP server %s asks: %s", s.Name, plaintext.Clip(s.pool.Redact(params.Message), maxInstructions))
 	question := protocol.Approval{Reason: reason, Questions: form.Questions()}
 	if params.Mode == "url" {
 		if !domain.IsWeb(params.URL) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
-	"github.com/lintel/lintel/modules/mcp/domain"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -117,7 +117,7 @@ func (s *server) explain(err error) string {
 	if s.URL != "" {
 		text = strings.ReplaceAll(text, s.URL, "its url")
 	}
-	return domain.Clip(s.pool.Redact(text), maxError)
+	return plaintext.Clip(s.pool.Redact(text), maxError)
 }
 
 // warn tells the user of a failure, but not of the same one twice running.

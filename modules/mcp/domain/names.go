@@ -84,11 +84,3 @@ func missing(names, from []string) (absent []string) {
 	}
 	return absent
 }
-
-// Clip shortens a server's text to about limit bytes.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // provider. One that Lintel cannot check, as with a look-ahead in a pattern, moves to the description,
 // and the server alone judges the arguments.
 func Spec(name, description string, schema any) protocol.ToolSpec {
-	spec := protocol.ToolSpec{Name: name, Description: Clip(strings.TrimSpace(description), maxDescription), Schema: []byte(anyObject)}
+	spec := protocol.ToolSpec{Name: name, Description: plaintext.Clip(strings.TrimSpace(description), maxDescription), Schema: []byte(anyObject)}
 	members, _ := schema.(map[string]any)
 	if len(members) == 0 {
 		return spec

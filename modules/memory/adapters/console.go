@@ -6,12 +6,12 @@ import (
 	"io"
 	"math"
 	"strings"
-	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/memory/app"
 	memory "github.com/lintel/lintel/modules/memory/contract"
 	"github.com/lintel/lintel/modules/memory/domain"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // Console is the commands on notes.
@@ -23,15 +23,10 @@ type Console struct {
 
 // say writes a text, if there is one, so that it cannot steer a terminal.
 func say(to io.Writer, text string) error {
-	if text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); text == "" {
+	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
-	_, err := fmt.Fprintln(to, strings.Map(func(r rune) rune {
-		if domain.Unseen(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text))
+	_, err := fmt.Fprintln(to, plaintext.Inert(text))
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	memory "github.com/lintel/lintel/modules/memory/contract"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // The limits of a note, and of the notes in one folder.
@@ -56,12 +57,6 @@ func Slug(name string) string {
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }), "-")
 }
 
-// Unseen reports whether a reader would miss a character, or be misled by it. The joiners are part of
-// some scripts and of emoji.
-func Unseen(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Cf) && !strings.ContainsRune("\n\t\u200c\u200d", r)
-}
-
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // NewNote tidies a draft and checks it. Its error says how to mend the draft.
@@ -82,7 +77,7 @@ func NewNote(d Draft, threads ...string) (Note, error) {
 		return n, fmt.Errorf("the description must have from 1 to %d characters", maxDescription)
 	case len(d.Body) > maxBody:
 		return n, fmt.Errorf("the body has %d bytes, and the most is %d; split it into linked notes", len(d.Body), maxBody)
-	case strings.ContainsFunc(d.Description+d.Body, Unseen):
+	case strings.ContainsFunc(d.Description+d.Body, plaintext.Unseen):
 		return n, errors.New("the note has invisible or control characters; write it without them")
 	}
 	return n, nil

@@ -3,7 +3,8 @@ package domain
 import (
 	"regexp"
 	"strings"
-	"unicode"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 const (
@@ -23,10 +24,5 @@ func Printable(text string, secrets []string) string {
 			text = alone.ReplaceAllString(text, "$1[hidden]$2")
 		}
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	text = strings.Join(words, " ")
-	if len(text) > maxPrintable {
-		text = strings.ToValidUTF8(text[:maxPrintable], "") + "…"
-	}
-	return text
+	return plaintext.Clip(plaintext.Words(text), maxPrintable)
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 const (
@@ -14,24 +15,12 @@ const (
 	shownBytes  = 200
 )
 
-func clip(s string) string {
-	if len(s) > shownBytes {
-		return strings.ToValidUTF8(s[:shownBytes], "") + "…"
-	}
-	return s
-}
-
 // quote shows a line with its white space visible and its control characters harmless.
-func quote(s string) string { return strconv.Quote(clip(s)) }
+func quote(s string) string { return strconv.Quote(plaintext.Clip(s, shownBytes)) }
 
 // printable keeps a line fit to copy from, and harmless in a terminal.
 func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\t' && unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, clip(s))
+	return plaintext.Mask(plaintext.Clip(s, shownBytes), func(r rune) bool { return r == '\n' || plaintext.Steers(r) })
 }
 
 // places names the lines, counted from 0, at which some text starts.

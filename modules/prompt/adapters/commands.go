@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	"github.com/lintel/lintel/modules/prompt/domain"
 )
 
@@ -72,7 +73,7 @@ func (s Sources) commands() (list []command) {
 			err = all[name].err
 		}
 		if err != nil {
-			parsed.Description = printable("Cannot be read: " + err.Error())
+			parsed.Description = plaintext.Quote("Cannot be read: " + err.Error())
 		}
 		list = append(list, command{parsed, err})
 	}

@@ -8,11 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	"github.com/lintel/lintel/modules/prompt/domain"
 )
 
@@ -119,7 +119,7 @@ func (c *catalogue) add(path, text, fence string) error {
 
 func (c *catalogue) note(path string, err error) {
 	if err != nil {
-		c.problems = append(c.problems, printable(fmt.Sprintf("%s was not loaded: %v", path, err)))
+		c.problems = append(c.problems, plaintext.Quote(fmt.Sprintf("%s was not loaded: %v", path, err)))
 	}
 }
 
@@ -147,16 +147,8 @@ func (s Sources) PrintSkills(out, warnings io.Writer) error {
 		if skill.Explicit {
 			use = " (only when you name it)"
 		}
-		fmt.Fprintf(&text, "$%s%s\n  %s\n  %s\n", skill.Name, use, domain.Brief(skill.Description), printable(skill.Path))
+		fmt.Fprintf(&text, "$%s%s\n  %s\n  %s\n", skill.Name, use, domain.Brief(skill.Description), plaintext.Quote(skill.Path))
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
-}
-
-// printable quotes a text that a terminal would take for more than text.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // Command is a slash command with its prompt.
@@ -21,8 +22,8 @@ func ParseCommand(name, text string) (Command, error) {
 	values, body, err := frontMatter(text)
 	firstLine, _, _ := strings.Cut(body, "\n")
 	return Command{protocol.SlashCommand{
-		Name:         strings.ReplaceAll(oneLine(name), " ", "-"),
-		Description:  Brief(cmp.Or(scalar(values["description"]), oneLine(strings.TrimLeft(firstLine, "# ")))),
+		Name:         strings.ReplaceAll(plaintext.Words(name), " ", "-"),
+		Description:  Brief(cmp.Or(scalar(values["description"]), plaintext.Words(strings.TrimLeft(firstLine, "# ")))),
 		ArgumentHint: Brief(scalar(values["argument-hint"])),
 	}, body}, err
 }

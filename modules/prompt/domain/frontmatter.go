@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // frontMatter splits a Markdown text into the values of its top-level keys and its body. Each value is read
@@ -49,7 +51,7 @@ func scalar(raw string) string {
 			raw = entry.Value
 		}
 	}
-	return oneLine(raw)
+	return plaintext.Words(raw)
 }
 
 // word gives a value that is no prose, so that a # in it starts a comment.

@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 )
 
@@ -42,12 +43,12 @@ func ParseSkill(path, text, policy string) (Skill, error) {
 	}
 	s := Skill{Body: strings.ReplaceAll(body, "${CLAUDE_SKILL_DIR}", filepath.Dir(path))}
 	s.Path = path
-	s.Name = strings.ReplaceAll(cmp.Or(word(values["name"]), oneLine(filepath.Base(filepath.Dir(path)))), " ", "-")
+	s.Name = strings.ReplaceAll(cmp.Or(word(values["name"]), plaintext.Words(filepath.Base(filepath.Dir(path)))), " ", "-")
 	if s.Name == "" || utf8.RuneCountInString(s.Name) > maxName {
 		return Skill{}, fmt.Errorf("its name must have 1 to %d characters", maxName)
 	}
 	firstLine, _, _ := strings.Cut(body, "\n")
-	if s.Description = cmp.Or(scalar(values["description"]), oneLine(strings.TrimLeft(firstLine, "# "))); s.Description == "" {
+	if s.Description = cmp.Or(scalar(values["description"]), plaintext.Words(strings.TrimLeft(firstLine, "# "))); s.Description == "" {
 		return Skill{}, errors.New("it has neither a description nor instructions")
 	}
 	var codex struct {
@@ -133,11 +134,4 @@ func Brief(description string) string {
 		return string(runes[:maxDescription-1]) + "…"
 	}
 	return description
-}
-
-// oneLine makes a text fit for one line of a list or a terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	}), " ")
 }

@@ -11,9 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"text/tabwriter"
 	"time"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // PrintAudit lists the record in home, oldest first, as a table or as JSON lines.
@@ -38,7 +39,7 @@ func PrintAudit(out, warnings io.Writer, home string, asJSON bool) error {
 		table := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "TIME\tHOST\tSENT\tRECEIVED\tWHY")
 		for _, d := range all {
-			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", d.Time.Local().Format(time.DateTime), printable(d.Host), d.Sent, d.Received, printable(d.Why))
+			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", d.Time.Local().Format(time.DateTime), plaintext.Quote(d.Host), d.Sent, d.Received, plaintext.Quote(d.Why))
 		}
 		_ = table.Flush()
 	}
@@ -76,12 +77,4 @@ func readRecord(path string) (all []Departure, damaged int, err error) {
 	}
 	slices.SortStableFunc(all, func(a, b Departure) int { return a.Time.Compare(b.Time) })
 	return all, damaged, err
-}
-
-// printable keeps text from acting on a terminal.
-func printable(text string) string {
-	if slices.ContainsFunc([]rune(text), func(c rune) bool { return !strconv.IsPrint(c) }) {
-		return strconv.Quote(text)
-	}
-	return text
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -26,7 +27,7 @@ func Doctor(out io.Writer, scope sandbox.Scope, checks ...Check) (fit bool) {
 	say := func(state, subject, detail string) {
 		lines := strings.Split(detail, "\n")
 		for i := range lines {
-			lines[i] = printable(lines[i])
+			lines[i] = plaintext.Quote(lines[i])
 		}
 		fmt.Fprintf(out, "%-5s %-9s %s\n", state, subject, strings.Join(lines, "\n"+strings.Repeat(" ", 16)))
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
@@ -150,7 +151,7 @@ func (p *process) conclude(last report, tail string) {
 		fmt.Fprintln(p.notes)
 	}
 	for _, note := range notes {
-		fmt.Fprintln(p.notes, "[sandbox]", printable(note))
+		fmt.Fprintln(p.notes, "[sandbox]", plaintext.Quote(note))
 	}
 }
 

@@ -5,26 +5,15 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
-
-// line makes any text one line that cannot steer a terminal.
-func line(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || Unseen(r) }), " ")
-}
-
-// Unseen reports whether a reader would miss a character, or be misled by it. The joiners are part of
-// some scripts and of emoji.
-func Unseen(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Cf) && !strings.ContainsRune("\n\t\u200c\u200d", r)
-}
 
 // Gist is the start of a prompt, in one line.
 func Gist(prompt string) string {
 	const most = 60
-	text := []rune(line(prompt))
+	text := []rune(plaintext.Words(prompt))
 	if len(text) > most {
 		return string(text[:most]) + "…"
 	}
@@ -43,7 +32,7 @@ func Terms(s protocol.Schedule) string {
 		var given []string
 		for _, part := range parts {
 			if part != "" {
-				given = append(given, line(part))
+				given = append(given, plaintext.Words(part))
 			}
 		}
 		if len(given) > 0 {

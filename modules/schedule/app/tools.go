@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	schedule "github.com/lintel/lintel/modules/schedule/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
@@ -84,7 +85,7 @@ func exactly(list ...protocol.Schedule) string {
 
 func (d Desk) add(_ context.Context, turn tools.Turn, in addInput) (tools.Action, error) {
 	in.Prompt = strings.ReplaceAll(in.Prompt, "\r\n", "\n")
-	if d.Redact(in.Prompt) != in.Prompt || strings.ContainsFunc(in.Prompt, Unseen) {
+	if d.Redact(in.Prompt) != in.Prompt || strings.ContainsFunc(in.Prompt, plaintext.Unseen) {
 		return tools.Action{}, errors.New("the user could not see this prompt exactly: leave out secrets and invisible characters")
 	}
 	setup := turn.Setup

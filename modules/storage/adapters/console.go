@@ -10,9 +10,9 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
@@ -79,7 +79,7 @@ func (c Console) amend(id string, change func(*protocol.Thread)) error {
 }
 
 func (c Console) print(text string) error {
-	_, err := io.WriteString(c.Out, inert(text))
+	_, err := io.WriteString(c.Out, plaintext.Prose(text))
 	return err
 }
 
@@ -93,7 +93,7 @@ func (c Console) json(value any) error {
 		return err
 	}
 	for _, r := range text.String() {
-		if steers(r) {
+		if plaintext.Steers(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)
@@ -101,19 +101,6 @@ func (c Console) json(value any) error {
 	}
 	_, err := escaped.WriteTo(c.Out)
 	return err
-}
-
-func steers(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
-}
-
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if steers(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
@@ -84,7 +85,7 @@ type replay struct {
 // line prints an event. Its further lines are indented, so that no text can pass for an event.
 func (r *replay) line(label string, parts ...string) {
 	text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
-	text = strings.ReplaceAll(inert(strings.TrimRight(text, "\r\n")), "\n", "\n"+strings.Repeat(" ", 28))
+	text = strings.ReplaceAll(plaintext.Inert(strings.TrimRight(text, "\r\n")), "\n", "\n"+strings.Repeat(" ", 28))
 	fmt.Fprintf(r.out, "%s  %-12s  %s\n", r.now.Format("15:04:05.000"), label, text)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // maxLetter bounds the part of one subagent's message that its parent gets, in bytes.
@@ -62,7 +63,7 @@ func (m *member) conclude(turn protocol.Turn, last string) {
 		}
 	}
 	state := ending(turn, last)
-	news := fmt.Sprintf("Subagent %s has ended (%s):\n%s", info.Name, state.Status, clip(state.Message, maxLetter))
+	news := fmt.Sprintf("Subagent %s has ended (%s):\n%s", info.Name, state.Status, plaintext.Clip(state.Message, maxLetter))
 	if turn.Architecture != nil {
 		for _, v := range turn.Architecture.Violations[:min(len(turn.Architecture.Violations), 20)] {
 			news += "\nIt left this violation: " + v.String()
@@ -74,7 +75,7 @@ func (m *member) conclude(turn protocol.Turn, last string) {
 		if unmerged, err = c.Unmerged(context.Background(), info.ID); err != nil {
 			news += "\nIts worktree cannot be read: " + err.Error()
 		} else if len(unmerged) > 0 {
-			news += fmt.Sprintf("\nIts changes are only in its worktree until you call the tool merge_worktree with {\"name\":%q}: %s", info.Name, clip(strings.Join(unmerged, ", "), 2000))
+			news += fmt.Sprintf("\nIts changes are only in its worktree until you call the tool merge_worktree with {\"name\":%q}: %s", info.Name, plaintext.Clip(strings.Join(unmerged, ", "), 2000))
 		}
 	}
 	<-c.slots
@@ -114,11 +115,4 @@ func activity(item protocol.ItemBody) string {
 }
 
 // line is the start of a text, on one line.
-func line(text string) string { return strings.Join(strings.Fields(clip(text, 200)), " ") }
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func line(text string) string { return strings.Join(strings.Fields(plaintext.Clip(text, 200)), " ") }

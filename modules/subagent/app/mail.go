@@ -7,6 +7,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	agent "github.com/lintel/lintel/modules/agent/contract"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // maxMail bounds the reports and questions that wait for the parent.
@@ -92,7 +93,7 @@ func (m *member) send(message string, reply chan string) error {
 	if reply != nil {
 		verb, m.reply = " asks:\n", reply
 	}
-	c.mail = append(c.mail, "Subagent "+m.info.Name+verb+clip(message, maxLetter))
+	c.mail = append(c.mail, "Subagent "+m.info.Name+verb+plaintext.Clip(message, maxLetter))
 	c.wake()
 	return nil
 }

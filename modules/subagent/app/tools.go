@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	subagent "github.com/lintel/lintel/modules/subagent/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
@@ -108,7 +109,7 @@ func define[In any](name, kind, description string, shown func(In) (target, prom
 			done.Names, done.AgentsStates = nil, map[string]protocol.SubagentState{}
 			for _, agent := range agents {
 				done.ReceiverThreadIDs, done.Names = append(done.ReceiverThreadIDs, agent.ID), append(done.Names, agent.Name)
-				done.AgentsStates[agent.ID] = protocol.SubagentState{Status: agent.Status, Message: clip(agent.Message, 1000)}
+				done.AgentsStates[agent.ID] = protocol.SubagentState{Status: agent.Status, Message: plaintext.Clip(agent.Message, 1000)}
 			}
 			value, err := json.Marshal(map[string]any{"text": text, "agents": agents})
 			return tools.Result{Text: text, Value: value, Item: done}, err
@@ -158,7 +159,7 @@ func (c *Crew) describe(context.Context, tools.Turn, struct{}) (string, []protoc
 	agents, err := c.list()
 	var lines []string
 	for _, agent := range agents {
-		lines = append(lines, fmt.Sprintf("%s (%s): %s", agent.Name, agent.Status, cmp.Or(agent.Activity, clip(agent.Message, 1000), agent.Task)))
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", agent.Name, agent.Status, cmp.Or(agent.Activity, plaintext.Clip(agent.Message, 1000), agent.Task)))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "There are no subagents."), agents, err
 }

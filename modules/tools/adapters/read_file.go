@@ -20,9 +20,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
-	"github.com/lintel/lintel/modules/tools/domain"
 )
 
 //go:embed read_file.md
@@ -158,7 +158,7 @@ func (in readFileInput) lines(ctx context.Context, from *bufio.Reader, redact fu
 			continue
 		}
 		if size > limit/2 {
-			line = domain.Clip(redact(line), limit/2) + fmt.Sprintf("[line %d is cut: it has %d bytes]\n", n, size)
+			line = plaintext.Clip(redact(line), limit/2) + fmt.Sprintf("[line %d is cut: it has %d bytes]\n", n, size)
 		} else if rest, ok := strings.CutSuffix(line, "\r\n"); ok {
 			line = rest + "\n"
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	"github.com/lintel/lintel/modules/tools/domain"
 )
@@ -40,7 +41,7 @@ func searchHint(all []tools.Tool, sources []tools.Source) string {
 	if len(hints) == 0 {
 		return ""
 	}
-	return " " + domain.Clip(strings.Join(hints, ", "), maxHint)
+	return " " + plaintext.Clip(strings.Join(hints, ", "), maxHint)
 }
 
 type nestingKey struct{}

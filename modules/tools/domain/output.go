@@ -4,7 +4,8 @@ package domain
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 const (
@@ -70,26 +71,8 @@ func Shorten(text string, limit int, saved string) string {
 	return e.Text(limit, saved)
 }
 
-// Clip gives the start of a text, with a mark if there was more.
-func Clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return text[:RuneStart(text, size)] + "…"
-}
-
-// RuneStart moves an index back to the start of its character.
-func RuneStart[T string | []byte](text T, i int) int {
-	for back := 0; back < utf8.UTFMax && i-back >= 0 && i < len(text); back++ {
-		if utf8.RuneStart(text[i-back]) {
-			return i - back
-		}
-	}
-	return i
-}
-
 // FirstLine is a text in one short line.
 func FirstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return Clip(line, 160)
+	return plaintext.Clip(line, 160)
 }

@@ -8,6 +8,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"sync"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // maxPattern bounds the instructions of a pattern, and with them the work for one character.
@@ -93,7 +95,7 @@ func (p *Pattern) Around(line string, size int) string {
 		return line
 	}
 	if at := p.placed().FindStringIndex(line); at != nil && at[0] > size/2 {
-		return "…" + Clip(line[RuneStart(line, at[0]-size/3):], size)
+		return "…" + plaintext.Clip(line[plaintext.RuneStart(line, at[0]-size/3):], size)
 	}
-	return Clip(line, size)
+	return plaintext.Clip(line, size)
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 const (
@@ -65,7 +67,7 @@ func (s *Screen) Write(raw []byte) string {
 	}
 	if len(s.text)-s.line > longLine {
 		text := s.Redact(string(s.text))
-		cut := RuneStart(text, max(0, len(text)-heldBack))
+		cut := plaintext.RuneStart(text, max(0, len(text)-heldBack))
 		s.text, s.line = append(s.text[:0], text[cut:]...), 0
 		return strings.ToValidUTF8(text[:cut], "?")
 	}

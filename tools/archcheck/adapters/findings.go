@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
-	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
 func encode(w io.Writer, value any) error {
@@ -26,7 +26,7 @@ func writeText(w io.Writer, r run) error {
 	out := bufio.NewWriter(w)
 	list := func(prefix string, violations []protocol.Violation) {
 		for _, v := range violations {
-			v.File, v.Rule = domain.Printable(v.File), domain.Printable(v.Rule)
+			v.File, v.Rule = plaintext.InertLine(v.File), plaintext.InertLine(v.Rule)
 			fmt.Fprintf(out, "%s%s\n", prefix, v)
 		}
 	}
@@ -91,14 +91,14 @@ func writeGitHub(w io.Writer, r run) error {
 	out := bufio.NewWriter(w)
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace
 	property := func(text string) string {
-		return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(domain.Printable(text)))
+		return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(plaintext.InertLine(text)))
 	}
 	for _, a := range r.annotations() {
 		level := "error"
 		if a.advice {
 			level = "notice"
 		}
-		fmt.Fprintf(out, "::%s file=%s,line=%d,title=%s::%s\n", level, property(a.File), a.Line, property(a.Rule), data(domain.Printable(a.Message)+"\nFix: "+a.Fix))
+		fmt.Fprintf(out, "::%s file=%s,line=%d,title=%s::%s\n", level, property(a.File), a.Line, property(a.Rule), data(plaintext.InertLine(a.Message)+"\nFix: "+a.Fix))
 	}
 	for _, line := range r.Unchecked {
 		fmt.Fprintf(out, "::error title=unchecked::%s\n", data(line))

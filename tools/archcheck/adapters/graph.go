@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/tools/archcheck/domain"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // trouble says what is wrong with an edge, if anything.
@@ -24,7 +24,7 @@ func trouble(e protocol.ModuleEdge) string {
 // escaped spells out, in the given form, each character of text that is not a letter, a digit or in plain.
 func escaped(text, plain, form string) string {
 	var out strings.Builder
-	for _, r := range domain.Printable(text) {
+	for _, r := range plaintext.InertLine(text) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(plain, r) {
 			out.WriteRune(r)
 		} else {
@@ -53,7 +53,7 @@ func writeMermaid(out *bufio.Writer, a protocol.Architecture) error {
 
 func writeDOT(out *bufio.Writer, a protocol.Architecture) error {
 	node := func(id string) string {
-		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(domain.Printable(id)) + `"`
+		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(plaintext.InertLine(id)) + `"`
 	}
 	fmt.Fprintln(out, "digraph architecture {\n  node [shape=box, style=rounded];")
 	for _, m := range a.Modules {

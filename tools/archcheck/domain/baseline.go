@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
 
@@ -142,7 +143,7 @@ func (b Baseline) Judge(t *Tree, surfaces []Surface) archcheck.Report {
 	for _, entry := range unmatched.sorted() {
 		if !unsure(entry) {
 			report.Stale = append(report.Stale, protocol.Violation{
-				Rule: entry.Rule, File: entry.File, Line: 1, Module: entry.Module, Message: Printable(entry.Message),
+				Rule: entry.Rule, File: entry.File, Line: 1, Module: entry.Module, Message: plaintext.InertLine(entry.Message),
 				Fix: `this is mended; run "archcheck baseline prune" to drop its entry`, Fingerprint: entry.Fingerprint, Size: entry.Size,
 			})
 		}

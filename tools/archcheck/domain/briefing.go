@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // Outline is a map of the modules in at most budget bytes. It drops detail before it drops modules.
@@ -143,9 +144,9 @@ func fit(budget int, parts []part) string {
 		if shown[i] == len(p.items) {
 			return false
 		}
-		cost := len(Printable(p.items[shown[i]])) + len("- \n")
+		cost := len(plaintext.InertLine(p.items[shown[i]])) + len("- \n")
 		if shown[i] == 0 {
-			cost += len(Printable(p.head)) + len("\n") + more
+			cost += len(plaintext.InertLine(p.head)) + len("\n") + more
 		}
 		if shown[i] == len(p.items)-1 {
 			cost -= more
@@ -170,9 +171,9 @@ func fit(budget int, parts []part) string {
 		if shown[i] == 0 {
 			continue
 		}
-		out.WriteString(Printable(p.head) + "\n")
+		out.WriteString(plaintext.InertLine(p.head) + "\n")
 		for _, item := range p.items[:shown[i]] {
-			out.WriteString("- " + Printable(item) + "\n")
+			out.WriteString("- " + plaintext.InertLine(item) + "\n")
 		}
 		if left := len(p.items) - shown[i]; left > 0 {
 			fmt.Fprintf(&out, "- and %d more\n", left)

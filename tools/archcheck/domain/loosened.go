@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 var loosenedRules = Rule{
@@ -28,7 +29,7 @@ type notes []string
 
 func (n *notes) when(loosened bool, format string, args ...any) {
 	if loosened {
-		*n = append(*n, Printable(fmt.Sprintf(format, args...)))
+		*n = append(*n, plaintext.InertLine(fmt.Sprintf(format, args...)))
 	}
 }
 

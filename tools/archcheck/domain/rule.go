@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 // Rule is one thing that a policy can forbid. It sets the narrowest of the four functions that
@@ -115,17 +115,7 @@ func (t *Tree) Violations(files []*File, surfaces []Surface) []protocol.Violatio
 func (f finding) violation(rule string) protocol.Violation {
 	sum := sha256.Sum256([]byte(rule + "\x00" + f.identity))
 	return protocol.Violation{
-		Rule: rule, File: f.file, Line: f.at.Line, Module: f.module, Message: Printable(f.message), Fix: Printable(f.fix),
-		Fingerprint: hex.EncodeToString(sum[:8]), Source: Printable(f.at.Source), Size: f.size,
+		Rule: rule, File: f.file, Line: f.at.Line, Module: f.module, Message: plaintext.InertLine(f.message), Fix: plaintext.InertLine(f.fix),
+		Fingerprint: hex.EncodeToString(sum[:8]), Source: plaintext.InertLine(f.at.Source), Size: f.size,
 	}
-}
-
-// Printable keeps a line of a repository's text from acting on a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\t' && unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

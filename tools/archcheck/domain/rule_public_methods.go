@@ -3,6 +3,8 @@ package domain
 import (
 	"fmt"
 	"strings"
+
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
 var maxPublicMethods = Rule{
@@ -38,7 +40,7 @@ type Member struct {
 
 // Excuse says, for a report, that the surface's rule did not run.
 func (s Surface) Excuse() string {
-	return Printable(fmt.Sprintf("%s could not run on module %s: %s", maxPublicMethods.ID, s.Module, s.Unchecked))
+	return plaintext.InertLine(fmt.Sprintf("%s could not run on module %s: %s", maxPublicMethods.ID, s.Module, s.Unchecked))
 }
 
 func checkPublicMethods(p *Policy, s Surface) []finding {
