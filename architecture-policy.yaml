@@ -14,7 +14,7 @@ modules:
   - id: agent
     roots: [modules/agent]
     managed: true
-    requires: [protocol, model, tools, compact, prompt, storage, checkpoint, patch]
+    requires: [protocol, model, tools, compact, prompt, storage, checkpoint, patch, disk]
     publicEntrypoints: [modules/agent/contract]
     layers: &layers { domain: domain, app: app, adapters: adapters }
     layerOrder: &order [domain, app, adapters]
@@ -135,7 +135,7 @@ modules:
   - id: prompt
     roots: [modules/prompt]
     managed: true
-    requires: [protocol, tools, plaintext]
+    requires: [protocol, tools, plaintext, disk]
     publicEntrypoints: [modules/prompt/contract]
     layers: *layers
     layerOrder: *order
@@ -167,7 +167,7 @@ modules:
   - id: subagent
     roots: [modules/subagent]
     managed: true
-    requires: [protocol, agent, tools, permission, sandbox, governance, plaintext]
+    requires: [protocol, agent, tools, permission, sandbox, governance, plaintext, disk]
     publicEntrypoints: [modules/subagent/contract]
     layers: *layers
     layerOrder: *order

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 const maxImage = 32 << 20
@@ -37,13 +37,9 @@ func LoadImage(dir string, input protocol.Input) (protocol.Image, error) {
 	return protocol.Image{MediaType: kind, Data: data}, nil
 }
 
-// readImage gives no data for what is too large, or could block.
 func readImage(dir, path string) ([]byte, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxImage {
-		return nil, err
-	}
-	return os.ReadFile(path)
+	return disk.ReadFile(path, maxImage)
 }

@@ -11,6 +11,7 @@ import (
 
 	config "github.com/lintel/lintel/modules/config/contract"
 	"github.com/lintel/lintel/modules/config/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 const settingsFile = "config.yaml"
@@ -61,7 +62,7 @@ func (l loader) userSettings() (domain.Value, error) {
 		return domain.Value{}, unreadable(path, err)
 	}
 	defer file.Close()
-	data, err := readBounded(file)
+	data, err := disk.ReadAll(file, maxFileBytes)
 	if err != nil {
 		return domain.Value{}, unreadable(path, err)
 	}

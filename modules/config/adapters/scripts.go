@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 var rootAlias = sync.OnceValue(func() *regexp.Regexp {
@@ -51,7 +53,7 @@ func readScript(dir *os.Root, name string) ([]byte, bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, false
 	}
-	data, err := readBounded(file)
+	data, err := disk.ReadAll(file, maxFileBytes)
 	interpreted := slices.Contains(strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .mts .rb .pl .php .lua .go .ps1 .cmd .bat"), path.Ext(name))
 	// Only binary data has a zero byte in its first line: a shell runs a script that has one further down.
 	firstLine, _, _ := bytes.Cut(data, []byte("\n"))

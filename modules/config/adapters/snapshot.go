@@ -3,7 +3,6 @@ package adapters
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/lintel/lintel/modules/config/domain"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 const (
@@ -75,22 +75,16 @@ func (s *snapshot) add(name string) ([]string, error) {
 			return nil, fmt.Errorf("the project's settings have more than %d files and folders", maxEntries)
 		}
 		return children, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
 	}
-	s.files[name], err = readBounded(file)
-	if s.bytes += len(s.files[name]); s.bytes > maxTotalBytes {
+	data, err := disk.ReadRegular(file, maxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	s.files[name] = data
+	if s.bytes += len(data); s.bytes > maxTotalBytes {
 		return nil, fmt.Errorf("the project's settings are larger than %d MiB in all", maxTotalBytes>>20)
 	}
-	return nil, err
-}
-
-func readBounded(file io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("larger than %d MiB", maxFileBytes>>20)
-	}
-	return data, err
+	return nil, nil
 }
 
 func unreadable(path string, err error) error {

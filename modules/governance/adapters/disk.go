@@ -94,16 +94,14 @@ func (Disk) Rules(root string) (archcheck.Rules, error) {
 
 // read gives nil for a missing file, and does not open what could block or never end.
 func read(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+	data, err := disk.ReadFile(path, maxRuleFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxRuleFile:
-		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", path, maxRuleFile>>20)
+	case errors.Is(err, disk.ErrNotRegular), errors.Is(err, disk.TooLarge(maxRuleFile)):
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return os.ReadFile(path)
+	return data, err
 }
 
 // Mode implements app.Disk.

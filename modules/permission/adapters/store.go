@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -51,15 +50,11 @@ func (s store) Read() ([]domain.RuleFile, error) {
 func readFiles(paths []string) ([]domain.RuleFile, error) {
 	files := make([]domain.RuleFile, len(paths))
 	for i, name := range paths {
-		file, err := os.Open(name)
-		if err == nil {
-			files[i].Name = name
-			files[i].Text, err = io.ReadAll(io.LimitReader(file, domain.MaxRuleFile+1))
-			file.Close()
-		}
+		text, err := disk.ReadFile(name, domain.MaxRuleFile)
 		if err != nil {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "read a rule file: %v", err)
+			return nil, protocol.Errorf(protocol.CodeInvalid, "read the rule file %s: %v", name, err)
 		}
+		files[i] = domain.RuleFile{Name: name, Text: text}
 	}
 	return files, nil
 }

@@ -3,7 +3,6 @@ package adapters
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 // maxRead is the most that is read of a file, and far more than any budget lets into a prompt.
@@ -29,15 +30,8 @@ func readText(path, fence string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxRead))
-	if err != nil {
+	data, err := disk.ReadRegular(file, maxRead)
+	if err != nil && !errors.Is(err, disk.TooLarge(maxRead)) {
 		return "", err
 	}
 	return decode(data)

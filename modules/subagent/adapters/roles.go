@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/subagent/domain"
 )
 
@@ -33,7 +34,7 @@ func (s Shelves) Roles() (roles []domain.Role, err error) {
 	roles = domain.Builtin()
 	add := func(path string, data []byte, fault error) {
 		if fault == nil && len(data) > maxRole {
-			fault = errTooLarge
+			fault = disk.TooLarge(maxRole)
 		}
 		var fields map[string]string
 		var body string
@@ -59,7 +60,7 @@ func (s Shelves) Roles() (roles []domain.Role, err error) {
 		// A folder that is not there holds no roles.
 		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, fault error) error {
 			if path := filepath.Join(dir, name); fault == nil && isMarkdown(name) {
-				data, fault := read(path)
+				data, fault := disk.ReadFile(path, maxRole)
 				add(path, data, fault)
 			}
 			return nil
@@ -68,18 +69,4 @@ func (s Shelves) Roles() (roles []domain.Role, err error) {
 	return roles, err
 }
 
-var errTooLarge = errors.New("it is larger than 256 KiB")
-
 func isMarkdown(path string) bool { return strings.EqualFold(filepath.Ext(path), ".md") }
-
-func read(path string) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a file")
-	case info.Size() > maxRole:
-		return nil, errTooLarge
-	}
-	return os.ReadFile(path)
-}
