@@ -98,9 +98,12 @@ func (r *repository) tracks(path string) bool {
 	return at < len(tracked) && strings.HasPrefix(tracked[at], path+"/")
 }
 
-// git gives a query's output, or nothing. A repository's settings must not make it run a monitor.
+// git gives a query's output, or nothing. A repository's settings must not make it run a monitor,
+// nor fetch what a partial clone lacks.
 func git(ctx context.Context, dir string, args ...string) string {
-	out, _ := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...).Output()
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1")
+	out, _ := cmd.Output()
 	return string(out)
 }
 

@@ -42,7 +42,7 @@ func (d *disk) Past(ctx context.Context, ref string, wanted func(name string) bo
 	}
 	out, err := d.git(ctx, blobs.String(), "cat-file", "--batch=%(objectsize)")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the files as of %s (in a partial clone, `git diff %s` fetches them): %w", ref, base, err)
 	}
 	for _, name := range names {
 		header, rest, _ := bytes.Cut(out, []byte("\n"))
@@ -79,7 +79,8 @@ func (d *disk) git(ctx context.Context, input string, args ...string) ([]byte, e
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	var complaint bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr = d.root, strings.NewReader(input), &complaint
-	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")
+	// A fetch of what a partial clone lacks would run the programs that the repository's settings name.
+	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1")
 	// A hook is given GIT_DIR alone, which would make any folder that git starts in the top of the work tree.
 	if top := findUp(d.root, ".git"); top != "" && os.Getenv("GIT_DIR") != "" && os.Getenv("GIT_WORK_TREE") == "" {
 		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+top)
