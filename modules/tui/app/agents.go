@@ -135,15 +135,18 @@ func (u *ui) showServers(string) {
 			for _, tool := range server.Tools {
 				tools = append(tools, [2]string{tool.Name, cmp.Or(text.Row(text.Default.Of(text.OneLine(tool.Description))).Clip(120).String(), "–")})
 			}
-			m.options = append(m.options, u.entry(server.Name, serverState(server), server.Error,
-				option{label: "List its tools", pick: func() {
+			var deeds []option
+			if len(tools) > 0 {
+				deeds = append(deeds, option{label: "List its tools", pick: func() {
 					u.transcript.add(append(u.look().Heading(server.Name, serverState(server)), u.look().Pairs(text.Accent, tools...)...))
-				}},
-				option{label: "Connect anew", pick: func() {
-					ask(u.link, protocol.McpServerRestart, protocol.McpServerRestartParams{ThreadID: u.session.thread.ID, Server: server.Name}, func(now protocol.McpStatus) {
-						u.transcript.add(append(u.look().Heading(now.Name, serverState(now)), u.look().Aside(now.Error)...))
-					})
-				}}))
+				}})
+			}
+			deeds = append(deeds, option{label: "Connect anew", pick: func() {
+				ask(u.link, protocol.McpServerRestart, protocol.McpServerRestartParams{ThreadID: u.session.thread.ID, Server: server.Name}, func(now protocol.McpStatus) {
+					u.transcript.add(append(u.look().Heading(now.Name, serverState(now)), u.look().Aside(now.Error)...))
+				})
+			}})
+			m.options = append(m.options, u.entry(server.Name, serverState(server), server.Error, deeds...))
 		}
 		u.panels.open(m)
 	})

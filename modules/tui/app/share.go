@@ -26,7 +26,7 @@ func (u *ui) share(where string) {
 func (u *ui) showLink(link, fingerprint string, local bool) {
 	look := u.look()
 	// The terminal wraps the link, so that it can be copied.
-	u.transcript.add(append(look.Note("Whoever has this link can act in your name, until you leave or type /remote off."), text.Row(text.Accent.Of(link))))
+	u.transcript.add(append(look.Note("Whoever has this link can act in your name. /remote off ends it."), text.Row(text.Accent.Of(link))))
 	if fingerprint != "" {
 		u.transcript.add(append(look.Note("The browser will warn of a self-made certificate. Go on only if it shows this SHA-256 fingerprint:"), look.Aside(fingerprint)...))
 	}

@@ -123,6 +123,10 @@ func (u *ui) opened(start tui.Start, from string, thread protocol.Thread) {
 		t.printed, t.reply = nil, ""
 		t.note("New thread.")
 	}
+	if thread.WorktreeOf != "" {
+		t.note("This thread works in a copy of " + u.desk.Tilde(thread.WorktreeOf) + ". To bring its changes there:")
+		t.done = append(t.done, text.Row(text.Accent.Of("  lintel worktree merge "+thread.ID)))
+	}
 	u.survey()
 	u.listPrompts()
 }

@@ -17,6 +17,9 @@ const keptOutput, ownOutput = 4 << 10, 32 << 10
 // transcript turns items into finished lines, and holds those that are still open. What it has handed
 // to the terminal it forgets, so its work does not grow with the thread.
 type transcript struct {
+	// topic is that of the last lines, if addUnder added them.
+	topic string
+
 	look show.Look
 	done []text.Line
 	open []*openItem
@@ -57,7 +60,18 @@ func (t *transcript) add(lines []text.Line) {
 	if t.started {
 		t.done = append(t.done, text.Line{})
 	}
-	t.done, t.started, t.brief = append(t.done, lines...), true, false
+	t.done, t.started, t.brief, t.topic = append(t.done, lines...), true, false, ""
+}
+
+// addUnder leaves the heading out if the lines just before were on the same topic.
+func (t *transcript) addUnder(heading []text.Line, topic string, lines []text.Line) {
+	if len(lines) == 0 {
+		return
+	}
+	if t.topic != topic {
+		t.add(heading)
+	}
+	t.done, t.topic = append(t.done, lines...), topic
 }
 
 func (t *transcript) note(message string) { t.add(t.look.Note(message)) }
@@ -157,9 +171,12 @@ func isCall(body protocol.ItemBody) bool {
 }
 
 func (t *transcript) continueWith(o *openItem, lines []text.Line) {
+	if len(lines) == 0 {
+		return
+	}
 	if o.begun {
-		t.done = append(t.done, lines...)
-	} else if len(lines) > 0 {
+		t.done, t.topic = append(t.done, lines...), ""
+	} else {
 		t.add(lines)
 		o.begun = true
 	}

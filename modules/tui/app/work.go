@@ -50,6 +50,7 @@ func (u *ui) workEvent(event protocol.EventBody) {
 		}
 	case protocol.WorkflowChanged:
 		track(&s.work.runs, body.Run, body.Run.Status == protocol.WorkflowRunning, func(r protocol.WorkflowRun) bool { return r.ID == body.Run.ID })
+		t.addUnder(t.look.Heading("Workflow", body.Run.Name), body.Run.ID, t.look.Workflow(body))
 	case protocol.GoalUpdated:
 		if old := s.goal; old == nil || old.Status != body.Goal.Status || old.Objective != body.Goal.Objective {
 			t.add(t.look.Goal(body.Goal))

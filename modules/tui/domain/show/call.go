@@ -215,6 +215,16 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		verb, subject = "Proposed a plan", ""
 	case "request_user_input":
 		verb, subject = "Asked you", ""
+	case "memory_save":
+		return l.memory(use)
+	case "memory_read", "memory_forget":
+		verb, subject = map[string]string{"memory_read": "Recall", "memory_forget": "Forget"}[use.Tool], cmp.Or(argument("name"), argument("query"))
+	case "run_workflow", "save_workflow":
+		verb, subject = map[string]string{"run_workflow": "Run workflow", "save_workflow": "Save workflow"}[use.Tool], argument("name")
+	case "tool_search":
+		verb, subject = "Find tools", argument("query")
+	case "schedule_add":
+		verb, subject = "Schedule", argument("prompt")
 	case "apply_patch", "edit_file", "write_file":
 		verb, subject = "Edit", argument("path")
 	}

@@ -78,3 +78,35 @@ func (l Look) Goal(goal protocol.Goal) []text.Line {
 	}
 	return slices.Concat(l.Heading("Goal", state), l.Aside(goal.Objective), l.Aside(goal.Reason))
 }
+
+// memory never folds a note that was saved: later threads obey it, so the user must have seen all of it.
+func (l Look) memory(use protocol.ToolUse) []text.Line {
+	var note struct {
+		Name, Description, Body string
+		Global                  bool
+	}
+	_ = json.Unmarshal(use.Arguments, &note) // a model's arguments may be anything
+	if use.Status != protocol.Completed {
+		return append(l.action(use.Status, "Remember", note.Name, ""), l.outcome(use.Outcome)...)
+	}
+	lines := l.action(use.Status, "Remembered", note.Name, map[bool]string{false: "for this project", true: "for every project"}[note.Global])
+	for _, line := range text.Lines(strings.TrimSpace(note.Description+"\n"+note.Body), text.Style{}) {
+		for _, row := range line.Wrap(max(l.Width-4, 1)) {
+			lines = append(lines, row.After(text.Muted.Of("  │ ")))
+		}
+	}
+	return lines
+}
+
+// Workflow gives what a run has just printed, returned or failed with.
+func (l Look) Workflow(change protocol.WorkflowChanged) []text.Line {
+	lines := l.output(change.Printed)
+	if result := string(change.Run.Result); change.Run.Status == protocol.WorkflowCompleted && result != "" && result != "null" {
+		_ = json.Unmarshal(change.Run.Result, &result) // only a string loses its quotes
+		return append(lines, l.output("Result: "+result)...)
+	}
+	if change.Run.Status == protocol.WorkflowFailed {
+		return append(lines, l.output("Failed: "+change.Run.Error)...)
+	}
+	return lines
+}
