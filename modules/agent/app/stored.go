@@ -1,17 +1,13 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
 // The operations in this file work on a thread whether it is open or not.
-
-const defaultPage = 50
 
 func (e *engine) list(ctx context.Context, params protocol.ThreadListParams) (protocol.Page[protocol.Thread], error) {
 	page, err := e.store.List(ctx, params)
@@ -34,35 +30,8 @@ func (e *engine) read(_ context.Context, params protocol.ThreadReadParams) (prot
 	return protocol.ThreadResult{Thread: info}, err
 }
 
-func (e *engine) turns(_ context.Context, params protocol.ThreadTurnsListParams) (page protocol.Page[protocol.Turn], err error) {
-	info, err := e.store.Read(params.ThreadID, true)
-	if err != nil {
-		return page, err
-	}
-	turns := info.Turns
-	if params.SortDirection != "asc" {
-		slices.Reverse(turns)
-	}
-	if params.Cursor != "" {
-		i, err := indexOfTurn(turns, params.Cursor)
-		if err != nil {
-			return page, err
-		}
-		turns = turns[i:]
-	}
-	if limit := cmp.Or(max(params.Limit, 0), defaultPage); len(turns) > limit {
-		turns, page.NextCursor = turns[:limit], turns[limit].ID
-	}
-	page.Data = append([]protocol.Turn{}, turns...)
-	return page, nil
-}
-
-func indexOfTurn(turns []protocol.Turn, id string) (int, error) {
-	i := slices.IndexFunc(turns, func(turn protocol.Turn) bool { return turn.ID == id })
-	if i < 0 {
-		return 0, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn %q", id)
-	}
-	return i, nil
+func (e *engine) turns(_ context.Context, params protocol.ThreadTurnsListParams) (protocol.Page[protocol.Turn], error) {
+	return e.store.Turns(params)
 }
 
 // amend changes what is stored about a thread.

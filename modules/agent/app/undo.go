@@ -130,3 +130,11 @@ func (t *thread) settleUndo(params protocol.UndoParams, result protocol.Undo, en
 	verb := map[bool]string{false: "undone", true: "restored"}[params.Redo]
 	return t.journal.add("", domain.Notice("The user has "+verb+" your changes to these files: "+strings.Join(paths, ", ")))
 }
+
+func indexOfTurn(turns []protocol.Turn, id string) (int, error) {
+	i := slices.IndexFunc(turns, func(turn protocol.Turn) bool { return turn.ID == id })
+	if i < 0 {
+		return 0, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn %q", id)
+	}
+	return i, nil
+}

@@ -144,6 +144,14 @@ func (s *store) Read(id string, turns bool) (thread protocol.Thread, err error) 
 	return thread, failed("read", id, err)
 }
 
+func (s *store) Turns(params protocol.ThreadTurnsListParams) (page protocol.Page[protocol.Turn], err error) {
+	err = s.read(params.ThreadID, func(r app.Reader) (err error) {
+		page, err = r.Page(params)
+		return err
+	})
+	return page, failed("read", params.ThreadID, err)
+}
+
 func (s *store) Records(id string) iter.Seq2[storage.Record, error] {
 	return func(yield func(storage.Record, error) bool) {
 		err := s.read(id, func(r app.Reader) error {

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"errors"
 	"iter"
 	"slices"
 
@@ -61,45 +60,6 @@ func (r Reader) Records(yield func(storage.Record, error) bool) {
 			return
 		}
 	}
-}
-
-// Turns gives the turns of the present conversation, with their items.
-func (r Reader) Turns() ([]protocol.Turn, error) {
-	type node struct {
-		turn   protocol.Turn
-		items  []protocol.Item
-		parent *node
-	}
-	nodes := map[string]*node{}
-	var end *node
-	for line, err := range r.Lines(0, domain.TurnStart, domain.TurnEnd, domain.Item, domain.Rewrite) {
-		switch {
-		case errors.Is(err, domain.ErrDamaged) && end != nil && end.turn.Status == protocol.TurnInProgress:
-			// The turn was not synced yet: see tail.
-		case err != nil:
-			return nil, err
-		case line.Turn != nil:
-			if nodes[line.Turn.ID] == nil {
-				end = &node{parent: end}
-				nodes[line.Turn.ID] = end
-			}
-			if line.Type == domain.TurnStart {
-				line.Turn.Status = protocol.TurnInProgress
-			}
-			nodes[line.Turn.ID].turn = *line.Turn
-		case line.Item != nil && nodes[line.TurnID] != nil:
-			nodes[line.TurnID].items = append(nodes[line.TurnID].items, *line.Item)
-		case line.Rewrite != nil && line.Rewrite.RewoundTo != nil:
-			end = nodes[*line.Rewrite.RewoundTo]
-		}
-	}
-	var turns []protocol.Turn
-	for ; end != nil; end = end.parent {
-		end.turn.Items = end.items
-		turns = append(turns, end.turn)
-	}
-	slices.Reverse(turns)
-	return turns, nil
 }
 
 // Hashes gives the values that the log refers to.

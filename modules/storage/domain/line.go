@@ -114,6 +114,14 @@ func Peek(text []byte) (int, Type, error) {
 	return 0, "", protocol.Errorf(protocol.CodeInvalid, "record %d has the type %q, which needs a newer Lintel", n, name)
 }
 
+// PeekTurn reads the turn's id from the start of a line. It gives "" where only Decode can tell.
+func PeekTurn(text []byte) string {
+	head, _, _ := bytes.Cut(text, []byte(`":{`))
+	_, rest, _ := bytes.Cut(head, []byte(`,"turnId":"`))
+	id, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(id)
+}
+
 // CheckVersion refuses a log by its first line. Every version keeps its number in this one place.
 func CheckVersion(first []byte) error {
 	var line struct{ Header struct{ Version int } }

@@ -1,0 +1,121 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/storage/domain"
+)
+
+const defaultPage = 50
+
+// outline is a turn whose items are found, but not decoded.
+type outline struct {
+	turn   protocol.Turn
+	items  []span
+	parent *outline
+}
+
+// span is where a line lies.
+type span struct {
+	n, size int
+	offset  int64
+	// running says that it was written during a turn, and so not synced at once: see tail.
+	running bool
+}
+
+// Turns gives the turns of the present conversation, with their items.
+func (r Reader) Turns() ([]protocol.Turn, error) {
+	all, err := r.outlines()
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(all)
+	return r.fill(nil, all)
+}
+
+// Page gives some of Turns, and decodes only their items.
+func (r Reader) Page(params protocol.ThreadTurnsListParams) (page protocol.Page[protocol.Turn], err error) {
+	if _, err := r.first(); err != nil {
+		return page, err
+	}
+	all, err := r.outlines()
+	if err != nil {
+		return page, err
+	}
+	if params.SortDirection == "asc" {
+		slices.Reverse(all)
+	}
+	if params.Cursor != "" {
+		i := slices.IndexFunc(all, func(o *outline) bool { return o.turn.ID == params.Cursor })
+		if i < 0 {
+			return page, protocol.Errorf(protocol.CodeNotFound, "it has no turn %q", params.Cursor)
+		}
+		all = all[i:]
+	}
+	if limit := cmp.Or(max(params.Limit, 0), defaultPage); len(all) > limit {
+		all, page.NextCursor = all[:limit], all[limit].turn.ID
+	}
+	page.Data, err = r.fill([]protocol.Turn{}, all)
+	return page, err
+}
+
+// outlines gives the present conversation, newest first.
+func (r Reader) outlines() (all []*outline, _ error) {
+	known := map[string]*outline{}
+	var end *outline
+	for l, err := range r.forward(0) {
+		running := end != nil && end.turn.Status == protocol.TurnInProgress
+		var line domain.Line
+		if err == nil && l.kind == domain.Item {
+			line.TurnID = domain.PeekTurn(l.text)
+		}
+		if err == nil && known[line.TurnID] == nil && slices.Contains([]domain.Type{domain.TurnStart, domain.TurnEnd, domain.Item, domain.Rewrite}, l.kind) {
+			line, err = r.decode(l)
+		}
+		switch {
+		case errors.Is(err, domain.ErrDamaged) && running:
+		case err != nil:
+			return nil, err
+		case line.Turn != nil:
+			if known[line.Turn.ID] == nil {
+				end = &outline{parent: end}
+				known[line.Turn.ID] = end
+			}
+			if line.Type == domain.TurnStart {
+				line.Turn.Status = protocol.TurnInProgress
+			}
+			known[line.Turn.ID].turn = *line.Turn
+		case l.kind == domain.Item && known[line.TurnID] != nil:
+			known[line.TurnID].items = append(known[line.TurnID].items, span{l.n, len(l.text), l.offset, running})
+		case line.Rewrite != nil && line.Rewrite.RewoundTo != nil:
+			end = known[*line.Rewrite.RewoundTo]
+		}
+	}
+	for ; end != nil; end = end.parent {
+		all = append(all, end)
+	}
+	return all, nil
+}
+
+// fill appends the outlined turns, with their items.
+func (r Reader) fill(turns []protocol.Turn, outlines []*outline) ([]protocol.Turn, error) {
+	for _, o := range outlines {
+		o.turn.Items = nil
+		for _, at := range o.items {
+			text := make([]byte, at.size)
+			if _, err := r.ReadAt(text, at.offset); err != nil {
+				return nil, err
+			}
+			if line, err := r.decode(raw{n: at.n, text: text}); err == nil {
+				o.turn.Items = append(o.turn.Items, *line.Item)
+			} else if !at.running || !errors.Is(err, domain.ErrDamaged) {
+				return nil, err
+			}
+		}
+		turns = append(turns, o.turn)
+	}
+	return turns, nil
+}
