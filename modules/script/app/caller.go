@@ -54,11 +54,7 @@ func (c *caller) tool(name string, arguments protocol.JSON) work {
 		if before != nil {
 			<-before
 		}
-		value, err := c.travel(ctx, name, arguments, admit)
-		if name == "read_file" && err == nil {
-			return c.readOn(ctx, arguments, value)
-		}
-		return value, err
+		return c.travel(ctx, name, arguments, admit)
 	}
 }
 

@@ -27,7 +27,7 @@ type globInput struct {
 
 // Glob finds files by name.
 func Glob(box sandbox.Box, walk workspace.Walk) tools.Tool {
-	return reader("glob", globDescription, func(ctx context.Context, turn tools.Turn, in globInput, limit int) (tools.Result, error) {
+	return reader("glob", globDescription, func(ctx context.Context, turn tools.Turn, in globInput, grant tools.Grant) (tools.Result, error) {
 		s := selection{cwd: turn.Cwd, path: in.Path, glob: in.Pattern, noIgnore: in.NoIgnore}
 		if pattern := filepath.ToSlash(expand(in.Pattern)); strings.Contains(pattern, "/") && pattern[0] != '!' {
 			// The walk starts at the pattern's fixed part, which may be anywhere.
@@ -35,6 +35,6 @@ func Glob(box sandbox.Box, walk workspace.Walk) tools.Tool {
 			s.path, s.glob = absolute(absolute(turn.Cwd, in.Path), base), "./"+cmp.Or(rest, "**")
 		}
 		paths, err := tree{box, walk}.files(ctx, s, func(string, fs.FileMode) bool { return true })
-		return tools.Result{Text: cmp.Or(list(turn.Cwd, paths, limit-framing), "No files match."), Summary: fmt.Sprintf("%d files", len(paths))}, err
+		return tools.Result{Text: cmp.Or(list(turn.Cwd, paths, grant.Limit-framing), "No files match."), Summary: fmt.Sprintf("%d files", len(paths))}, err
 	})
 }

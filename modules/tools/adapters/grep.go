@@ -40,12 +40,12 @@ type grepInput struct {
 // Grep searches in two passes. The first finds the files that match, side by side; the second quotes
 // from them in order, until the result is full.
 func Grep(box sandbox.Box, walk workspace.Walk) tools.Tool {
-	return reader("grep", grepDescription, func(ctx context.Context, turn tools.Turn, in grepInput, limit int) (tools.Result, error) {
+	return reader("grep", grepDescription, func(ctx context.Context, turn tools.Turn, in grepInput, grant tools.Grant) (tools.Result, error) {
 		pattern, err := domain.NewPattern(in.Pattern, in.IgnoreCase)
 		if err != nil {
 			return tools.Result{}, err
 		}
-		s := search{box: box, pattern: pattern, context: min(max(in.Context, 0), maxContext), limit: limit - framing}
+		s := search{box: box, pattern: pattern, context: min(max(in.Context, 0), maxContext), limit: grant.Limit - framing}
 		paths, err := tree{box, walk}.files(ctx, selection{turn.Cwd, in.Path, in.Glob, in.NoIgnore}, func(path string, kind fs.FileMode) bool {
 			return kind.IsRegular() && s.holds(ctx, path)
 		})

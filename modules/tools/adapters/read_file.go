@@ -30,7 +30,7 @@ var readFileDescription string
 
 const (
 	maxImage = 20 << 20
-	// readBuffer holds the start of a line: more than any result does, with room for a secret at the cut.
+	// readBuffer holds the start of a line: more than a model gets, with room for a secret at the cut.
 	readBuffer = 64 << 10
 )
 
@@ -42,7 +42,7 @@ type readFileInput struct {
 
 // ReadFile reads what the sandbox does not hide.
 func ReadFile(box sandbox.Box) tools.Tool {
-	return reader("read_file", readFileDescription, func(ctx context.Context, turn tools.Turn, in readFileInput, limit int) (tools.Result, error) {
+	return reader("read_file", readFileDescription, func(ctx context.Context, turn tools.Turn, in readFileInput, grant tools.Grant) (tools.Result, error) {
 		if in.Offset < 0 || in.Limit < 0 {
 			return tools.Result{}, errors.New("offset and limit cannot be negative")
 		}
@@ -51,24 +51,24 @@ func ReadFile(box sandbox.Box) tools.Tool {
 			return tools.Result{}, err
 		}
 		defer file.Close()
-		result, err := in.read(ctx, file, box.Redact, limit-framing)
+		result, err := in.read(ctx, file, box.Redact, grant)
 		result.Paths = []string{path}
 		return result, err
 	})
 }
 
 // reader defines a tool that only reads, and so has nothing to prepare.
-func reader[In any](name, description string, read func(ctx context.Context, turn tools.Turn, in In, limit int) (tools.Result, error)) tools.Tool {
+func reader[In any](name, description string, read func(ctx context.Context, turn tools.Turn, in In, grant tools.Grant) (tools.Result, error)) tools.Tool {
 	tool := tools.Define(name, description, func(_ context.Context, turn tools.Turn, in In) (tools.Action, error) {
 		return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
-			return read(ctx, turn, in, grant.Limit)
+			return read(ctx, turn, in, grant)
 		}}, nil
 	})
 	tool.Traits = tools.Traits{ReadOnly: true, Parallel: true, Timeout: time.Minute}
 	return tool
 }
 
-func (in readFileInput) read(ctx context.Context, file *os.File, redact func(string) string, limit int) (tools.Result, error) {
+func (in readFileInput) read(ctx context.Context, file *os.File, redact func(string) string, grant tools.Grant) (tools.Result, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return tools.Result{}, err
@@ -78,7 +78,7 @@ func (in readFileInput) read(ctx context.Context, file *os.File, redact func(str
 		if err != nil {
 			return tools.Result{}, err
 		}
-		return in.lines(ctx, bufio.NewReader(strings.NewReader(names)), redact, limit)
+		return in.lines(ctx, bufio.NewReader(strings.NewReader(names)), redact, grant)
 	}
 	raw := bufio.NewReader(file)
 	start, _ := raw.Peek(512) // an error comes again with the next read
@@ -89,7 +89,7 @@ func (in readFileInput) read(ctx context.Context, file *os.File, redact func(str
 	if start, _ = text.Peek(8 << 10); bytes.IndexByte(start, 0) >= 0 {
 		return tools.Result{}, fmt.Errorf("%s is a binary file of %d bytes", file.Name(), info.Size())
 	}
-	return in.lines(ctx, text, redact, limit)
+	return in.lines(ctx, text, redact, grant)
 }
 
 // decoded reads UTF-16 and UTF-8 by their byte order marks, and passes any other bytes on.
@@ -135,9 +135,9 @@ func image(from io.Reader, kind string) (tools.Result, error) {
 	return tools.Result{Text: fmt.Sprintf("[%s, %d bytes]", kind, len(data)), Images: []protocol.Image{{MediaType: kind, Data: data}}}, err
 }
 
-func (in readFileInput) lines(ctx context.Context, from *bufio.Reader, redact func(string) string, limit int) (tools.Result, error) {
+func (in readFileInput) lines(ctx context.Context, from *bufio.Reader, redact func(string) string, grant tools.Grant) (tools.Result, error) {
 	var text strings.Builder
-	first, n := max(in.Offset, 1), 0
+	first, n, limit := max(in.Offset, 1), 0, grant.Limit-framing
 	for ctx.Err() == nil {
 		start, err := from.ReadSlice('\n')
 		if len(start) == 0 && errors.Is(err, io.EOF) {
@@ -149,7 +149,9 @@ func (in readFileInput) lines(ctx context.Context, from *bufio.Reader, redact fu
 		}
 		for errors.Is(err, bufio.ErrBufferFull) && ctx.Err() == nil {
 			start, err = from.ReadSlice('\n')
-			size += len(start)
+			if size += len(start); n >= first && len(line) <= limit {
+				line += string(start)
+			}
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			return tools.Result{}, err
@@ -157,12 +159,20 @@ func (in readFileInput) lines(ctx context.Context, from *bufio.Reader, redact fu
 		if n < first {
 			continue
 		}
-		if size > limit/2 {
+		enough := in.Limit > 0 && n-first == in.Limit
+		if grant.Nested && enough {
+			n--
+			break
+		}
+		if grant.Nested && text.Len()+size > limit {
+			return tools.Result{}, fmt.Errorf("%s is larger than the limit of %d MiB; read it in parts with offset and limit", in.Path, grant.Limit>>20)
+		}
+		if size > limit/2 && !grant.Nested {
 			line = plaintext.Clip(redact(line), limit/2) + fmt.Sprintf("[line %d is cut: it has %d bytes]\n", n, size)
 		} else if rest, ok := strings.CutSuffix(line, "\r\n"); ok {
 			line = rest + "\n"
 		}
-		if text.Len()+len(line) > limit || in.Limit > 0 && n-first == in.Limit {
+		if text.Len()+len(line) > limit || enough {
 			fmt.Fprintf(&text, "[more follows: read again with offset %d]", n)
 			n--
 			break

@@ -53,8 +53,12 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 	}
 	if call, ok := result.Item.(protocol.McpToolCall); ok && err == nil {
 		call.Summary = domain.FirstLine(result.Text)
-		call.Result = &protocol.McpCallResult{Content: []protocol.McpContent{{Type: "text", Text: result.Text}}}
-		if len(result.Value) <= t.limit() {
+		shown := result.Text
+		if t.nested && len(shown) > t.shownLimit() {
+			shown = domain.Shorten(shown, t.shownLimit(), t.road.Save(shown))
+		}
+		call.Result = &protocol.McpCallResult{Content: []protocol.McpContent{{Type: "text", Text: shown}}}
+		if len(result.Value) <= t.shownLimit() {
 			call.Result.StructuredContent = domain.RedactJSON(result.Value, t.road.Redact)
 		}
 		result.Item = call

@@ -15,6 +15,8 @@ const (
 	grace = 100 * time.Millisecond
 	// patience is the wait for a tool whose context has ended.
 	patience = 2 * time.Second
+	// nestedLimit is the most bytes that a script gets from a tool that reads.
+	nestedLimit = 4 << 20
 )
 
 var errNotRun = errors.New("not run: the turn was interrupted first")
@@ -40,7 +42,7 @@ func (t *trip) run(ctx context.Context) (tools.Result, error) {
 
 	inner := newLane(t.road)
 	inner.nested = true
-	grant := tools.Grant{ItemID: t.itemID, Sandbox: t.decision.Sandbox, Limit: t.limit(), Call: inner.call, Callable: t.road.catalog.callable}
+	grant := tools.Grant{ItemID: t.itemID, Sandbox: t.decision.Sandbox, Limit: t.limit(), Nested: t.nested, Call: inner.call, Callable: t.road.catalog.callable}
 	var result tools.Result
 	done := make(chan error, 1)
 	go func() {
@@ -65,8 +67,16 @@ func (t *trip) run(ctx context.Context) (tools.Result, error) {
 	}
 }
 
-// limit is the most bytes of the result's text.
+// limit is the most bytes of the result's text. What a script reads enters no context.
 func (t *trip) limit() int {
+	if _, mcp := t.action.Item.(protocol.McpToolCall); t.nested && (t.tool.ReadOnly || mcp) {
+		return nestedLimit
+	}
+	return t.shownLimit()
+}
+
+// shownLimit is the most bytes that a model or a client gets.
+func (t *trip) shownLimit() int {
 	if t.tool.MaxOutput > 0 {
 		return min(t.tool.MaxOutput, t.road.Limit)
 	}

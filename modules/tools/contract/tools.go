@@ -111,8 +111,10 @@ type Action struct {
 type Grant struct {
 	ItemID  string
 	Sandbox protocol.SandboxMode
-	// Limit is the most bytes of Result.Text that the model gets. The middle of a longer text is left out.
+	// Limit is the most bytes of Result.Text that the caller gets. The middle of a longer text is left out.
 	Limit int
+	// Nested says that a program gets the result, and would take a part of a file for the whole.
+	Nested bool
 	// Call takes a nested call along the whole road, and shows it as an item of its own. It is safe for
 	// concurrent use: calls that may not run side by side take turns. It works after Run has returned too.
 	Call func(ctx context.Context, turn Turn, call protocol.ToolCall) Result
