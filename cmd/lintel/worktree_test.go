@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -72,4 +73,29 @@ func TestWhatAMergeMakesOfEachPairOfChanges(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Git reads the entries of all worktrees when it adds one, and gives up on one that is half deleted.
+func TestWorktreesComeAndGoAtOnce(t *testing.T) {
+	origin, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	start := exec.Command("sh", "-ec", "git init -q; git -c user.name=t -c user.email=t@example.com commit -qm start --allow-empty")
+	start.Dir = origin
+	must(t, start.Run())
+	store := site{home: t.TempDir()}.worktrees()
+	var group sync.WaitGroup
+	for _, id := range strings.Fields("a b c d e f") {
+		group.Go(func() {
+			for range 5 {
+				_, leave, err := store.Enter(t.Context(), id, origin)
+				if err == nil {
+					err = leave()
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	group.Wait()
 }

@@ -228,5 +228,14 @@ func (s store) removeIf(id string, check func(*record) error) error {
 }
 
 func (s store) erase(r *record) error {
-	return errors.Join(os.RemoveAll(s.tree(r.ID)), os.RemoveAll(r.Admin), os.RemoveAll(s.kept(r.ID, "")))
+	return errors.Join(os.RemoveAll(s.tree(r.ID)), s.unlink(r), os.RemoveAll(s.kept(r.ID, "")))
+}
+
+// unlink takes turns with link, since git also trips over a worktree that goes while it adds another.
+func (s store) unlink(r *record) error {
+	lock := flock.New(s.kept("", "lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	return errors.Join(os.RemoveAll(r.Admin), lock.Close())
 }
