@@ -16,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/lintel/lintel/test/programs"
+	"github.com/lintel/lintel/test/puppet"
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
 
@@ -26,12 +27,37 @@ type codexClient struct {
 	schemas map[string]*jsonschema.Resolved
 	in      io.Writer
 	out     *json.Decoder
-	seen    map[string]bool // methods and types of item
+	seen    map[string]bool // methods, types of item, and both items and goals as TYPE:STATUS
 	ended   int             // turns
 	lastID  int
 }
 
 type jsonObject = map[string]any
+
+func newCodexClient(t *testing.T) *codexClient {
+	c := &codexClient{t: t, dir: t.TempDir(), schemas: map[string]*jsonschema.Resolved{}, seen: map[string]bool{}}
+	generate := exec.Command("unshare", "--user", "--map-current-user", "--net", filepath.Join(os.Getenv("LINTEL_TEST_TOOLS"), "bin", "codex"), "app-server", "generate-json-schema", "--out", c.dir)
+	generate.Env = append(os.Environ(), "CODEX_HOME="+t.TempDir())
+	c.check(generate.Run())
+	return c
+}
+
+// start runs a server and greets it.
+func (c *codexClient) start(cmd *exec.Cmd) (hangUp func()) {
+	in, err := cmd.StdinPipe()
+	c.check(err)
+	out, err := cmd.StdoutPipe()
+	c.check(err)
+	c.check(cmd.Start())
+	c.in, c.out = in, json.NewDecoder(bufio.NewReader(out))
+
+	c.call("initialize", "v1/Initialize", `{"clientInfo":{"name":"test","version":"1"}}`)
+	c.send("ClientNotification", `{"method":"initialized"}`)
+	return func() {
+		c.check(in.Close())
+		c.check(cmd.Wait())
+	}
+}
 
 func (c *codexClient) check(err error) {
 	c.t.Helper()
@@ -78,6 +104,10 @@ func (c *codexClient) read() (message jsonObject) {
 		c.validate("ServerNotification", message)
 		if item, ok := message["params"].(jsonObject)["item"].(jsonObject); ok {
 			c.seen[item["type"].(string)] = true
+			c.seen[fmt.Sprint(item["type"], ":", item["status"])] = true
+		}
+		if goal, ok := message["params"].(jsonObject)["goal"].(jsonObject); ok {
+			c.seen[fmt.Sprint("goal:", goal["status"])] = true
 		}
 		if method == "turn/completed" {
 			c.ended++
@@ -130,25 +160,14 @@ func TestCodexSchema(t *testing.T) {
 		scripted.Reply{Arrived: arrived, Gate: make(chan struct{})},
 		scripted.Reply{Text: "A summary.", Rewrite: true},
 	)
-	c := &codexClient{t: t, dir: t.TempDir(), schemas: map[string]*jsonschema.Resolved{}, seen: map[string]bool{}}
-	generate := exec.Command("unshare", "--user", "--map-current-user", "--net", filepath.Join(os.Getenv("LINTEL_TEST_TOOLS"), "bin", "codex"), "app-server", "generate-json-schema", "--out", c.dir)
-	generate.Env = append(os.Environ(), "CODEX_HOME="+t.TempDir())
-	c.check(generate.Run())
+	c := newCodexClient(t)
 	skill := filepath.Join(work, ".agents", "skills", "tidy")
 	c.check(os.MkdirAll(skill, 0o755))
 	c.check(os.WriteFile(filepath.Join(skill, "SKILL.md"), []byte("---\nname: tidy\ndescription: Tidy up.\n---\nTidy up.\n"), 0o644))
 
 	record := filepath.Join(t.TempDir(), "record")
 	cmd := exec.CommandContext(t.Context(), filepath.Join(programs.Dir(t), "lintel"), "-C", work, "-c", "mode=build", "app-server", "--record", record)
-	in, err := cmd.StdinPipe()
-	c.check(err)
-	out, err := cmd.StdoutPipe()
-	c.check(err)
-	c.check(cmd.Start())
-	c.in, c.out = in, json.NewDecoder(bufio.NewReader(out))
-
-	c.call("initialize", "v1/Initialize", `{"clientInfo":{"name":"test","version":"1"}}`)
-	c.send("ClientNotification", `{"method":"initialized"}`)
+	hangUp := c.start(cmd)
 	c.call("account/read", "v2/GetAccount", `{}`)
 	c.call("model/list", "v2/ModelList", `{"includeHidden":false}`)
 	c.call("skills/list", "v2/SkillsList", `{"cwds":[%q]}`, work)
@@ -178,8 +197,7 @@ func TestCodexSchema(t *testing.T) {
 	c.call("thread/unsubscribe", "v2/ThreadUnsubscribe", `{"threadId":%q}`, thread)
 	c.call("thread/archive", "v2/ThreadArchive", `{"threadId":%q}`, thread)
 	c.call("thread/unarchive", "v2/ThreadUnarchive", `{"threadId":%q}`, thread)
-	c.check(in.Close())
-	c.check(cmd.Wait())
+	hangUp()
 
 	for name := range strings.FieldsSeq(`thread/started thread/status/changed thread/name/updated thread/tokenUsage/updated
 		turn/started turn/completed turn/diff/updated turn/plan/updated item/started item/completed
@@ -194,5 +212,55 @@ func TestCodexSchema(t *testing.T) {
 	c.check(err)
 	if !strings.HasPrefix(string(recorded), `{"connection":1,"dialect":"codex","from":"client","message":{"id":1,`) || !strings.Contains(string(recorded), `"from":"server","message":{"method":"turn/completed"`) {
 		t.Errorf("the record starts with %.300s", recorded)
+	}
+}
+
+func TestCodexSchemaOfLongWork(t *testing.T) {
+	stage, c := puppet.Start(t), newCodexClient(t)
+	c.check(stage.Command("sh", "-c", "git init -q && git -c user.name=t -c user.email=t@example.test commit -qm Start --allow-empty && echo new >new").Run())
+	hangUp := c.start(stage.Command("lintel", "-c", fmt.Sprintf("mcp_servers.good={url: %q}", puppet.ServeMCP(t)), "app-server"))
+	thread := c.call("thread/start", "v2/ThreadStart", `{}`)
+	for i, call := range [][2]string{
+		{"mcp__good__greet", `{}`},
+		{"spawn_agent", fmt.Sprintf(`{"task_name":"scout","message":%q}`, puppet.Call("mcp__good__greet", `{}`))},
+		{"send_message", `{"target":"scout","message":"Note."}`},
+		{"followup_task", `{"target":"scout","message":"More."}`},
+		{"wait_agent", `{}`},
+		{"list_agents", `{}`},
+		{"interrupt_agent", `{"target":"scout"}`},
+		{"close_agent", `{"target":"scout"}`},
+		{"resume_agent", `{"target":"scout"}`},
+	} {
+		c.call("turn/start", "v2/TurnStart", `{"threadId":%q,"input":[{"type":"text","text":%q}]}`, thread, puppet.Call(call[0], call[1]))
+		c.finish(i + 1)
+	}
+	turns := c.ended + 1
+	c.call("review/start", "v2/ReviewStart", `{"threadId":%q,"target":{"type":"uncommittedChanges"}}`, thread)
+	if c.finish(turns); !c.seen["exitedReviewMode"] {
+		t.Error("a review that failed left the client in review mode")
+	}
+	c.call("review/start", "v2/ReviewStart", `{"threadId":%q,"target":{"type":"custom","instructions":%q}}`, thread, puppet.Review)
+	turns++
+	c.finish(turns)
+	c.call("thread/goal/get", "v2/ThreadGoalGet", `{"threadId":%q}`, thread)
+	c.call("thread/goal/set", "v2/ThreadGoalSet", `{"threadId":%q,"objective":"Finish.","status":"paused","tokenBudget":null}`, thread)
+	c.call("thread/goal/set", "v2/ThreadGoalSet", `{"threadId":%q,"status":"active","tokenBudget":1}`, thread)
+	c.finish(turns + 1)
+	c.call("thread/goal/get", "v2/ThreadGoalGet", `{"threadId":%q}`, thread)
+	c.call("thread/goal/clear", "v2/ThreadGoalClear", `{"threadId":%q}`, thread)
+	c.call("thread/read", "v2/ThreadRead", `{"threadId":%q,"includeTurns":true}`, thread)
+	for !c.seen["thread/goal/cleared"] {
+		c.read()
+	}
+	hangUp()
+
+	for name := range strings.FieldsSeq(`mcpToolCall:completed item/commandExecution/requestApproval collabAgentToolCall:completed
+		enteredReviewMode dynamicToolCall:completed goal:paused goal:active goal:budgetLimited`) {
+		if !c.seen[name] {
+			t.Errorf("the run had no %s", name)
+		}
+	}
+	if c.seen["collabAgentToolCall:failed"] {
+		t.Error("an order to the subagent failed")
 	}
 }

@@ -60,6 +60,9 @@ func director() func(scripted.Request) scripted.Reply {
 		heeded, _ := unanswered.LoadAndDelete(request.Thread)
 		skip, _ := heeded.(int)
 		for _, text := range request.New[min(skip, len(request.New)):] {
+			if _, inner, found := strings.Cut(text, "<reply>"); found {
+				text, _, _ = strings.Cut(inner, "</reply>")
+			}
 			if json.Unmarshal([]byte(text), &reply) == nil {
 				if reply.Break != "" || reply.Status != 0 {
 					unanswered.Store(request.Thread, len(request.New))
@@ -82,6 +85,9 @@ func (s Stage) Command(program string, args ...string) *exec.Cmd {
 	cmd.Env = []string{"PATH=" + s.bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + filepath.Join(s.Home, "user"), "LINTEL_HOME=" + s.Home, "MODEL_URL=" + s.Model.URL()}
 	return cmd
 }
+
+// Review is the instructions that make a reviewer, whose prompt holds more than them, report one finding.
+const Review = `<reply>{"text":"{\"summary\":\"Hm.\",\"findings\":[{\"priority\":1,\"title\":\"Odd\",\"body\":\"\",\"file\":\"made\",\"line\":1,\"source\":\"yes\"}]}"}</reply>`
 
 // Call is the prompt that makes the model call a tool, with arguments in JSON.
 func Call(tool, arguments string) string {

@@ -3,10 +3,13 @@
 package clients
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -32,10 +35,14 @@ func TestEveryMessageOfABroadRunFitsTheSchema(t *testing.T) {
 
 	work(w)
 	extend(w)
+	other := dial(t, stage, record+"-other", protocol.DeliveryContinuous)
+	halt(w, other)
+	other.hangUp()
 	w.look()
 	manage(w)
 	w.hangUp()
 	seen := validateRecord(t, record)
+	maps.Copy(seen, validateRecord(t, record+"-other"))
 
 	record += "2"
 	w = dial(t, stage, record, protocol.DeliveryReplayable)
@@ -83,7 +90,11 @@ func work(w *wire) {
 	w.until("turn/completed")
 
 	w.perform("thread/shell", object{"command": "echo mine"})
-	w.perform("review/start", object{"target": object{"type": "uncommittedChanges"}})
+	w.begin("review/start", object{"target": object{"type": "custom", "instructions": puppet.Review}})
+	w.until("turn/completed")
+	if log := fmt.Sprint(w.must("thread/turns/list", object{"limit": 1})); !strings.Contains(log, "title:Odd") {
+		w.t.Errorf("the review has no finding: %s", log)
+	}
 	w.must("thread/goal/set", object{"objective": "Finish.", "status": "paused"})
 	w.must("thread/goal/get", nil)
 	w.must("thread/goal/clear", nil)
@@ -98,13 +109,57 @@ func extend(w *wire) {
 	w.must("mcp/prompt/get", object{"server": "good", "name": "hello"})
 	w.perform("thread/tool/start", object{"tool": "glob", "arguments": object{"pattern": "*.md"}})
 	w.must("slashCommand/expand", object{"name": "greet", "arguments": "you"})
-	w.perform("workflow/run/start", object{"script": "return 1"})
+	w.begin("workflow/run/start", object{"script": "phase('One'); console.log('printed'); return {n: args.n}", "args": object{"n": 1}})
+	w.until("turn/completed")
 	added, _ := w.try("schedule/add", object{"prompt": "Look.", "cron": "0 3 1 1 *"}).Result.(object)
 	w.look()
-	w.perform("schedule/pause", object{"scheduleId": added["id"], "paused": true})
-	w.perform("schedule/runDue", nil)
-	w.perform("schedule/stop", object{"scheduleId": added["id"]})
-	w.perform("schedule/remove", object{"scheduleId": added["id"]})
+	w.must("schedule/pause", object{"scheduleId": added["id"], "paused": true})
+	w.must("schedule/remove", object{"scheduleId": added["id"]})
+}
+
+// halt stops a workflow, its resumed run from a thread of another server, and a schedule's run.
+func halt(w, other *wire) {
+	run := func() object {
+		for _, run := range w.must("workflow/run/list", nil)["data"].([]any) {
+			if run.(object)["phase"] == "Long" {
+				return run.(object)
+			}
+		}
+		return nil
+	}
+	expect := func(run object, status string) {
+		if run["status"] != status {
+			w.t.Errorf("want %s: %v", status, run)
+		}
+	}
+	w.begin("workflow/run/start", object{"script": "phase('Long'); await run('echo begun; sleep 300')"})
+	w.until("item/commandExecution/outputDelta")
+	id := run()["id"]
+	expect(w.must("workflow/run/stop", object{"runId": id}), "stopped")
+	w.until("turn/completed")
+
+	w.begin("workflow/run/start", object{"runId": id})
+	w.until("item/commandExecution/outputDelta")
+	expect(run(), "running")
+	other.open("thread/start", nil)
+	other.turn(puppet.Call("stop_workflow", fmt.Sprintf(`{"run_id":%q}`, id)))
+	expect(run(), "stopped")
+	w.until("turn/completed")
+
+	due := w.must("schedule/add", object{"prompt": puppet.Call("exec_command", `{"cmd":"sleep 300"}`), "at": "now", "mode": "auto"})
+	last := func() object {
+		run, _ := w.must("schedule/list", nil)["data"].([]any)[0].(object)["lastRun"].(object)
+		return run
+	}
+	asked := other.send("schedule/runDue", nil)
+	for last()["threadId"] == nil {
+		runtime.Gosched()
+	}
+	w.must("schedule/stop", object{"scheduleId": due["id"]})
+	for other.next().ID != asked {
+		continue
+	}
+	expect(last(), "interrupted")
 }
 
 // manage performs the operations on whole threads, files and settings.

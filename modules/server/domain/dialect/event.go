@@ -28,6 +28,12 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 			return one("item/started", object{"item": o, "startedAtMs": nowMs})
 		}
 	case protocol.ItemCompleted:
+		switch body.Item.Body.(type) {
+		case protocol.ReviewBegun:
+			t.known(event).review = body.Item.ID
+		case protocol.Review:
+			t.known(event).review = ""
+		}
 		if o := item(body.Item); o != nil {
 			return one("item/completed", object{"item": o, "completedAtMs": nowMs})
 		}
@@ -35,8 +41,14 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 		return one("turn/started", object{"turn": turn(body.Turn)})
 	case protocol.TurnCompleted:
 		var failure []any
+		if thread := t.known(event); thread.review != "" { // or the client would stay in its review mode
+			end := protocol.Item{ID: thread.review + "-end", Body: protocol.Review{Text: "The review ended without a result."}}
+			for _, event.Body = range []protocol.EventBody{protocol.ItemStarted{Item: end}, protocol.ItemCompleted{Item: end}} {
+				failure = append(failure, t.Event(event, nowMs)...)
+			}
+		}
 		if body.Turn.Error != nil {
-			failure = one("error", object{"error": object{"message": body.Turn.Error.Message}, "willRetry": false})
+			failure = append(failure, one("error", object{"error": object{"message": body.Turn.Error.Message}, "willRetry": false})...)
 		}
 		return append(failure, one("turn/completed", object{"turn": turn(body.Turn)})...)
 	case protocol.Retrying:

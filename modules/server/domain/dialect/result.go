@@ -18,7 +18,11 @@ type Translator struct {
 }
 
 // known is what the client was last told of a thread.
-type known struct{ activity, name string }
+type known struct {
+	activity, name string
+	// review is the item that began a review whose end has not come.
+	review string
+}
 
 type asked struct {
 	threadID string
