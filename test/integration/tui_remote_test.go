@@ -57,10 +57,16 @@ func TestTUIOverSSH(t *testing.T) {
 	d.once("Say something", "Said while you were away.")
 }
 
+// serve runs an engine in a window that ends with the test, and writes its address to the file link.
+func (d *desk) serve() {
+	d.Do("new-window", "-d", "-c", d.dir, "sh", "-c", "exec lintel web --no-open >link")
+	d.Enter("until [ -s link ]; do :; done; clear")
+}
+
 func TestTUIHidesTheToken(t *testing.T) {
 	d := scriptedDesk(t, scripted.Reply{Text: "Hello there."})
-	d.Enter("lintel web --no-open >link 2>/dev/null & until [ -s link ]; do :; done; clear")
-	d.Enter(`lintel --remote "$(sed s/^http/ws/ link)" Hello; kill $!`)
+	d.serve()
+	d.Enter(`lintel --remote "$(sed s/^http/ws/ link)" Hello`)
 	d.Wait("Hello there.")
 	d.Enter("/status")
 	d.Wait("engine")
@@ -86,4 +92,27 @@ func TestTUISharesOnTheNetwork(t *testing.T) {
 	if all := d.All(); !regexp.MustCompile(`https://\S+/\?token=\w+#`).MatchString(all) {
 		t.Errorf("there is no link with TLS:\n%s", all)
 	}
+}
+
+func TestTUIJoinsInMidSentence(t *testing.T) {
+	d := scriptedDesk(t, scripted.Reply{Text: "Half a sentence", Break: scripted.Stall})
+	d.serve()
+	d.Enter(`lintel --remote "$(sed s/^http/ws/ link)" Hello`)
+	d.Wait("Half a sentence")
+	d.Do("new-window", "-c", d.dir, "sh", "-c", `lintel resume --last --remote "$(sed s/^http/ws/ link)"`)
+	d.Wait("owns this turn")
+	d.Wait("Half a sentence")
+}
+
+func TestTUIWorktree(t *testing.T) {
+	d := scriptedDesk(t)
+	d.Enter("git init -q; echo a >a; git add a; git -c user.name=a -c user.email=a@example.com commit -qm a")
+	d.open("--worktree")
+	d.Wait("lintel worktree merge ")
+	d.Enter("/new")
+	d.Wait("New thread.")
+	d.Until("second worktree", func() bool {
+		merges := regexp.MustCompile(`lintel worktree merge \S+`).FindAllString(d.All(), -1)
+		return len(merges) == 2 && merges[0] != merges[1]
+	})
 }

@@ -29,6 +29,9 @@ type command struct {
 func (u *ui) commands() []command {
 	// A further thread keeps the setup of this one, and the folders of the command line.
 	like := protocol.Opening{Setup: u.session.thread.Setup, AddDirs: u.launch.Opening.AddDirs}
+	if origin := u.session.thread.WorktreeOf; origin != "" {
+		like.Cwd, like.Worktree = origin, true
+	}
 	all := []command{
 		{"help", "List the commands and keys", nothing, u.help},
 		{"model", "Choose the model and its effort", openThread, u.pickModel},

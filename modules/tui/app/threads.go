@@ -86,6 +86,10 @@ func (u *ui) open(start tui.Start, id string, opening protocol.Opening) {
 		return func() {
 			held := u.session.held
 			if u.session.opening, u.session.held = false, nil; err == nil {
+				// The log lacks the open items of a running turn. The answer to the opening has them.
+				if live := opened.Thread.Turns; len(live) > 0 && len(past.Data) > 0 && past.Data[0].ID == live[len(live)-1].ID {
+					past.Data[0] = live[len(live)-1]
+				}
 				slices.Reverse(past.Data)
 				opened.Thread.Turns = past.Data
 				u.opened(start, id, opened.Thread)
@@ -124,11 +128,22 @@ func (u *ui) opened(start tui.Start, from string, thread protocol.Thread) {
 		t.note("New thread.")
 	}
 	if thread.WorktreeOf != "" {
-		t.note("This thread works in a copy of " + u.desk.Tilde(thread.WorktreeOf) + ". To bring its changes there:")
-		t.done = append(t.done, text.Row(text.Accent.Of("  lintel worktree merge "+thread.ID)))
+		u.showWorktree(thread)
 	}
 	u.survey()
 	u.listPrompts()
+}
+
+// showWorktree asks for the worktree's id, since a fork shares that of its original.
+func (u *ui) showWorktree(thread protocol.Thread) {
+	ask(u.link, protocol.WorktreeList, protocol.Place{Cwd: thread.WorktreeOf}, func(copies protocol.Page[protocol.Worktree]) {
+		for _, tree := range copies.Data {
+			if strings.HasPrefix(thread.Cwd, tree.Path) {
+				note := u.look().Note("This thread works in a copy of " + u.desk.Tilde(tree.Origin) + ". To bring its changes there:")
+				u.transcript.add(append(note, text.Row(text.Accent.Of("  lintel worktree merge "+tree.ID))))
+			}
+		}
+	})
 }
 
 func (u *ui) notOpened(start tui.Start, id string, opening protocol.Opening, err error) {

@@ -221,6 +221,7 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		verb, subject = map[string]string{"memory_read": "Recall", "memory_forget": "Forget"}[use.Tool], cmp.Or(argument("name"), argument("query"))
 	case "run_workflow", "save_workflow":
 		verb, subject = map[string]string{"run_workflow": "Run workflow", "save_workflow": "Save workflow"}[use.Tool], argument("name")
+		use.Summary = "" // it is a run's id, for the model
 	case "tool_search":
 		verb, subject = "Find tools", argument("query")
 	case "schedule_add":
