@@ -121,6 +121,7 @@ func mergeCommand(opts *options) *cobra.Command {
 			in.Name = args[0]
 			job.Arguments, _ = json.Marshal(in) // a string and a boolean always encode
 			job.Mode = protocol.ModeAuto        // the user asks for just this edit
+			job.Ephemeral = true                // it is no conversation to resume
 			return runJob(cmd.Context(), opts.engine(at), job)
 		},
 	}

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -155,7 +156,7 @@ func (x index) catchUp(ctx context.Context, logs *survey) error {
 		if row.unreadable { // try again next time: a newer release, or a mended file mode, may read it
 			c.stamp, logs[c.bucket].digest = 2, logs[c.bucket].digest+2
 		}
-		if _, err := put.Exec(c.id, c.bucket, c.stamp, row.used, row.listed, row.Archived, row.Cwd, row.ParentThreadID, row.json); err != nil {
+		if _, err := put.Exec(c.id, c.bucket, c.stamp, row.used, row.listed, row.Archived, cmp.Or(row.WorktreeOf, row.Cwd), row.ParentThreadID, row.json); err != nil {
 			return err
 		}
 	}
