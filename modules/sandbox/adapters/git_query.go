@@ -114,7 +114,7 @@ type controlStamps map[string]stamp
 func stampControls(paths []string) controlStamps {
 	stamps := controlStamps{}
 	add := func(path string) {
-		if now := stampOf(path); now != (stamp{}) {
+		if now := stampOf(path); now != (stamp{}) && !leadsHome(path) {
 			stamps[path] = now
 			if target, err := os.Readlink(path); err == nil {
 				target = anchored(filepath.Dir(path), target)
@@ -135,6 +135,24 @@ func stampControls(paths []string) controlStamps {
 		}
 	}
 	return stamps
+}
+
+// leadsHome reports whether path is the commondir of a linked worktree as git writes it, which names the
+// repository's own, guarded settings.
+func leadsHome(path string) bool {
+	const usual = "../..\n"
+	if filepath.Base(path) != "commondir" {
+		return false
+	}
+	entry := filepath.Dir(path)
+	if real, err := filepath.EvalSymlinks(entry); err != nil || real != entry || filepath.Base(filepath.Dir(entry)) != "worktrees" {
+		return false
+	}
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(usual)) {
+		return false
+	}
+	text, _ := os.ReadFile(path)
+	return string(text) == usual
 }
 
 // changedSince lists what is new or different. What is gone runs nothing.
