@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
 
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
@@ -43,12 +44,29 @@ func New(root string, disk Disk, rules archcheck.Rules) (archcheck.Checker, erro
 }
 
 func parse(rules archcheck.Rules) (*domain.Policy, domain.Baseline, error) {
-	policy, err := domain.ParsePolicy(rules.Policy)
+	policy, err := parsePolicy(rules.Policy)
 	if err != nil {
 		return nil, nil, err
 	}
 	baseline, err := domain.ParseBaseline(rules.Baseline)
 	return policy, baseline, err
+}
+
+// lastPolicy spares an agent from parsing the same text for each step and each thread. A Policy does not change.
+var lastPolicy struct {
+	sync.Mutex
+	text   string
+	policy *domain.Policy
+}
+
+func parsePolicy(text []byte) (_ *domain.Policy, err error) {
+	lastPolicy.Lock()
+	defer lastPolicy.Unlock()
+	if lastPolicy.policy == nil || lastPolicy.text != string(text) {
+		lastPolicy.text = string(text)
+		lastPolicy.policy, err = domain.ParsePolicy(text)
+	}
+	return lastPolicy.policy, err
 }
 
 func (c *checker) Check(ctx context.Context) (archcheck.Report, error) {
