@@ -43,7 +43,7 @@ func (d *disk) Scan(ctx context.Context, policy *domain.Policy) (*domain.Tree, e
 	defer fail(nil)
 	s := &scan{disk: d, policy: policy, fail: fail, goMods: domain.GoMods{}, buffers: make(chan []byte, min(16, runtime.GOMAXPROCS(0)))}
 	for range cap(s.buffers) {
-		s.buffers <- make([]byte, 256<<10)
+		s.buffers <- make([]byte, 64<<10)
 	}
 	var outer *domain.GoMod
 	if home := findUp(d.root, "go.mod"); home != "" && home != d.root {
