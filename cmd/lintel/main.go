@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +31,8 @@ func main() {
 	sandboxes.Reenter()
 	scripts.Reenter()
 
+	paceCollector()
+
 	parsed := false
 	root := rootCommand()
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
@@ -45,6 +49,15 @@ func main() {
 		}
 	}
 	os.Exit(int(code))
+}
+
+// paceCollector lets a short run end before its first collection. A run that stays mostly waits, so
+// there memory counts for more than the collector's time.
+func paceCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(150)
+		time.AfterFunc(50*time.Millisecond, func() { debug.SetGCPercent(50) })
+	}
 }
 
 func rootCommand() *cobra.Command {

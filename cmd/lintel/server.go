@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -33,9 +32,6 @@ func serverCommand(opts *options) *cobra.Command {
 			at, err := opts.site("")
 			if err != nil {
 				return err
-			}
-			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(50) // a server stays, and mostly waits: memory counts for more than the collector's time
 			}
 			hub, stop := opts.hub(at)
 			service := rpc.New(hub, at.home, at.dir)
