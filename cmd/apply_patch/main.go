@@ -78,6 +78,6 @@ func apply(source string) error {
 	if err := engine.Apply(plan); err != nil {
 		return err
 	}
-	fmt.Print(plan.Summary)
+	fmt.Print(plan.Summary())
 	return nil
 }

@@ -36,6 +36,7 @@ sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.apps = false
+features.daemon_auto_start = false
 features.plugins = false
 model_providers.bench = {name = "bench", wire_api = "responses", base_url = %q}
 `}

@@ -54,7 +54,7 @@ func (a *agent) screen(script scripted.Script) *screen {
 
 func (s *screen) close() { s.Do("respawn-pane", "-k", "true") }
 
-// processes gives the /proc folders of the agent's own program. Codex's interface starts its engine as a daemon.
+// processes gives the /proc folders of the agent's own program.
 func (a *agent) processes() (found []string) {
 	all, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range all {

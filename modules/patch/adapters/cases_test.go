@@ -87,12 +87,13 @@ func TestExamples(t *testing.T) {
 			if isRefusal(err) != e.refused {
 				t.Fatalf("refused should be %v, but the error is %v", e.refused, err)
 			}
-			message := plan.Summary
+			var message string
 			if e.refused {
 				message = err.Error()
 			} else {
 				must(t, err)
 				must(t, engine.Apply(plan))
+				message = plan.Summary()
 				e.after.expect(t, site.Dir, 0o744) // the umask decides the rest for new files
 				e.before.expectGitAgrees(t, plan, e.after)
 			}

@@ -191,8 +191,8 @@ func TestSyntaxErrorsAgreeWithAWholeParse(t *testing.T) {
 		plan, err := app.Planner{Disk: oneFile(strings.Join(lines, ""))}.Plan(anywhere, update("f.go", body))
 		must(t, err)
 		_, err = parser.ParseFile(token.NewFileSet(), "", plan.Changes[0].After.Data, parser.SkipObjectResolution)
-		if strings.Contains(plan.Summary, "syntax error") != (err != nil) {
-			t.Errorf("after %q the parser says %v, but the summary is %q", body, err, plan.Summary)
+		if strings.Contains(plan.Summary(), "syntax error") != (err != nil) {
+			t.Errorf("after %q the parser says %v, but the summary is %q", body, err, plan.Summary())
 		}
 	}
 }

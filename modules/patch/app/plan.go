@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode"
 
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -189,6 +190,7 @@ func (d *draft) plan(sections []domain.Section) patch.Plan {
 		}
 	}
 	plan := patch.Plan{Dir: d.site.Dir}
+	var checks []func()
 	for _, e := range d.order {
 		if !e.changed() {
 			continue
@@ -207,10 +209,18 @@ func (d *draft) plan(sections []domain.Section) patch.Plan {
 		if earlier != nil {
 			before = earlier.Data
 		}
-		for _, problem := range domain.NewSyntaxErrors(before, e.After.Data) {
-			fmt.Fprintf(&summary, "The edit introduced a syntax error: %s:%s\n", e.name, problem)
-		}
+		checks = append(checks, func() {
+			for _, problem := range domain.NewSyntaxErrors(before, e.After.Data) {
+				fmt.Fprintf(&summary, "The edit introduced a syntax error: %s:%s\n", e.name, problem)
+			}
+		})
 	}
-	plan.Summary = summary.String()
+	plan.Summary = sync.OnceValue(func() string {
+		for _, check := range checks {
+			check()
+		}
+		return summary.String()
+	})
+	go plan.Summary()
 	return plan
 }

@@ -54,8 +54,9 @@ type Edit struct {
 type Plan struct {
 	Dir     string
 	Changes []Change
-	// Summary is what to tell the patch's author once it is applied.
-	Summary string
+	// Summary gives what to tell the patch's author once it is applied. It may wait for a check of the
+	// result's syntax, which goes on while the plan is judged and written. A plan made elsewhere may lack it.
+	Summary func() string
 }
 
 // Change takes one path from one state to another. A move is two changes.

@@ -128,5 +128,5 @@ func replaceLines(t *text, edit patch.Edit) ([]byte, error) {
 		next, _ := slices.BinarySearch(starts, starts[0]+a.count())
 		starts = starts[next:]
 	}
-	return r.result()
+	return r.result(nil)
 }

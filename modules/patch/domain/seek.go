@@ -77,9 +77,10 @@ func (b *budget) spend(n int) bool {
 type automaton struct {
 	letters map[string]int32
 	// sketches rules out most lines of a file more cheaply than letters does.
-	sketches [1 << 13]bool
-	next     map[[2]int32]int32
-	states   []state
+	// At the root only the lines that open a pattern matter, which are fewer still.
+	sketches, openers [1 << 13]bool
+	next              map[[2]int32]int32
+	states            []state
 }
 
 type state struct {
@@ -118,6 +119,9 @@ func newAutomaton(patterns [][]string, l level) (*automaton, []int32) {
 		var at int32
 		for depth, s := range pattern {
 			key := l.key([]byte(s), &scratch)
+			if depth == 0 {
+				a.openers[sketch(key)] = true
+			}
 			letter, ok := a.letters[string(key)]
 			if !ok {
 				letter = int32(len(a.letters))
@@ -163,7 +167,11 @@ func seekSequence(t *text, patterns [][]string, l level, work *budget) [][]int {
 		if l != exact {
 			key = l.key(key, &scratch)
 		}
-		letter, ok := int32(0), a.sketches[sketch(key)]
+		likely := &a.sketches
+		if at == 0 {
+			likely = &a.openers
+		}
+		letter, ok := int32(0), likely[sketch(key)]
 		if ok {
 			letter, ok = a.letters[string(key)]
 		}

@@ -21,6 +21,7 @@ func ApplyHunks(data []byte, hunks []Hunk) ([]byte, error) {
 			}
 		}
 	}
+	room := reserve(len(data) + len(data)/16)
 	fits, err := newFinder(t, hunks).place()
 	if err != nil {
 		return nil, err
@@ -31,7 +32,19 @@ func ApplyHunks(data []byte, hunks []Hunk) ([]byte, error) {
 			return nil, patch.Refuse("hunk %d: %v", i+1, err)
 		}
 	}
-	return r.result()
+	return r.result(<-room)
+}
+
+// reserve gets the memory for a result while the hunks are still being placed: in a large file, touching it
+// for the first time takes as long as the copy.
+func reserve(size int) <-chan []byte {
+	room := make(chan []byte, 1)
+	go func() {
+		buffer := make([]byte, size)
+		clear(buffer)
+		room <- buffer[:0]
+	}()
+	return room
 }
 
 // rewrite collects the changes to a text, so that every other byte is copied as it is.
@@ -93,10 +106,10 @@ func tooLarge() error {
 	return patch.Refuse("it would grow past the limit of %d MiB", patch.MaxFileSize>>20)
 }
 
-func (r *rewrite) result() ([]byte, error) {
+func (r *rewrite) result(room []byte) ([]byte, error) {
 	t := r.text
 	slices.SortStableFunc(r.splices, func(a, b splice) int { return cmp.Or(a.from-b.from, a.to-b.to) })
-	out := append(make([]byte, 0, len(t.data)+r.growth+2), t.data[:t.starts[0]]...)
+	out := append(slices.Grow(room, len(t.data)+r.growth+2), t.data[:t.starts[0]]...)
 	var news strings.Builder
 	at := 0
 	copyTo := func(line int) {

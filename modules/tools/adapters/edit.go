@@ -31,7 +31,10 @@ func Edit(engine patch.Engine, box sandbox.Box, dir string, draft func(patch.Sit
 		Effect: effect,
 		Plan:   plan,
 		Run: func(context.Context, tools.Grant) (tools.Result, error) {
-			return tools.Result{Text: plan.Summary, Paths: effect.Writes}, engine.Apply(plan)
+			if err := engine.Apply(plan); err != nil {
+				return tools.Result{}, err
+			}
+			return tools.Result{Text: plan.Summary(), Paths: effect.Writes}, nil
 		},
 	}, nil
 }

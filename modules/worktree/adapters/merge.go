@@ -77,7 +77,7 @@ func (s store) Merge(ctx context.Context, id string, site patch.Site, markers bo
 			"Where lines conflict, merge with conflict markers and then resolve them; otherwise first make the file here what it was, or what the worktree has.",
 			strings.Join(m.conflicts, "\n"), s.dir(r))
 	}
-	m.plan.Summary = m.summary(changed)
+	m.plan.Summary = func() string { return m.summary(changed) }
 	return m.plan, m.merged, nil
 }
 
