@@ -29,15 +29,29 @@ func Start(t testing.TB, dir string, width, height int, env ...string) *Pane {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Pane{t, filepath.Join(folder, "socket"), slices.Concat(os.Environ(), []string{"TMUX=", "LANG=C.UTF-8", "LC_ALL=C.UTF-8"}, env)}
+	mark := "TEST_TMUX_FOLDER=" + folder
+	p := &Pane{t, filepath.Join(folder, "socket"), slices.Concat(os.Environ(), []string{mark, "TMUX=", "LANG=C.UTF-8", "LC_ALL=C.UTF-8"}, env)}
 	t.Cleanup(func() {
 		p.Do("kill-server")
+		// Programs that were hung up on still write as they end, so their folders cannot go before they do.
+		for deadline := time.Now().Add(10 * time.Second); running(mark) && time.Now().Before(deadline); {
+			time.Sleep(10 * time.Millisecond)
+		}
 		os.RemoveAll(folder)
 	})
 	p.Do("set", "-g", "status", "off", ";", "set", "-g", "history-limit", "50000", ";", "set", "-s", "extended-keys", "on", ";",
 		"new-session", "-d", "-x", fmt.Sprint(width), "-y", fmt.Sprint(height), "-c", dir, "env", "PS1=$ ", "sh", "-i")
 	p.Wait("$")
 	return p
+}
+
+// running reports whether any process has this entry in its environment.
+func running(entry string) bool {
+	environs, _ := filepath.Glob("/proc/[0-9]*/environ")
+	return slices.ContainsFunc(environs, func(path string) bool {
+		environ, _ := os.ReadFile(path) // a process that is gone has none
+		return strings.Contains(string(environ), entry+"\x00")
+	})
 }
 
 // Do runs a tmux command, and gives its output.
