@@ -17,7 +17,7 @@ type Exception struct {
 	Expires string   `yaml:"expires" doc:"The last day on which it applies, in UTC, as YYYY-MM-DD." required:""`
 }
 
-var expiredException = Rule{
+var expiredException = register(Rule{
 	ID: "expired-exception", Firm: true,
 	Help:   "An exception past its date no longer applies, and must be renewed or removed. No baseline covers this.",
 	Remedy: "An exception without an end would be a second policy. Mend the code and delete the entry, or set a later date.",
@@ -32,7 +32,7 @@ var expiredException = Rule{
 		}
 		return findings
 	},
-}
+})
 
 func (e Exception) expired() bool { return e.Expires < time.Now().UTC().Format(time.DateOnly) }
 

@@ -9,11 +9,11 @@ import (
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
-var loosenedRules = Rule{
+var loosenedRules = register(Rule{
 	ID: "loosened", Firm: true,
 	Help:   "With --base REF, the policy and the baseline allow no more than they did where this work left REF.",
 	Remedy: "A change could otherwise pass by rewriting its own rules. Take the change back, or have whoever owns the policy merge it in spite of the check.",
-}
+})
 
 // Loosenings turns what Loosened has said of one of the two files into findings.
 func Loosenings(file string, lines []string) []protocol.Violation {

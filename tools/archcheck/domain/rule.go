@@ -28,14 +28,17 @@ type Rule struct {
 	onSurface func(p *Policy, s Surface) []finding
 }
 
-// Rules lists every rule.
-func Rules() []Rule {
-	return []Rule{
-		moduleDependency, deepImport, layerDirection, cycle, thirdPartyImport, domainIO,
-		maxFileLines, maxContractLines, maxPublicMethods, contractLeak, unownedFile,
-		parseError, expiredException, loosenedRules, unusedRequires,
-	}
+var rules []Rule
+
+// register adds a rule. Call it only to initialise a package's variable, in the rule's own file.
+func register(rule Rule) Rule {
+	at, _ := slices.BinarySearchFunc(rules, rule, func(a, b Rule) int { return cmp.Compare(a.ID, b.ID) })
+	rules = slices.Insert(rules, at, rule)
+	return rule
 }
+
+// Rules lists every rule, by ID. Do not change the list.
+func Rules() []Rule { return rules }
 
 // RuleNamed finds a rule by its ID.
 func RuleNamed(id string) (Rule, error) {

@@ -6,13 +6,13 @@ import (
 	"go/types"
 )
 
-var contractLeak = Rule{
+var contractLeak = register(Rule{
 	ID: "contract-leak",
 	Help: "What an entrypoint exports names no type from a package that is private to a module: " +
 		"not in a signature, an exported field, an embedding, an alias, or the type of a variable.",
 	Remedy:    "Callers come to depend on a type that they may not import. Move the type into the contract, or expose an interface. global.forbidContractLeaks turns the rule off.",
 	onSurface: checkContractLeak,
-}
+})
 
 // Leak is a private package's type in the exported declaration Name.
 type Leak struct {

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-var cycle = Rule{
+var cycle = register(Rule{
 	ID:      "cycle",
 	Help:    "Modules do not import each other in a circle. Each dependency that lies on one is a finding, with its shortest chain.",
 	Remedy:  "Modules in a circle can be neither understood nor replaced alone. Turn one link into an interface, or move what they share to a new module. global.forbidCycles turns the rule off.",
 	onGraph: checkCycles,
-}
+})
 
 // checkCycles names a finding by its edge and not by its chain, so that removing an import never
 // makes a new violation, and a further edge inside a known tangle always does.

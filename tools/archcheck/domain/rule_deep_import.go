@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-var deepImport = Rule{
+var _ = register(Rule{
 	ID:       "deep-import",
 	Help:     "Code outside a module, managed or not, imports only its entrypoints. A composition root may import its insides.",
 	Remedy:   "What others import cannot change freely. Import the entrypoint, or add the package to publicEntrypoints. global.forbidDeepImports turns the rule off.",
 	onImport: checkDeepImport,
-}
+})
 
 func checkDeepImport(p *Policy, f *File, imported Mention, to *Place) []finding {
 	from := f.Place.Module

@@ -10,12 +10,12 @@ import (
 	"strings"
 )
 
-var domainIO = Rule{
+var _ = register(Rule{
 	ID:     "domain-io",
 	Help:   "The layers in global.domainIO.layers touch no file, process, network or environment. Time and context are free. domainIO.forbid and domainIO.allow amend the list.",
 	Remedy: "Logic without I/O needs no set-up to test. Take the data as an argument, or declare an interface that a later layer implements.",
 	onFile: checkDomainIO,
-}
+})
 
 func checkDomainIO(t *Tree, f *File) []finding {
 	if t.policy.wires(f) {

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-var layerDirection = Rule{
+var _ = register(Rule{
 	ID:       "layer-direction",
 	Help:     "Within its module, a layer and its tests import only that layer, earlier layers and the contract.",
 	Remedy:   "Lower layers stay testable without higher ones. Declare an interface in the lower layer and implement it in the higher. layers and layerOrder set the order.",
 	onImport: checkLayerDirection,
-}
+})
 
 func checkLayerDirection(_ *Policy, f *File, imported Mention, to *Place) []finding {
 	from := f.Place

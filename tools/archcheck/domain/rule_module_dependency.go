@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-var moduleDependency = Rule{
+var _ = register(Rule{
 	ID:       "module-dependency",
 	Help:     "A module imports only the modules that it requires. A composition root may import any.",
 	Remedy:   "A dependency that nobody decided on makes two modules change together. Pass in what is needed, or add the module to requires.",
 	onImport: checkModuleDependency,
-}
+})
 
 func checkModuleDependency(_ *Policy, f *File, imported Mention, to *Place) []finding {
 	from := f.Place.Module

@@ -1,12 +1,12 @@
 package domain
 
-var parseError = Rule{
+var _ = register(Rule{
 	ID:     "parse-error",
 	Help:   "The package clause and imports of every file parse, since any file could hide a forbidden import. No baseline covers this.",
 	Remedy: "Mend the syntax. A file that is meant to be broken belongs under testdata or in global.exclude.",
 	Firm:   true,
 	onFile: checkParseError,
-}
+})
 
 func checkParseError(_ *Tree, f *File) []finding {
 	if f.Broken == nil {

@@ -7,13 +7,13 @@ import (
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
-var maxPublicMethods = Rule{
+var maxPublicMethods = register(Rule{
 	ID: "max-public-methods",
 	Help: "A module's entrypoints offer at most global.maxPublicMethods interface methods (embedding expanded), " +
 		"exported functions, exported methods and exported function-typed fields in all.",
 	Remedy:    "Each public method binds the module for good. Merge or unexport some. Error, Unwrap, Is, As, String, Marshal* and Unmarshal* are free on concrete types.",
 	onSurface: checkPublicMethods,
-}
+})
 
 // Surface is what a module's contract offers to call.
 type Surface struct {

@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-var thirdPartyImport = Rule{
+var _ = register(Rule{
 	ID: "third-party-import",
 	Help: "A module with a thirdParty list, or a layer with one under layerThirdParty, imports from outside the repository " +
 		"only what the list names, and the standard library.",
 	Remedy: "A library that spreads cannot be replaced. Use it from code that may, behind an interface, or add it to the list.",
 	onFile: checkThirdParty,
-}
+})
 
 func checkThirdParty(t *Tree, f *File) []finding {
 	if !f.Place.Checked || t.policy.wires(f) {

@@ -2,12 +2,12 @@ package domain
 
 import "fmt"
 
-var unownedFile = Rule{
+var _ = register(Rule{
 	ID:     "unowned-file",
 	Help:   "Unless global.managedOnly is true, every Go file lies under the root of a module.",
 	Remedy: "No rule binds a file without a module. Move it under a root, or add its folder to a module or to global.exclude.",
 	onFile: checkUnownedFile,
-}
+})
 
 func checkUnownedFile(t *Tree, f *File) []finding {
 	if t.policy.Global.ManagedOnly || f.Place.Module != nil {

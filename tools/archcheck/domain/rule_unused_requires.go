@@ -7,11 +7,11 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-var unusedRequires = Rule{
+var unusedRequires = register(Rule{
 	ID: "unused-requires", Firm: true,
 	Help:   "A module's requires names a module that none of its code imports. This is advice, and fails nothing.",
 	Remedy: "A permission that is not needed invites a dependency that is not meant. Take it out of requires.",
-}
+})
 
 func (t *Tree) advice() []protocol.Violation {
 	used := map[*Module][]string{}
