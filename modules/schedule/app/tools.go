@@ -45,7 +45,7 @@ func (d Desk) Tools() []tools.Tool {
 		tools.Define("schedule_manage", "Pauses, resumes, stops or removes (cancels) a scheduled prompt, or runs all that are due. The user is asked.", d.manage),
 	}
 	for i := range all {
-		all[i].Traits = tools.Traits{Exposure: tools.Deferred, Scope: tools.Thread}
+		all[i].Traits = tools.Traits{Exposure: tools.Deferred, Scope: tools.Thread, Heirs: tools.Nobody}
 	}
 	return all
 }

@@ -49,7 +49,7 @@ func (p *Post) Tools() []tools.Tool {
 				return tools.Result{Text: answer}, err
 			}}, nil
 		})
-		tool.Exposure, tool.Scope = tools.Deferred, tools.Thread
+		tool.Traits = tools.Traits{Exposure: tools.Deferred, Scope: tools.Thread, Heirs: tools.Everyone}
 		return tool
 	}
 	return []tools.Tool{

@@ -115,7 +115,7 @@ func define[In any](name, kind, description string, shown func(In) (target, prom
 			return tools.Result{Text: text, Value: value, Item: done}, err
 		}}, nil
 	})
-	tool.Exposure, tool.Scope = tools.Deferred, tools.Thread
+	tool.Traits = tools.Traits{Exposure: tools.Deferred, Scope: tools.Thread, Heirs: tools.Readers}
 	return tool
 }
 

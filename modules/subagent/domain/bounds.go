@@ -12,14 +12,6 @@ import (
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-const (
-	steering = "spawn_agent send_message followup_task wait_agent interrupt_agent resume_agent close_agent list_agents"
-	// upward are the tools with which any subagent reaches its parent.
-	upward = "report_to_parent ask_parent"
-	// harmless tools are not ReadOnly, but change nothing that permission does not judge.
-	harmless = steering + " exec_command write_stdin update_plan request_user_input web_fetch exec wait"
-)
-
 // Bounds are the limits of a subagent besides its parent's mode. The zero Bounds are those of a thread that
 // has no parent.
 type Bounds struct {
@@ -56,16 +48,13 @@ func (b Bounds) Moved(from, to string) Bounds {
 	return b
 }
 
-// Keep reports whether a subagent gets a tool. None may change its mode or leave work for later.
+// Keep reports whether a subagent gets a tool.
 func (b Bounds) Keep(tool tools.Tool) bool {
-	among := func(names string) bool { return slices.Contains(strings.Fields(names), tool.Name) }
 	switch {
-	case b.NoTools || tool.Name == "propose_plan" || strings.Contains(tool.Name, "schedule") && !strings.HasPrefix(tool.Name, "mcp__"):
+	case b.NoTools || tool.Heirs == tools.Nobody || b.ReadOnly && !tool.ReadOnly && tool.Heirs == tools.Writers:
 		return false
-	case among(upward):
+	case tool.Heirs == tools.Everyone:
 		return true
-	case b.ReadOnly && !tool.ReadOnly && !among(harmless):
-		return false
 	}
 	return !slices.ContainsFunc(b.Roles, func(role Role) bool { return !role.Allows(tool.Name) })
 }

@@ -106,7 +106,7 @@ func ownNames(name string) string {
 	case "skill":
 		return "skill"
 	case "task", "agent":
-		return steering + " merge_worktree"
+		return "spawn_agent send_message followup_task wait_agent interrupt_agent resume_agent close_agent list_agents merge_worktree"
 	}
 	return ""
 }

@@ -32,9 +32,15 @@ func Builtin(g Ground) []tools.Tool {
 	}
 	commands := NewSessions(g.Box, g.Host, g.Shelf)
 	return []tools.Tool{
-		ExecCommand(commands, g.Patches), WriteStdin(commands),
+		ExecCommand(commands, g.Patches),
+		WriteStdin(commands),
 		applyPatch, editFile, writeFile,
-		ReadFile(g.Box), Grep(g.Box, g.Walk), Glob(g.Box, g.Walk), WebFetch(g.Box),
-		UpdatePlan(g.Box.Redact), ProposePlan(g.Usual), RequestUserInput(),
+		ReadFile(g.Box),
+		Grep(g.Box, g.Walk),
+		Glob(g.Box, g.Walk),
+		WebFetch(g.Box),
+		UpdatePlan(g.Box.Redact),
+		ProposePlan(g.Usual),
+		RequestUserInput(),
 	}
 }

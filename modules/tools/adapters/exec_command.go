@@ -50,7 +50,7 @@ func ExecCommand(all *Sessions, engine patch.Engine) tools.Tool {
 			return in.run(ctx, all, turn, grant, effect)
 		}}, err
 	})
-	tool.Parallel = true
+	tool.Parallel, tool.Heirs = true, tools.Readers
 	return tool
 }
 

@@ -43,6 +43,6 @@ func ProposePlan(usual protocol.Setup) tools.Tool {
 			return tools.Result{Text: text, Topic: "approved plan", Summary: "approved"}, nil
 		}}, nil
 	})
-	tool.Scope = tools.Thread
+	tool.Scope, tool.Heirs = tools.Thread, tools.Nobody
 	return tool
 }

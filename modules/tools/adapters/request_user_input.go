@@ -48,7 +48,7 @@ func RequestUserInput() tools.Tool {
 			return tools.Result{Text: strings.Join(lines, "\n"), Value: value}, err
 		}}, err
 	})
-	tool.Scope = tools.Thread
+	tool.Scope, tool.Heirs = tools.Thread, tools.Readers
 	return tool
 }
 

@@ -43,6 +43,6 @@ func UpdatePlan(redact func(string) string) tools.Tool {
 			return tools.Result{Text: text, Topic: "plan", Summary: fmt.Sprintf("%d of %d steps done", done, len(in.Plan))}, nil
 		}}, nil
 	})
-	tool.Scope = tools.Thread
+	tool.Scope, tool.Heirs = tools.Thread, tools.Readers
 	return tool
 }

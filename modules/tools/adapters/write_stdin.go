@@ -25,7 +25,7 @@ type writeStdinInput struct {
 
 // WriteStdin feeds, awaits and stops the commands that ExecCommand left running.
 func WriteStdin(all *Sessions) tools.Tool {
-	return tools.Define("write_stdin", writeStdinDescription, func(_ context.Context, _ tools.Turn, in writeStdinInput) (tools.Action, error) {
+	tool := tools.Define("write_stdin", writeStdinDescription, func(_ context.Context, _ tools.Turn, in writeStdinInput) (tools.Action, error) {
 		s, err := all.find(in.SessionID)
 		if errors.Is(err, errEnded) && (in.Chars == "" || in.Chars == controlC) {
 			return tools.Action{Run: func(context.Context, tools.Grant) (tools.Result, error) {
@@ -54,6 +54,8 @@ func WriteStdin(all *Sessions) tools.Tool {
 		}
 		return action, nil
 	})
+	tool.Heirs = tools.Readers
+	return tool
 }
 
 func (in writeStdinInput) run(ctx context.Context, all *Sessions, s *session, limit int) (tools.Result, error) {

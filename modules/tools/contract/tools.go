@@ -59,6 +59,7 @@ type Traits struct {
 	// change the Workspace runs alone all the same.
 	Parallel bool
 	Scope    Scope
+	Heirs    Heirs
 	// Timeout ends the context of Action.Run. Without one, only an interrupt does.
 	Timeout time.Duration
 	// MaxOutput lowers the box's limit on the bytes of Result.Text.
@@ -84,6 +85,17 @@ const (
 	Workspace Scope = iota // files and processes of this machine
 	Thread                 // the conversation alone
 	Network                // other machines
+)
+
+// Heirs says which subagents get a tool.
+type Heirs int
+
+// The kinds of Heirs. But for Everyone, a subagent's role must allow the tool too.
+const (
+	Writers  Heirs = iota // those that may write, and all if the tool is ReadOnly
+	Readers               // also those that only read: it changes nothing that permission does not judge
+	Everyone              // all that have tools
+	Nobody                // it changes the mode, or leaves work for later
 )
 
 // Source holds tools that are not known when a thread starts. None of them is Direct: that counts as
