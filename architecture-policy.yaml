@@ -8,7 +8,7 @@ modules:
   - id: client
     roots: [contracts/client]
     managed: true
-    requires: [protocol]
+    requires: [protocol, version]
     publicEntrypoints: [contracts/client]
 
   - id: agent
@@ -22,7 +22,7 @@ modules:
   - id: tools
     roots: [modules/tools]
     managed: true
-    requires: [protocol, permission, sandbox, patch, workspace, plaintext]
+    requires: [protocol, permission, sandbox, patch, workspace, plaintext, version]
     publicEntrypoints: [modules/tools/contract]
     layers: *layers
     layerOrder: *order
@@ -76,10 +76,15 @@ modules:
     managed: true
     publicEntrypoints: [modules/plaintext/contract]
 
+  - id: version
+    roots: [modules/version]
+    managed: true
+    publicEntrypoints: [modules/version/contract]
+
   - id: server
     roots: [modules/server]
     managed: true
-    requires: [protocol]
+    requires: [protocol, version]
     publicEntrypoints: [modules/server/contract]
     layers: *layers
     layerOrder: *order
@@ -111,7 +116,7 @@ modules:
   - id: model
     roots: [modules/model]
     managed: true
-    requires: [protocol, disk, plaintext]
+    requires: [protocol, disk, plaintext, version]
     publicEntrypoints: [modules/model/contract]
     layers: *layers
     layerOrder: *order
@@ -191,7 +196,7 @@ modules:
   - id: mcp
     roots: [modules/mcp]
     managed: true
-    requires: [protocol, tools, sandbox, permission, disk, plaintext]
+    requires: [protocol, tools, sandbox, permission, disk, plaintext, version]
     publicEntrypoints: [modules/mcp/contract]
     layers: *layers
     layerOrder: *order
@@ -231,7 +236,7 @@ modules:
   - id: acp
     roots: [modules/acp]
     managed: true
-    requires: [protocol]
+    requires: [protocol, version]
     publicEntrypoints: [modules/acp/contract]
     layers: *layers
     layerOrder: *order
@@ -239,7 +244,7 @@ modules:
   - id: archcheck
     roots: [tools/archcheck]
     managed: true
-    requires: [protocol, disk, plaintext]
+    requires: [protocol, disk, plaintext, version]
     publicEntrypoints: [tools/archcheck/contract]
     layers: *layers
     layerOrder: *order
@@ -259,6 +264,11 @@ modules:
     publicEntrypoints: [tools/generate]
     layers: *layers
     layerOrder: *order
+
+  - id: release
+    roots: [tools/release]
+    managed: true
+    publicEntrypoints: [tools/release]
 
   - id: cmd
     roots: [cmd, test]

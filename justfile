@@ -18,6 +18,10 @@ arch:
 ci:
     .ci/run
 
+# Pack the current commit into dist/: for every target, or for those named, such as linux/amd64.
+release *targets:
+    go run ./tools/release dist {{targets}}
+
 # Time the programs beside their peers.
 bench pattern=".":
     test/bench/run '{{pattern}}'

@@ -11,9 +11,10 @@ import (
 
 	"github.com/lintel/lintel/modules/patch/adapters"
 	patch "github.com/lintel/lintel/modules/patch/contract"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
-const usage = `Usage: apply_patch [PATCH]
+const usage = `Usage: apply_patch [PATCH | --version]
 
 Applies PATCH, or the patch on standard input. Every file changes, or none does.
 
@@ -35,6 +36,9 @@ func main() {
 	switch {
 	case source == "-h" || source == "--help":
 		fmt.Print(usage)
+		return
+	case source == "--version":
+		fmt.Println("apply_patch version", version.Running())
 		return
 	case err == nil && source == "":
 		fmt.Fprint(os.Stderr, "apply_patch: expected one patch\n\n", usage)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
+	version "github.com/lintel/lintel/modules/version/contract"
 	"github.com/lintel/lintel/tools/archcheck/adapters"
 )
 
@@ -53,10 +54,10 @@ func run() int {
 func newRoot(commands *adapters.Commands) *cobra.Command {
 	var options adapters.CheckOptions
 	runCheck := func(cmd *cobra.Command, _ []string) error { return commands.Check(cmd.Context(), options) }
-	root := &cobra.Command{Use: "archcheck", Long: about, Args: cobra.NoArgs, RunE: runCheck, SilenceErrors: true, SilenceUsage: true}
+	root := &cobra.Command{Use: "archcheck", Long: about, Version: version.Running().String(), Args: cobra.NoArgs, RunE: runCheck, SilenceErrors: true, SilenceUsage: true}
 	check := &cobra.Command{Use: "check", Short: "Check the repository (the default)", Args: cobra.NoArgs, RunE: runCheck}
 	for _, cmd := range []*cobra.Command{root, check} {
-		cmd.Flags().StringVar(&options.Format, "format", "text", "text, json, sarif or github")
+		formatFlag(cmd, &options.Format, "text", "json", "sarif", "github")
 		cmd.Flags().StringVar(&options.Base, "base", "", "also fail if the policy or the baseline has been loosened since `REF`")
 		cmd.Flags().BoolVar(&options.Changed, "changed", false, "report only on what has changed since --base, or since HEAD")
 	}
@@ -89,24 +90,42 @@ func newRoot(commands *adapters.Commands) *cobra.Command {
 // views are the commands that only tell.
 func views(commands *adapters.Commands) []*cobra.Command {
 	var budget int
-	var graphFormat, reportFormat string
+	var drawing adapters.GraphOptions
+	var reportFormat string
+	modules := func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 || strings.ContainsAny(typed, `./\`) {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return commands.ModuleIDs(cmd.Context()), cobra.ShellCompDirectiveNoFileComp
+	}
 	context := &cobra.Command{
 		Use: "context MODULE", Short: "Tell what to know before editing a module, named by its id or a path in it", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return commands.Context(cmd.Context(), args[0], budget) },
+		ValidArgsFunction: modules,
+		RunE:              func(cmd *cobra.Command, args []string) error { return commands.Context(cmd.Context(), args[0], budget) },
 	}
 	context.Flags().IntVar(&budget, "budget", 6000, "the most bytes to print")
 	graph := &cobra.Command{
 		Use: "graph", Short: "Draw the modules and their real dependencies", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Graph(cmd.Context(), graphFormat) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Graph(cmd.Context(), drawing) },
 	}
-	graph.Flags().StringVar(&graphFormat, "format", "mermaid", "mermaid or dot")
+	formatFlag(graph, &drawing.Format, "mermaid", "dot")
+	graph.Flags().StringSliceVar(&drawing.Omit, "omit", nil, "leave out these `modules`, with commas between them")
+	graph.Flags().BoolVar(&drawing.Reduce, "reduce", false, "leave out each arrow that a longer path implies")
+	_ = graph.RegisterFlagCompletionFunc("omit", modules) // fails only for a flag that is absent or has one
 	report := &cobra.Command{
 		Use: "report", Short: "Show the graph, the violations and the room under each cap", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return commands.Report(cmd.Context(), reportFormat) },
 	}
-	report.Flags().StringVar(&reportFormat, "format", "markdown", "markdown, html or json")
+	formatFlag(report, &reportFormat, "markdown", "html", "json")
 	return []*cobra.Command{context, graph, report, {
-		Use: "explain [RULE]", Short: "Explain a rule, or list them all", Args: cobra.MaximumNArgs(1),
+		Use: "explain [RULE]", Short: "Explain a rule, or list them all", Args: cobra.MaximumNArgs(1), ValidArgs: adapters.RuleIDs(),
 		RunE: func(_ *cobra.Command, args []string) error { return commands.Explain(args...) },
 	}}
+}
+
+// formatFlag declares --format, whose default is the first of the formats.
+func formatFlag(cmd *cobra.Command, chosen *string, formats ...string) {
+	last := len(formats) - 1
+	cmd.Flags().StringVar(chosen, "format", formats[0], strings.Join(formats[:last], ", ")+" or "+formats[last])
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // as above
 }

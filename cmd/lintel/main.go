@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 	scripts "github.com/lintel/lintel/modules/script/adapters"
 	tui "github.com/lintel/lintel/modules/tui/contract"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 // exit ends the program with a code, after the command has printed all that there is to say.
@@ -65,6 +67,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "lintel [PROMPT]",
 		Short:         "A coding agent that keeps a codebase's architecture intact",
+		Version:       version.Running().String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -79,7 +82,11 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	return opts.opensTUI(root, tui.New)
+	opts.opensTUI(root, tui.New)
+	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], cobra.ShellCompRequestCmd) { // no other start pays for it
+		opts.completeValues(root)
+	}
+	return root
 }
 
 // builder makes one command.

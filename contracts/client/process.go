@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 // Spawn runs a server of its own, such as exec.Command("lintel", "app-server"), which ends with the client.
@@ -124,7 +125,7 @@ func sshFailure(host string, err error, said string) error {
 	case exited && exit.ExitCode() == 127:
 		return fmt.Errorf("lintel is not installed on %s: put it on the PATH there, or in ~/go/bin or ~/.local/bin", host)
 	case exited && (exit.ExitCode() == 126 || exit.ExitCode() == 2):
-		return fmt.Errorf("the lintel on %s cannot serve this client: install this version for that machine (it said: %s)", host, said)
+		return fmt.Errorf("the lintel on %s cannot serve this client: install version %s for that machine (it said: %s)", host, version.Running().Number, said)
 	case said != "":
 		return fmt.Errorf("ssh %s: %s", host, said)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 // reply is an answer of the server.
@@ -132,7 +133,7 @@ func (c *Client) greet(l link) (info protocol.InitializeResult, err error) {
 			continue
 		}
 		if err = answer.into(&info); err == nil && info.Protocol != protocol.Version {
-			err = protocol.Errorf(protocol.CodeConflict, "the server, %s, does not speak Lintel's protocol %d", info.UserAgent, protocol.Version)
+			err = protocol.Errorf(protocol.CodeConflict, "the server, %s, does not speak Lintel's protocol %d, as lintel/%s here does", info.UserAgent, protocol.Version, version.Running().Number)
 		}
 		return info, err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,7 @@ func TestGoInstall(t *testing.T) {
 	origin := filepath.Join(t.TempDir(), "lintel")
 	run(t, root, nil, "git", "clone", "--quiet", root, origin)
 	head := run(t, origin, nil, "git", "rev-parse", "HEAD")
+	tags := strings.Fields(run(t, origin, nil, "git", "tag", "--points-at"))
 
 	for name, from := range map[string]struct{ dir, pattern string }{
 		"clone":   {origin, "./cmd/..."},
@@ -37,12 +39,19 @@ func TestGoInstall(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			bin, work := t.TempDir(), t.TempDir()
 			run(t, from.dir, []string{
-				"GOBIN=" + bin, "GOPRIVATE=" + module, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+				"GOBIN=" + bin, "GOFLAGS=-buildvcs=auto", "GOPRIVATE=" + module, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 				"GIT_CONFIG_KEY_0=url.file://" + origin + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
 			}, "go", "install", from.pattern)
 
 			if err := os.CopyFS(work, os.DirFS(filepath.Join(root, "examples", "shop"))); err != nil {
 				t.Fatal(err)
+			}
+			for _, program := range []string{"lintel", "archcheck", "apply_patch"} {
+				// A release that is fetched by its commit has only its number.
+				out := run(t, work, nil, filepath.Join(bin, program), "--version")
+				if !strings.HasSuffix(out, "(commit "+head[:12]+")") && !slices.Contains(tags, "v"+strings.TrimPrefix(out, program+" version ")) {
+					t.Errorf("%s --version printed %q, which names neither %s nor a tag of it", program, out, head)
+				}
 			}
 			for want, argv := range map[string][]string{
 				"0 violations": {"archcheck"},

@@ -113,7 +113,7 @@ func TestSSH(t *testing.T) {
 	refused("ssh://stranger@box/", "Permission denied")
 	refused("ssh://tester@box/", "lintel is not installed on box")
 	install(`echo 'lintel: unknown command "app-server"' >&2; exit 2`)
-	refused("ssh://tester@box/", "install this version")
+	refused("ssh://tester@box/", "install version ")
 	install(`read -r line; echo '{"id":1,"result":{"userAgent":"lintel/9.0.0","protocol":9}}'`)
 	refused("ssh://tester@box/", "lintel/9.0.0, does not speak")
 

@@ -1,5 +1,5 @@
 // Command generate writes all that is derived from Lintel's Go types: the JSON Schemas, the SDKs' types
-// and methods, and the protocol's reference page. With "stale" or "breaking" it only checks.
+// and methods, the protocol's reference page and the module graph. With "stale" or "breaking" it only checks.
 package main
 
 import (

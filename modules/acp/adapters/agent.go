@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/acp/domain"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 // agent answers an editor's requests.
@@ -31,11 +30,9 @@ type agent struct {
 func (a *agent) Initialize(_ context.Context, request wire.InitializeRequest) (wire.InitializeResponse, error) {
 	elicitation := request.ClientCapabilities.Elicitation
 	a.forms.Store(elicitation != nil && elicitation.Form != nil)
-	build, _ := debug.ReadBuildInfo()
-	version := strings.Trim(cmp.Or(build, new(debug.BuildInfo)).Main.Version, "v()")
 	return wire.InitializeResponse{
 		ProtocolVersion: 1,
-		AgentInfo:       &wire.Implementation{Name: "lintel", Title: new("Lintel"), Version: version},
+		AgentInfo:       &wire.Implementation{Name: "lintel", Title: new("Lintel"), Version: version.Running().Number},
 		AgentCapabilities: wire.AgentCapabilities{
 			LoadSession:        true,
 			McpCapabilities:    wire.McpCapabilities{Http: true},

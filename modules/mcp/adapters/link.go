@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/lintel/lintel/modules/mcp/domain"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 const (
@@ -121,11 +121,11 @@ func (l *link) connect(ctx context.Context) (err error) {
 		l.session, err = l.client().Connect(ctx, s.remote(l.requests), nil)
 	default:
 		// Some older servers die of a first request other than initialize.
-		for _, version := range []string{"", lastHandshake} {
+		for _, spoken := range []string{"", lastHandshake} {
 			if l.process, err = s.start(ctx); err != nil {
 				return err
 			}
-			l.session, err = l.client().Connect(ctx, l.process.transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
+			l.session, err = l.client().Connect(ctx, l.process.transport, &sdk.ClientSessionOptions{ProtocolVersion: spoken})
 			if err == nil || !l.process.exited() {
 				break
 			}
@@ -140,11 +140,7 @@ func (l *link) connect(ctx context.Context) (err error) {
 }
 
 func implementation() *sdk.Implementation {
-	self := &sdk.Implementation{Name: "lintel", Version: "(devel)"}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		self.Version = cmp.Or(info.Main.Version, self.Version)
-	}
-	return self
+	return &sdk.Implementation{Name: "lintel", Version: version.Running().Number}
 }
 
 func (l *link) client() *sdk.Client {

@@ -11,6 +11,7 @@ import (
 
 	model "github.com/lintel/lintel/modules/model/contract"
 	"github.com/lintel/lintel/modules/model/domain"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 // sdkKey is where OpenAI's Codex SDK puts the key that goes with openai_base_url.
@@ -143,7 +144,7 @@ func (s *service) at(path string) *url.URL {
 }
 
 func (s *service) header(thread string) http.Header {
-	header := http.Header{"User-Agent": {"lintel"}}
+	header := http.Header{"User-Agent": {"lintel/" + version.Running().Number}}
 	if thread != "" {
 		header.Set("Session-Id", thread) // lets a gateway keep a thread with its prompt cache
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	server "github.com/lintel/lintel/modules/server/contract"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 // Server answers connections from one hub.
@@ -32,11 +32,7 @@ type Server struct {
 
 // New makes a server whose state folder is home, and whose working folder is dir.
 func New(hub server.Hub, home, dir string) *Server {
-	version := "unknown"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = strings.Trim(build.Main.Version, "v()")
-	}
-	info := protocol.InitializeResult{UserAgent: "lintel/" + version, Protocol: protocol.Version, ServerID: rand.Text(), Host: Host(), Cwd: dir}
+	info := protocol.InitializeResult{UserAgent: "lintel/" + version.Running().Number, Protocol: protocol.Version, ServerID: rand.Text(), Host: Host(), Cwd: dir}
 	return &Server{hub: hub, home: home, info: info}
 }
 

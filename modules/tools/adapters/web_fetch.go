@@ -19,6 +19,7 @@ import (
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	"github.com/lintel/lintel/modules/tools/domain"
+	version "github.com/lintel/lintel/modules/version/contract"
 )
 
 //go:embed web_fetch.md
@@ -52,7 +53,7 @@ func fetch(ctx context.Context, client *http.Client, address *url.URL) (tools.Re
 	if err != nil {
 		return tools.Result{}, err
 	}
-	request.Header.Set("User-Agent", "Lintel")
+	request.Header.Set("User-Agent", "lintel/"+version.Running().Number)
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, */*;q=0.8")
 	response, err := client.Do(request)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/url"
 
+	version "github.com/lintel/lintel/modules/version/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
@@ -37,7 +38,7 @@ func writeSARIF(w io.Writer, r run) error {
 	return encode(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
-			"tool": object{"driver": object{"name": "archcheck", "rules": rules}}, "results": results,
+			"tool": object{"driver": object{"name": "archcheck", "version": version.Running().Number, "rules": rules}}, "results": results,
 			"invocations": []object{{"executionSuccessful": len(r.Unchecked) == 0, "toolExecutionNotifications": notifications}},
 		}},
 	})

@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
@@ -38,9 +40,70 @@ func (c Commands) Context(ctx context.Context, module string, budget int) error 
 
 type viewer = func(*bufio.Writer, protocol.Architecture) error
 
+// GraphOptions are the flags of graph.
+type GraphOptions struct {
+	Format string
+	// Omit names modules to leave out, with their arrows.
+	Omit []string
+	// Reduce leaves out the arrows that a longer path implies, but none that is forbidden or on a circle.
+	Reduce bool
+}
+
 // Graph draws the modules as mermaid or dot.
-func (c Commands) Graph(ctx context.Context, format string) error {
-	return c.show(ctx, format, map[string]viewer{"mermaid": writeMermaid, "dot": writeDOT})
+func (c Commands) Graph(ctx context.Context, options GraphOptions) error {
+	thinned := func(write viewer) viewer {
+		return func(out *bufio.Writer, a protocol.Architecture) error {
+			a, err := options.thin(a)
+			if err != nil {
+				return err
+			}
+			return write(out, a)
+		}
+	}
+	return c.show(ctx, options.Format, map[string]viewer{"mermaid": thinned(writeMermaid), "dot": thinned(writeDOT)})
+}
+
+func (o GraphOptions) thin(a protocol.Architecture) (protocol.Architecture, error) {
+	for _, id := range o.Omit {
+		if !slices.ContainsFunc(a.Modules, func(m protocol.ArchitectureModule) bool { return m.ID == id }) {
+			return a, protocol.Errorf(protocol.CodeInvalid, "--omit names %q, and there is no such module", id)
+		}
+	}
+	a.Modules = slices.DeleteFunc(a.Modules, func(m protocol.ArchitectureModule) bool { return slices.Contains(o.Omit, m.ID) })
+	a.Edges = slices.DeleteFunc(a.Edges, func(e protocol.ModuleEdge) bool {
+		return slices.Contains(o.Omit, e.From) || slices.Contains(o.Omit, e.To)
+	})
+	if o.Reduce {
+		arrows := domain.Draw(a).Arrows
+		a.Edges = nil
+		for _, arrow := range arrows {
+			if !arrow.Implied || trouble(arrow.ModuleEdge) != "" {
+				a.Edges = append(a.Edges, arrow.ModuleEdge)
+			}
+		}
+	}
+	return a, nil
+}
+
+// ModuleIDs is for a shell's completion, so it has none where the policy or the tree cannot be read.
+func (c Commands) ModuleIDs(ctx context.Context) (ids []string) {
+	r, err := c.open()
+	if err != nil {
+		return nil
+	}
+	described, _ := r.checker.Describe(ctx)
+	for _, m := range described.Modules {
+		ids = append(ids, plaintext.InertLine(m.ID))
+	}
+	return ids
+}
+
+// RuleIDs are the names that Explain takes.
+func RuleIDs() (ids []string) {
+	for _, rule := range domain.Rules() {
+		ids = append(ids, rule.ID)
+	}
+	return ids
 }
 
 // Report describes the architecture as markdown, html or json. Violations do not make it fail.

@@ -25,7 +25,8 @@ func outputs(root string) (map[string]string, error) {
 	protocol, errProtocol := protocolSchema(src)
 	settings, errSettings := settingsSchema(src)
 	tools, errTools := toolsSchema(src)
-	if err := errors.Join(errProtocol, errSettings, errTools); err != nil {
+	architecture, errGraph := withGraph(root)
+	if err := errors.Join(errProtocol, errSettings, errTools, errGraph); err != nil {
 		return nil, err
 	}
 	files := map[string]string{
@@ -34,6 +35,7 @@ func outputs(root string) (map[string]string, error) {
 		"contracts/python/lintel_sdk/models.py":     domain.PythonModels(protocol),
 		"contracts/python/lintel_sdk/operations.py": domain.PythonMethods(protocol),
 		"docs/protocol.md":                          domain.Page(protocol),
+		architecturePage:                            architecture,
 	}
 	for name, schema := range map[string]*domain.Schema{"protocol": protocol, "settings": settings, "tools": tools} {
 		text, err := json.MarshalIndent(schema, "", "  ")
