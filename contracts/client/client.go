@@ -61,9 +61,8 @@ type request struct {
 
 // joined is a thread that the client must rejoin after a drop.
 type joined struct {
-	seq        int64
-	unattended bool
-	events     *queue // the client's own, or that of a Thread's stream; nil between streams
+	rejoin protocol.ThreadRejoinParams
+	events *queue // the client's own, or that of a Thread's stream; nil between streams
 }
 
 func connect(ctx context.Context, dial dialer, once bool, options Options) (*Client, error) {

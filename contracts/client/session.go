@@ -97,8 +97,8 @@ func (c *Client) open(ctx context.Context, again bool) (link, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var requests []*request
-	for id, t := range c.threads {
-		r, _ := c.request(protocol.ThreadRejoin.Method, protocol.ThreadRejoinParams{ThreadID: id, AfterSeq: t.seq, Unattended: t.unattended}) // it is small
+	for _, t := range c.threads {
+		r, _ := c.request(protocol.ThreadRejoin.Method, t.rejoin) // it is small
 		requests = append(requests, r)
 	}
 	for _, r := range c.requests {
@@ -190,7 +190,7 @@ func (c *Client) receive(data []byte) {
 	defer c.mu.Unlock()
 	if t := c.threads[event.ThreadID]; t != nil {
 		// An event that a newer server has added still counts.
-		if t.seq = event.Seq; err == nil && t.events != nil {
+		if t.rejoin.AfterSeq = event.Seq; err == nil && t.events != nil {
 			t.events.put(event)
 		}
 	} else if err != nil && json.Unmarshal(data, &answer) == nil && answer.ID != nil {
@@ -242,5 +242,5 @@ func (c *Client) note(r *request, answer reply) {
 			t.events = c.events
 		}
 	}
-	t.seq, t.unattended = 0, opening.Unattended
+	t.rejoin = protocol.ThreadRejoinParams{ThreadID: id, Unattended: opening.Unattended, MaxItems: opening.MaxItems}
 }

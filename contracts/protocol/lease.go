@@ -14,8 +14,9 @@ type ThreadRejoinParams struct {
 	ThreadID string `json:"threadId"`
 	// AfterSeq is the Seq of the last event that it got for this thread. With 0, it gets a Snapshot.
 	AfterSeq int64 `json:"afterSeq,omitempty"`
-	// Unattended is as in Opening.
+	// Unattended and MaxItems are as in Opening.
 	Unattended bool `json:"unattended,omitempty"`
+	MaxItems   int  `json:"maxItems,omitempty"`
 }
 
 // Lease says who owns a running turn. Only its owner can interrupt it, steer it or answer its

@@ -67,6 +67,9 @@ type Opening struct {
 	Unattended bool `json:"unattended,omitempty"`
 	// ExcludeTurns leaves the earlier turns out of the result.
 	ExcludeTurns bool `json:"excludeTurns,omitempty"`
+	// MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that
+	// are still open. A result with fewer is the whole thread.
+	MaxItems int `json:"maxItems,omitempty"`
 }
 
 // Descent makes a new thread a subagent. Only the parent's own tools can open one; a client gets CodeConflict.
@@ -129,8 +132,13 @@ type ThreadTurnsListParams struct {
 	ThreadID string `json:"threadId"`
 	// SortDirection is asc, or desc (the default) for the newest first.
 	SortDirection string `json:"sortDirection,omitempty"`
-	Cursor        string `json:"cursor,omitempty"`
-	Limit         int    `json:"limit,omitempty"`
+	// Cursor is a page's NextCursor. With desc, ID/N gives what comes before the items of a turn with that ID
+	// and N Omitted.
+	Cursor string `json:"cursor,omitempty"`
+	// Limit counts turns. It is 50 by default, unless MaxItems is set.
+	Limit int `json:"limit,omitempty"`
+	// MaxItems ends a page of desc after so many items, even within a turn. The next then starts with that turn again.
+	MaxItems int `json:"maxItems,omitempty"`
 }
 
 // ThreadNameSetParams names a thread.

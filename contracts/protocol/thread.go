@@ -71,6 +71,8 @@ type Turn struct {
 	Architecture *ArchitectureCheck `json:"architecture,omitempty"`
 	// Items is filled only where turns are read back.
 	Items []Item `json:"items,omitempty"`
+	// Omitted counts the items before those, which a MaxItems has left out.
+	Omitted int `json:"omitted,omitempty"`
 }
 
 // TurnStatus says whether a turn runs, or how it ended.

@@ -1389,6 +1389,8 @@ class ThreadForkParams(TypedDict):
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
     """ExcludeTurns leaves the earlier turns out of the result."""
+    maxItems: NotRequired[int]
+    """MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that are still open. A result with fewer is the whole thread."""
     parentThreadId: NotRequired[str]
     agent: NotRequired["Assignment"]
 
@@ -1441,7 +1443,8 @@ class ThreadRejoinParams(TypedDict):
     afterSeq: NotRequired[int]
     """AfterSeq is the Seq of the last event that it got for this thread. With 0, it gets a Snapshot."""
     unattended: NotRequired[bool]
-    """Unattended is as in Opening."""
+    """Unattended and MaxItems are as in Opening."""
+    maxItems: NotRequired[int]
 
 
 class ThreadResult(TypedDict):
@@ -1473,6 +1476,8 @@ class ThreadResumeParams(TypedDict):
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
     """ExcludeTurns leaves the earlier turns out of the result."""
+    maxItems: NotRequired[int]
+    """MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that are still open. A result with fewer is the whole thread."""
 
 
 class ThreadRevertParams(TypedDict):
@@ -1526,6 +1531,8 @@ class ThreadStartParams(TypedDict):
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
     """ExcludeTurns leaves the earlier turns out of the result."""
+    maxItems: NotRequired[int]
+    """MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that are still open. A result with fewer is the whole thread."""
     parentThreadId: NotRequired[str]
     agent: NotRequired["Assignment"]
     ephemeral: NotRequired[bool]
@@ -1547,7 +1554,11 @@ class ThreadTurnsListParams(TypedDict):
     sortDirection: NotRequired[str]
     """SortDirection is asc, or desc (the default) for the newest first."""
     cursor: NotRequired[str]
+    """Cursor is a page's NextCursor. With desc, ID/N gives what comes before the items of a turn with that ID and N Omitted."""
     limit: NotRequired[int]
+    """Limit counts turns. It is 50 by default, unless MaxItems is set."""
+    maxItems: NotRequired[int]
+    """MaxItems ends a page of desc after so many items, even within a turn. The next then starts with that turn again."""
 
 
 class TokenUsage(TypedDict):
@@ -1610,6 +1621,8 @@ class Turn(TypedDict):
     """Architecture is what the gate still objects to at the end of the turn."""
     items: NotRequired["list[Item]"]
     """Items is filled only where turns are read back."""
+    omitted: NotRequired[int]
+    """Omitted counts the items before those, which a MaxItems has left out."""
 
 
 class TurnCompletedEvent(TypedDict):

@@ -19,7 +19,7 @@ export interface Subscriber {
 interface Request {
   id: number;
   method: keyof Methods;
-  params: { threadId?: string; unattended?: boolean };
+  params: { threadId?: string; unattended?: boolean; maxItems?: number };
   /** How many connections it went out on. */
   sent: number;
   resolve(result: unknown): void;
@@ -149,7 +149,8 @@ export class Client extends Operations {
       return;
     }
     if (joining.includes(request.method)) {
-      const joined = { threadId: (message.result as ThreadResult).thread.id, unattended: request.params.unattended };
+      const { unattended, maxItems } = request.params;
+      const joined = { threadId: (message.result as ThreadResult).thread.id, unattended, maxItems };
       this.#joined.set(joined.threadId, joined);
       // It may have run for the link that dropped, and then this one has not joined.
       if (request.sent > 1) this.#rejoin(joined);

@@ -1312,6 +1312,8 @@ export interface ThreadForkParams {
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
   excludeTurns?: boolean;
+  /** MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that are still open. A result with fewer is the whole thread. */
+  maxItems?: number;
   parentThreadId?: string;
   agent?: Assignment;
 }
@@ -1357,8 +1359,9 @@ export interface ThreadRejoinParams {
   threadId: string;
   /** AfterSeq is the Seq of the last event that it got for this thread. With 0, it gets a Snapshot. */
   afterSeq?: number;
-  /** Unattended is as in Opening. */
+  /** Unattended and MaxItems are as in Opening. */
   unattended?: boolean;
+  maxItems?: number;
 }
 
 /** ThreadResult carries the thread that an operation opened, read or changed. */
@@ -1388,6 +1391,8 @@ export interface ThreadResumeParams {
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
   excludeTurns?: boolean;
+  /** MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that are still open. A result with fewer is the whole thread. */
+  maxItems?: number;
 }
 
 /** ThreadRevertParams takes an idle thread's conversation back to before a turn. Files stay as they are. */
@@ -1437,6 +1442,8 @@ export interface ThreadStartParams {
   unattended?: boolean;
   /** ExcludeTurns leaves the earlier turns out of the result. */
   excludeTurns?: boolean;
+  /** MaxItems keeps only so many of the newest items in the result and in later snapshots, besides those that are still open. A result with fewer is the whole thread. */
+  maxItems?: number;
   parentThreadId?: string;
   agent?: Assignment;
   /** Ephemeral keeps the thread off the disk. */
@@ -1455,8 +1462,12 @@ export interface ThreadTurnsListParams {
   threadId: string;
   /** SortDirection is asc, or desc (the default) for the newest first. */
   sortDirection?: string;
+  /** Cursor is a page's NextCursor. With desc, ID/N gives what comes before the items of a turn with that ID and N Omitted. */
   cursor?: string;
+  /** Limit counts turns. It is 50 by default, unless MaxItems is set. */
   limit?: number;
+  /** MaxItems ends a page of desc after so many items, even within a turn. The next then starts with that turn again. */
+  maxItems?: number;
 }
 
 /** TokenUsage is what a thread has used, and how full its context is. */
@@ -1514,6 +1525,8 @@ export interface Turn {
   architecture?: ArchitectureCheck;
   /** Items is filled only where turns are read back. */
   items?: Array<Item>;
+  /** Omitted counts the items before those, which a MaxItems has left out. */
+  omitted?: number;
 }
 
 /** TurnCompleted is the last event of a turn, however it ended. */

@@ -99,6 +99,12 @@ func (c *client) opened(ctx context.Context, t *thread, opening protocol.Opening
 	if opening.ExcludeTurns {
 		return protocol.ThreadResult{Thread: info}, nil
 	}
+	if opening.MaxItems > 0 {
+		newest, err := c.engine.store.Turns(protocol.ThreadTurnsListParams{ThreadID: t.id, MaxItems: opening.MaxItems})
+		info.Turns = newest.Data
+		slices.Reverse(info.Turns)
+		return protocol.ThreadResult{Thread: info}, err
+	}
 	stored, err := c.engine.store.Read(t.id, true)
 	info.Turns = stored.Turns
 	return protocol.ThreadResult{Thread: info}, err

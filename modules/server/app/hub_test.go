@@ -212,3 +212,24 @@ func TestOpeningInTheMiddleOfTheEnginesTurn(t *testing.T) {
 		s.gets(c, protocol.Synced{}, runs, protocol.ItemCompleted(runs), ends)
 	})
 }
+
+func TestMaxItemsCutsARunningTurnButKeepsItsOpenItems(t *testing.T) {
+	play(t, func(s *stage) {
+		s.join(protocol.Dialect{}, protocol.Opening{})
+		s.emit(begins, runs)
+		var items []protocol.Item
+		for _, id := range []string{"a", "b", "c", "d", "e"} {
+			item := protocol.Item{ID: id, Body: protocol.AgentMessage{}}
+			s.emit(protocol.ItemStarted{Item: item}, protocol.ItemCompleted{Item: item})
+			items = append(items, item)
+		}
+		want := begins.Turn
+		want.Items, want.Omitted = []protocol.Item{runs.Item, items[3], items[4]}, 3
+
+		c := s.hub.Connect(protocol.InitializeParams{Lintel: &protocol.Dialect{}})
+		if _, err := protocol.Call(t.Context(), c, protocol.ThreadRejoin, protocol.ThreadRejoinParams{ThreadID: "thread", MaxItems: 2}); err != nil {
+			t.Fatal(err)
+		}
+		s.gets(c, protocol.Snapshot{Thread: protocol.Thread{ID: "thread", Phase: protocol.PhaseIdle, Turns: []protocol.Turn{want}}}, protocol.Synced{})
+	})
+}

@@ -24,8 +24,8 @@ func (h *hub) open(ctx context.Context, a arrival, method string, params any) (p
 		return result.Thread, errors.Join(err, engine.Close())
 	}
 	thread := result.Thread
-	if thread.Phase != protocol.PhaseIdle && a.ExcludeTurns {
-		// An extension of the engine is running a turn here.
+	if thread.Phase != protocol.PhaseIdle && (a.ExcludeTurns || a.MaxItems > 0) {
+		// An extension of the engine is running a turn here, and the room must know all of it.
 		read, err := protocol.Call(ctx, engine, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: thread.ID, IncludeTurns: true})
 		if err != nil {
 			return thread, errors.Join(err, engine.Close())
@@ -46,7 +46,7 @@ func (h *hub) open(ctx context.Context, a arrival, method string, params any) (p
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.open()
-	return r.welcome(a, r.live.State(result.Thread, nil)), nil
+	return r.welcome(a, r.live.State(result.Thread, nil, a.MaxItems)), nil
 }
 
 func (h *hub) resume(ctx context.Context, a arrival, threadID string) (protocol.Thread, error) {
@@ -61,6 +61,9 @@ func (h *hub) resume(ctx context.Context, a arrival, threadID string) (protocol.
 	}
 
 	params.Unattended = a.Unattended && !r.attended
+	if a.MaxItems > 0 {
+		params.MaxItems = max(a.MaxItems+1, a.MaxItems) // one may be logged and not yet announced
+	}
 	var stored protocol.ThreadResult
 	var err error
 	ended := r.during(func() { stored, err = protocol.Call(ctx, r.engine, protocol.ThreadResume, params) })
@@ -69,7 +72,7 @@ func (h *hub) resume(ctx context.Context, a arrival, threadID string) (protocol.
 		return protocol.Thread{}, err
 	}
 	r.attended = !params.Unattended
-	thread := r.live.State(stored.Thread, ended)
+	thread := r.live.State(stored.Thread, ended, a.MaxItems)
 	if _, here := r.members[a.client]; here && a.ExcludeTurns {
 		r.members[a.client] = !a.Unattended
 		return thread, nil
@@ -119,7 +122,7 @@ func (r *room) seat(a arrival) bool {
 }
 
 func (h *hub) rejoin(ctx context.Context, c *call, params protocol.ThreadRejoinParams) error {
-	a := arrival{call: c, Opening: protocol.Opening{Unattended: params.Unattended}, snapshot: true}
+	a := arrival{call: c, Opening: protocol.Opening{Unattended: params.Unattended, MaxItems: params.MaxItems}, snapshot: true}
 	if r := h.enter(params.ThreadID); r != nil {
 		replayed := (r.attended || a.Unattended) && r.replay(a, params.AfterSeq)
 		if r.acting.Unlock(); replayed {

@@ -79,7 +79,7 @@ func (c *call) once(ctx context.Context, request server.Request, perform func(co
 		return o.result, o.err
 	}
 	// It was an earlier connection that joined the new thread.
-	again := arrival{call: c, Opening: protocol.Opening{Unattended: opening.Unattended, ExcludeTurns: opening.ExcludeTurns}}
+	again := arrival{call: c, Opening: protocol.Opening{Unattended: opening.Unattended, ExcludeTurns: opening.ExcludeTurns, MaxItems: opening.MaxItems}}
 	thread, err := c.client.hub.resume(ctx, again, o.result.(string))
 	return &protocol.ThreadResult{Thread: thread}, err
 }

@@ -116,7 +116,7 @@ func (l *Live) note(event protocol.Event) {
 
 // State joins a thread that was read from its log to the present. The turns in since ended after the
 // reading began, and Live has had every event that was out when it was over.
-func (l *Live) State(stored protocol.Thread, since []protocol.Turn) protocol.Thread {
+func (l *Live) State(stored protocol.Thread, since []protocol.Turn, maxItems int) protocol.Thread {
 	// A turn that was taken out of the queue is no part of the thread.
 	since = slices.DeleteFunc(since, func(turn protocol.Turn) bool { return turn.StartedAt == 0 })
 	if l.Turn != nil {
@@ -136,7 +136,32 @@ func (l *Live) State(stored protocol.Thread, since []protocol.Turn) protocol.Thr
 	}
 	thread := l.Thread
 	thread.Preview, thread.UpdatedAt, thread.Turns = stored.Preview, stored.UpdatedAt, append(turns, since...)
+	if maxItems > 0 {
+		thread.Turns = l.newest(thread.Turns, maxItems)
+	}
 	return thread
+}
+
+// newest keeps the open items and so many of the last others. Those that it omits are the first in the log too.
+func (l *Live) newest(turns []protocol.Turn, room int) []protocol.Turn {
+	for i, turn := range slices.Backward(turns) {
+		var kept []protocol.Item
+		for _, item := range slices.Backward(turn.Items) {
+			switch {
+			case l.Running(turn.ID) && l.open[item.ID] != nil:
+				kept = append(kept, item)
+			case room > 0:
+				kept, room = append(kept, item), room-1
+			default:
+				turns[i].Omitted++
+			}
+		}
+		slices.Reverse(kept)
+		if turns[i].Items = kept; room == 0 {
+			return turns[i:]
+		}
+	}
+	return turns
 }
 
 // Standing gives the events that still hold, and whose news a Thread has no place for.

@@ -3,7 +3,11 @@ package app
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/storage/domain"
@@ -46,20 +50,54 @@ func (r Reader) Page(params protocol.ThreadTurnsListParams) (page protocol.Page[
 		return page, err
 	}
 	if params.SortDirection == "asc" {
+		if params.MaxItems > 0 || strings.Contains(params.Cursor, "/") {
+			return page, protocol.Errorf(protocol.CodeInvalid, "only pages of the newest first can be cut by items")
+		}
 		slices.Reverse(all)
 	}
-	if params.Cursor != "" {
-		i := slices.IndexFunc(all, func(o *outline) bool { return o.turn.ID == params.Cursor })
-		if i < 0 {
-			return page, protocol.Errorf(protocol.CodeNotFound, "it has no turn %q", params.Cursor)
-		}
-		all = all[i:]
+	if all, err = from(all, params.Cursor); err != nil {
+		return page, err
 	}
-	if limit := cmp.Or(max(params.Limit, 0), defaultPage); len(all) > limit {
-		all, page.NextCursor = all[:limit], all[limit].turn.ID
+	turns, room := cmp.Or(max(params.Limit, 0), defaultPage), math.MaxInt
+	if params.MaxItems > 0 {
+		turns, room = cmp.Or(max(params.Limit, 0), math.MaxInt), params.MaxItems
+	}
+	for i, o := range all {
+		if i == turns || room == 0 {
+			all, page.NextCursor = all[:i], o.turn.ID
+			break
+		}
+		if room -= len(o.items); room < 0 {
+			o.turn.Omitted, o.items = -room, o.items[-room:]
+			all, page.NextCursor = all[:i+1], fmt.Sprint(o.turn.ID, "/", o.turn.Omitted)
+			break
+		}
 	}
 	page.Data, err = r.fill([]protocol.Turn{}, all)
 	return page, err
+}
+
+// from drops what lies before a cursor. A turn's items are only ever added to, so their number keeps its meaning.
+func from(all []*outline, cursor string) ([]*outline, error) {
+	if cursor == "" {
+		return all, nil
+	}
+	id, number, within := strings.Cut(cursor, "/")
+	i := slices.IndexFunc(all, func(o *outline) bool { return o.turn.ID == id })
+	if i < 0 {
+		return nil, protocol.Errorf(protocol.CodeNotFound, "it has no turn %q", id)
+	}
+	if !within {
+		return all[i:], nil
+	}
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 0 || n > len(all[i].items) {
+		return nil, protocol.Errorf(protocol.CodeInvalid, "the cursor %q names no item of that turn", cursor)
+	}
+	if all[i].items = all[i].items[:n]; n == 0 {
+		i++
+	}
+	return all[i:], nil
 }
 
 // outlines gives the present conversation, newest first.

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -15,25 +14,22 @@ import (
 // A thread that is taken up again prints at most this much of its past. The transcript view has the rest.
 const recentTurns, recentItems = 5, 60
 
-func recent(turns []protocol.Turn) []protocol.Turn {
-	turns = slices.Clone(turns[max(len(turns)-recentTurns, 0):])
-	room := recentItems
-	for i, turn := range slices.Backward(turns) {
-		turns[i].Items = turn.Items[max(len(turn.Items)-room, 0):]
-		if room -= len(turns[i].Items); room == 0 {
-			return turns[i:]
-		}
-	}
-	return turns
-}
-
 // catchUp prints the recent part of what has not been printed, and says so if there is more.
-func (u *ui) catchUp(all []protocol.Turn) {
-	t, turns := &u.transcript, recent(all)
-	if len(turns) > 0 && len(turns[0].Items) > 0 && !t.printed[turns[0].Items[0].ID] && (len(turns) < len(all) || len(turns[0].Items) < len(all[0].Items)) {
+func (u *ui) catchUp(known []protocol.Turn) {
+	t, turns := &u.transcript, known[max(len(known)-recentTurns, 0):]
+	if len(turns) > 0 && len(turns[0].Items) > 0 && !t.printed[turns[0].Items[0].ID] && (len(turns) < len(known) || full(turns)) {
 		t.add(t.look.Aside(u.keys.For(keys.Transcript) + " shows what came before this."))
 	}
 	t.replay(turns)
+}
+
+// full reports whether the engine gave as many items as it was asked for.
+func full(turns []protocol.Turn) bool {
+	items := 0
+	for _, turn := range turns {
+		items += len(turn.Items)
+	}
+	return items >= recentItems
 }
 
 // begin opens the thread that the command line asks for.
@@ -66,7 +62,7 @@ func (u *ui) folder() string {
 
 // open goes to another thread. The present one stays in view until that has worked.
 func (u *ui) open(start tui.Start, id string, opening protocol.Opening) {
-	u.session.opening, opening.ExcludeTurns = true, true
+	u.session.opening, opening.MaxItems = true, recentItems
 	to := u.link
 	to.inOrder(func() func() {
 		var opened protocol.ThreadResult
@@ -79,19 +75,9 @@ func (u *ui) open(start tui.Start, id string, opening protocol.Opening) {
 		case tui.Fork:
 			opened, err = protocol.Call(to.ctx, to.client, protocol.ThreadFork, protocol.ThreadForkParams{ThreadID: id, Opening: opening})
 		}
-		var past protocol.Page[protocol.Turn]
-		if err == nil && start != tui.New {
-			past, err = protocol.Call(to.ctx, to.client, protocol.ThreadTurnsList, protocol.ThreadTurnsListParams{ThreadID: opened.Thread.ID, Limit: recentTurns + 1})
-		}
 		return func() {
 			held := u.session.held
 			if u.session.opening, u.session.held = false, nil; err == nil {
-				// The log lacks the open items of a running turn. The answer to the opening has them.
-				if live := opened.Thread.Turns; len(live) > 0 && len(past.Data) > 0 && past.Data[0].ID == live[len(live)-1].ID {
-					past.Data[0] = live[len(live)-1]
-				}
-				slices.Reverse(past.Data)
-				opened.Thread.Turns = past.Data
 				u.opened(start, id, opened.Thread)
 			} else {
 				u.notOpened(start, id, opening, err)

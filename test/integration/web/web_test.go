@@ -132,16 +132,21 @@ func TestAlone(t *testing.T) {
 }
 
 func TestLongThread(t *testing.T) {
-	const turns = 12
+	const turns, calls = 12, 250
+	search := func(turn, calls int) (reply scripted.Reply) {
+		for call := range calls {
+			reply.Calls = append(reply.Calls, scripted.Call{Name: "glob", Arguments: fmt.Appendf(nil, `{"pattern":"*%d-%d"}`, turn, call)})
+		}
+		return reply
+	}
 	script := func() (script scripted.Script) {
 		for turn := 1; turn <= turns; turn++ {
-			var search scripted.Reply
-			for call := range 9 {
-				search.Calls = append(search.Calls, scripted.Call{Name: "glob", Arguments: fmt.Appendf(nil, `{"pattern":"*%d-%d"}`, turn, call)})
-			}
-			script.Replies = append(script.Replies, search, scripted.Reply{Text: strings.Repeat("A paragraph.\n\n", turn) + fmt.Sprintf("Finished Task %d.", turn)})
+			script.Replies = append(script.Replies, search(turn, 9), scripted.Reply{Text: strings.Repeat("A paragraph.\n\n", turn) + fmt.Sprintf("Finished Task %d.", turn)})
 		}
+		long := search(0, calls)
+		long.Rewrite = true // it follows an undo
+		script.Replies = append(script.Replies, long, scripted.Reply{Text: "Still at it.", Break: scripted.Stall})
 		return script
 	}
-	atBothSizes(t, script, func(_ *testing.T, s shop) { s.web("long", fmt.Sprint("TURNS=", turns)) })
+	atBothSizes(t, script, func(_ *testing.T, s shop) { s.web("long", fmt.Sprint("TURNS=", turns), fmt.Sprint("CALLS=", calls)) })
 }

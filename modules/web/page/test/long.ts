@@ -1,9 +1,37 @@
 // Scrolls through a thread that is too long to be drawn, or read from the server, at once.
 
 import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
 import { button, drive, look, newPage, see, setting, type Size } from "./browser.js";
 
-const [link, turns] = [setting("LINK"), Number(setting("TURNS"))];
+const [link, turns, calls] = [setting("LINK"), Number(setting("TURNS")), Number(setting("CALLS"))];
+
+/**
+ * Scrolls to the start, and gives the text of each row that has a selector, from the top. Each step must move
+ * what is in view by just that step, while rows are added and dropped around it.
+ */
+async function scrollUp(page: Page, selector: string): Promise<string[]> {
+  const { seen, most, jumps, repeats } = await page.locator(".scroller").evaluate(async (box, selector) => {
+    const frame = (): Promise<unknown> => new Promise(requestAnimationFrame);
+    const seen = new Set<string>();
+    let [most, jumps, repeats] = [0, 0, 0];
+    while (box.scrollTop > 0 || box.querySelector(".empty")) {
+      const row = [...box.querySelectorAll(".row")].find((row) => row.getBoundingClientRect().bottom > box.getBoundingClientRect().top) ?? box;
+      const [before, step] = [row.getBoundingClientRect().top, Math.min(box.scrollTop, 300)];
+      box.scrollTop -= step;
+      await frame().then(frame);
+      if (Math.abs(row.getBoundingClientRect().top - before - step) > 2) jumps++;
+      const texts = [...box.querySelectorAll(selector)].map((found) => found.textContent).reverse();
+      for (const text of texts) seen.add(text);
+      repeats += texts.length - new Set(texts).size;
+      most = Math.max(most, box.querySelectorAll(".row").length);
+    }
+    return { seen: [...seen].reverse(), most, jumps, repeats };
+  }, selector);
+  assert.deepEqual({ jumps, repeats }, { jumps: 0, repeats: 0 });
+  assert(most < 60, `${String(most)} rows were drawn at once`);
+  return seen;
+}
 
 await drive(async (browser) => {
   const page = await newPage(browser, setting("SIZE") as Size, link);
@@ -17,24 +45,7 @@ await drive(async (browser) => {
   await page.reload();
   await see(page, `Finished Task ${String(turns)}.`);
 
-  // Each step must move what is in view by just that step, while rows are added and dropped around it.
-  const { seen, most, jumps } = await page.locator(".scroller").evaluate(async (box) => {
-    const frame = (): Promise<unknown> => new Promise(requestAnimationFrame);
-    const seen = new Set<string>();
-    let [most, jumps] = [0, 0];
-    while (box.scrollTop > 0 || box.querySelector(".empty")) {
-      const row = [...box.querySelectorAll(".row")].find((row) => row.getBoundingClientRect().bottom > box.getBoundingClientRect().top) ?? box;
-      const [before, step] = [row.getBoundingClientRect().top, Math.min(box.scrollTop, 300)];
-      box.scrollTop -= step;
-      await frame().then(frame);
-      if (Math.abs(row.getBoundingClientRect().top - before - step) > 2) jumps++;
-      for (const said of box.querySelectorAll(".said p")) seen.add(said.textContent);
-      most = Math.max(most, box.querySelectorAll(".row").length);
-    }
-    return { seen: seen.size, most, jumps };
-  });
-  assert.deepEqual({ seen, jumps }, { seen: turns, jumps: 0 });
-  assert(most < 60, `${String(most)} rows were drawn at once`);
+  assert.equal((await scrollUp(page, ".said p")).length, turns);
   await look(page, "long");
 
   await button(page, "Latest").click();
@@ -44,4 +55,21 @@ await drive(async (browser) => {
   await button(page, "Undo").click();
   await page.getByText(`Finished Task ${String(turns)}.`).waitFor({ state: "detached" });
   await see(page, `Finished Task ${String(turns - 1)}.`);
+
+  // One turn is longer than a page, and still runs.
+  await page.getByLabel("Message").fill("A long task.");
+  await button(page, "Send").click();
+  await see(page, "Still at it.");
+  let received = "";
+  page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => (received += payload.toString())));
+  await page.reload();
+  await see(page, "Still at it.");
+  await look(page, "long-running");
+  assert(received.includes("Still at it.") && !received.includes("A long task."), "the turn was sent whole");
+  const seen = await scrollUp(page, ".said p, .call .subject");
+  assert.equal(seen.slice(seen.indexOf("A long task.") + 1).length, calls);
+  assert.equal(seen[0], "Task 1.");
+  await button(page, "Latest").click();
+  await button(page, "Interrupt").click();
+  await see(page, /^Interrupted/);
 });

@@ -8,7 +8,8 @@ export interface Waiting {
   turnId?: string;
 }
 
-const turnsPerPage = 8;
+/** How many items are read for the first screen, and for each later page. */
+const [firstItems, pageItems] = [40, 200];
 
 export function textOf(input: p.Input[]): string {
   return input.flatMap((piece) => piece.text ?? []).join("\n");
@@ -22,7 +23,7 @@ export class Session {
   ready = false;
   /** Why the thread can only be read. */
   readOnly?: string;
-  /** The cursor of the turns that are not read yet. */
+  /** The cursor of what is not read yet. */
   earlier?: string;
   /** Rises whenever the thread's files may have changed. */
   edits = 0;
@@ -36,7 +37,8 @@ export class Session {
   workflow?: p.WorkflowRun;
 
   #lease?: p.Lease;
-  #reading = false;
+  /** The cursor that is being read. */
+  #reading?: string;
 
   constructor(
     readonly client: Client,
@@ -57,10 +59,7 @@ export class Session {
   /** Joins the thread, or if that cannot be, reads it. */
   async join(): Promise<void> {
     try {
-      // The server takes a thread's requests in order, so the second need not wait for the first's answer.
-      this.earlier = undefined;
-      const joining = this.client.threadResume({ threadId: this.id, excludeTurns: true }).then(({ thread }) => { this.opened(thread); });
-      await Promise.all([joining, this.readEarlier()]);
+      this.opened((await this.client.threadResume({ threadId: this.id, maxItems: firstItems })).thread);
     } catch (error) {
       if (!(error instanceof LintelError) || error.code === "notFound") throw error;
       await this.watch(error.code === "conflict" ? "Another Lintel has it open. Close it there, or share it with /remote." : error.message);
@@ -77,34 +76,38 @@ export class Session {
   }
 
   opened(thread: p.Thread): void {
+    const turns = thread.turns ?? [];
+    const first = turns.flatMap((turn) => turn.items ?? []).length < firstItems ? undefined : turns[0];
     this.thread = thread;
-    this.transcript.reset(thread.turns ?? []);
+    this.transcript.reset(turns);
+    this.earlier = first && `${first.id}/${String(first.omitted ?? 0)}`;
     [this.approvals, this.plan, this.jobs] = [[], [], []]; // the server restates what still holds
     this.agents.clear();
-    this.workflow = this.retry = this.readOnly = this.earlier = this.#lease = undefined;
+    this.workflow = this.retry = this.readOnly = this.#lease = undefined;
     this.edits++;
   }
 
   async readEarlier(): Promise<void> {
-    if (this.#reading) return;
-    this.#reading = true;
+    const cursor = this.earlier;
+    if (!cursor || cursor === this.#reading) return;
+    this.#reading = cursor;
     try {
-      const cursor = this.earlier;
-      const page = await this.client.threadTurnsList({ threadId: this.id, cursor, limit: cursor ? 4 * turnsPerPage : turnsPerPage });
+      const page = await this.client.threadTurnsList({ threadId: this.id, cursor, maxItems: pageItems });
       if (cursor !== this.earlier) return;
       this.transcript.prepend(page.data.reverse());
       this.earlier = page.nextCursor;
     } catch (error) {
+      if (cursor !== this.earlier) return;
       this.earlier = undefined; // or the view would ask again at once
       throw error;
     } finally {
-      this.#reading = false;
+      if (cursor === this.#reading) this.#reading = undefined;
     }
   }
 
   /** Follows a conversation that has gone back, or one whose events this page does not get. */
   async readNewest(): Promise<void> {
-    const page = await this.client.threadTurnsList({ threadId: this.id, limit: turnsPerPage });
+    const page = await this.client.threadTurnsList({ threadId: this.id, maxItems: pageItems });
     const { transcript } = this;
     if (transcript.running || (!this.readOnly && page.data[0]?.id === transcript.lastTurnId)) return;
     if (!transcript.replaceEnd(page.data.reverse())) this.earlier = page.nextCursor;

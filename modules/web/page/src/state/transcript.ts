@@ -24,16 +24,18 @@ export class Transcript {
     this.running = turns.findLast((turn) => turn.status === "inProgress");
   }
 
-  /** Puts stored turns, oldest first, before the others. What the events have told or will tell is left to them. */
+  /** Puts stored turns, oldest first, before the others. The last may be the earlier part of a known one. */
   prepend(turns: Turn[]): void {
-    const known = new Set(this.rows.map((row) => row.turnId));
-    this.rows = [...turns.filter((turn) => !known.has(turn.id) && turn.status !== "inProgress").flatMap(rowsOf), ...this.rows];
+    const begun = this.rows.find((row) => row.kind !== "note")?.turnId;
+    const rows = turns.flatMap((turn) => (turn.id === begun ? (turn.items ?? []).map((item) => itemRow(turn.id, item, false)) : rowsOf(turn)));
+    this.rows = [...rows, ...this.rows];
   }
 
-  /** Makes these the last turns, and says whether earlier ones were kept. */
+  /** Makes these the last turns, and says whether earlier rows were kept. */
   replaceEnd(turns: Turn[]): boolean {
-    const from = Math.max(this.rows.findIndex((row) => row.turnId === turns[0]?.id), 0);
-    this.rows = [...this.rows.slice(0, from), ...turns.flatMap(rowsOf)];
+    const rows = turns.flatMap(rowsOf);
+    const from = Math.max(this.rows.findIndex((row) => row.key === rows[0]?.key), 0);
+    this.rows = [...this.rows.slice(0, from), ...rows];
     return from > 0;
   }
 
