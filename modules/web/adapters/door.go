@@ -84,6 +84,8 @@ func (d *Door) Announce(out, notes io.Writer) {
 	fmt.Fprintln(notes, "Whoever has this link can act in your name. It works until you stop Lintel with Ctrl+C.")
 	if d.local {
 		fmt.Fprintln(notes, "It opens only on this machine. For a phone, add --listen 0.0.0.0.")
+	} else if net.ParseIP(d.origin.Hostname()).IsLoopback() {
+		fmt.Fprintln(notes, "The link opens only here: "+offline+".")
 	}
 	if d.fingerprint != "" {
 		fmt.Fprintf(notes, "Your browser will warn of the self-made certificate. Go on only if it shows this SHA-256 fingerprint:\n%s\n", d.fingerprint)

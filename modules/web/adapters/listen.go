@@ -15,6 +15,8 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
+const offline = "this machine is on no network, so no phone could reach it"
+
 func split(address string) (host, port string, err error) {
 	host, port, err = net.SplitHostPort(address)
 	if err != nil {
@@ -32,6 +34,9 @@ func canListen(address string) error {
 	host, _, err := split(address)
 	if err != nil {
 		return err
+	}
+	if net.ParseIP(host).IsUnspecified() && net.ParseIP(machineNames()[0]).IsLoopback() {
+		return errors.New(offline + ": join one and try again")
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
 	if err != nil {
