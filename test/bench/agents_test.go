@@ -17,6 +17,8 @@ import (
 // benchModel is one that Codex gives exec_command and apply_patch.
 const benchModel = "gpt-5.5"
 
+const commitAll = "git init -q && git add -A && git -c gc.auto=0 -c maintenance.auto=false -c user.name=b -c user.email=b@example.com commit -qm start"
+
 // agent is Lintel or Codex CLI, set up alike: the Responses wire to a scripted model, a sandbox that
 // can write in the workspace, and a state folder that lasts from run to run.
 type agent struct {
@@ -43,13 +45,13 @@ model_providers.bench = {name = "bench", wire_api = "responses", base_url = %q}
 	for _, a := range []*agent{lintel, codex} {
 		a.b, a.home, a.work = b, b.TempDir(), b.TempDir()
 		must(b, os.CopyFS(a.work, os.DirFS(filepath.Join(programs.Root(b), "examples", "shop"))))
-		wall(b, a.in(exec.Command("sh", "-c", "git init -q && git add -A && git -c user.name=b -c user.email=b@example.com commit -qm start")))
+		wall(b, a.in(exec.Command("sh", "-c", commitAll)))
 	}
 	return lintel, codex
 }
 
 func (a *agent) in(cmd *exec.Cmd) *exec.Cmd {
-	cmd.Dir, cmd.Env = a.work, append(os.Environ(), a.variable+"="+a.home)
+	cmd.Dir, cmd.Env = a.work, append(os.Environ(), a.variable+"="+a.home, "LINTEL_LOCAL_SERVERS=none")
 	return cmd
 }
 
@@ -62,4 +64,12 @@ func (a *agent) serve(script scripted.Script) scripted.Server {
 	a.b.Cleanup(func() { must(a.b, model.Close()) })
 	must(a.b, os.WriteFile(filepath.Join(a.home, a.configFile), fmt.Appendf(nil, a.config, benchModel, model.URL()), 0o600))
 	return model
+}
+
+// configure adds to the settings that serve has written.
+func (a *agent) configure(settings string) {
+	path := filepath.Join(a.home, a.configFile)
+	before, err := os.ReadFile(path)
+	must(a.b, err)
+	must(a.b, os.WriteFile(path, append(before, settings...), 0o600))
 }

@@ -34,9 +34,9 @@ func BenchmarkArchcheckImports(b *testing.B) {
 	}
 }
 
-// BenchmarkArchcheckTypesCached adds the type rules, on the trees whose dependencies are at hand.
+// BenchmarkArchcheckTypesCached adds the type rules.
 func BenchmarkArchcheckTypesCached(b *testing.B) {
-	for _, name := range []string{"caddy", "cmd"} {
+	for _, name := range []string{"caddy", "cmd", "moby"} {
 		b.Run(name, func(b *testing.B) { governedTree(b, name, true).race(b, 9, true, false) })
 	}
 }
@@ -72,15 +72,54 @@ func BenchmarkArchcheckGate(b *testing.B) {
 	b.ReportMetric(median(times[1:]), "lintel-ms")
 }
 
+// BenchmarkArchcheckCommands runs the other commands, with type rules and a warm cache, in a git repository
+// where one file has changed.
+func BenchmarkArchcheckCommands(b *testing.B) {
+	for _, c := range [][2]string{{"caddy", "modules/caddyhttp/app.go"}, {"moby", "daemon/create.go"}} {
+		name, edited := c[0], c[1]
+		b.Run(name, func(b *testing.B) {
+			tree, dir := governedTree(b, name, true), b.TempDir()
+			tree.configurePeer(b, false)
+			must(b, os.CopyFS(dir, os.DirFS(tree.root)))
+			env := checkerEnv(b, b.TempDir())
+			timed := func(program string, args ...string) timing {
+				return func() cost {
+					cmd := exec.Command(program, args...)
+					cmd.Dir, cmd.Env = dir, env
+					return run(b, cmd, "")
+				}
+			}
+			timed("sh", "-c", commitAll+" && echo >>"+edited)()
+			for _, args := range []string{"--changed", "--base HEAD", "graph", "report", "report --format html", "context " + edited, "baseline prune", "baseline update"} {
+				var other timing
+				if args == "graph" {
+					other = timed(peer("go-arch-lint"), "graph", "--d2")
+				}
+				b.Run(strings.TrimSuffix(args, " "+edited), func(b *testing.B) { measure(b, timed(ours(b, "archcheck"), strings.Fields(args)...), other) })
+			}
+			b.Run("init", func(b *testing.B) {
+				measure(b, func() cost {
+					timed("rm", archcheck.PolicyFile, archcheck.BaselineFile)()
+					return timed(ours(b, "archcheck"), "init")()
+				}, nil)
+			})
+		})
+	}
+}
+
 type archTree struct {
 	root string
 	protocol.Architecture
 	testsWire bool
 }
 
+func installedTree(name string) string {
+	return filepath.Join(os.Getenv("LINTEL_TEST_TOOLS"), "trees", name)
+}
+
 // governedTree gives an installed tree the policy that archcheck infers, with or without its type rules.
 func governedTree(b *testing.B, name string, typeRules bool) archTree {
-	t := archTree{root: filepath.Join(os.Getenv("LINTEL_TEST_TOOLS"), "trees", name)}
+	t := archTree{root: installedTree(name)}
 	rules, err := checkers.Infer(b.Context(), t.root)
 	must(b, err)
 	capLine := regexp.MustCompile(`(?m)^  maxPublicMethods:.*\n`)
@@ -124,19 +163,29 @@ func (t archTree) peerConfig(deepScan bool) map[string]any {
 	}
 }
 
-func (t archTree) race(b *testing.B, rounds int, cached, deepScan bool) {
+func (t archTree) configurePeer(b *testing.B, deepScan bool) {
 	config, err := json.MarshalIndent(t.peerConfig(deepScan), "", " ")
 	must(b, err)
 	must(b, os.WriteFile(filepath.Join(t.root, ".go-arch-lint.yml"), config, 0o644))
+}
+
+// checkerEnv gives the checkers a cache of their own, and leaves Go's where it is.
+func checkerEnv(b *testing.B, cache string) []string {
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	must(b, err)
+	return append(os.Environ(), "XDG_CACHE_HOME="+cache, "GOCACHE="+strings.TrimSpace(string(goCache)), "GOWORK=off", "GOPROXY=off")
+}
+
+func (t archTree) race(b *testing.B, rounds int, cached, deepScan bool) {
+	t.configurePeer(b, deepScan)
 	cache := b.TempDir()
+	env := checkerEnv(b, cache)
 	prepare := func(args ...string) *exec.Cmd {
 		if !cached {
 			must(b, os.RemoveAll(cache))
 		}
 		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir, cmd.Env = t.root, append(os.Environ(), "XDG_CACHE_HOME="+cache, "GOCACHE="+strings.TrimSpace(string(goCache)), "GOWORK=off", "GOPROXY=off")
+		cmd.Dir, cmd.Env = t.root, env
 		return cmd
 	}
 	// The peer also reads files that no build includes, and deepScan has rules of its own, so it may find fault.

@@ -45,13 +45,7 @@ func ms(d time.Duration) float64 { return float64(d) / float64(time.Millisecond)
 // wall runs a command that must succeed, and gives its time in milliseconds.
 func wall(b *testing.B, cmd *exec.Cmd) float64 {
 	b.Helper()
-	began := time.Now()
-	out, err := cmd.CombinedOutput()
-	took := time.Since(began)
-	if err != nil {
-		b.Fatalf("%v: %v\n%s", cmd.Args, err, out)
-	}
-	return ms(took)
+	return run(b, cmd, "").wall
 }
 
 func must(b *testing.B, err error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,11 @@ import (
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
 
-var answers = scripted.Script{Forget: true, Answer: func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} }}
+var answers = saying(scripted.Reply{Text: "Done."})
+
+func saying(reply scripted.Reply) scripted.Script {
+	return scripted.Script{Forget: true, Answer: func(scripted.Request) scripted.Reply { return reply }}
+}
 
 func calling(tool, field, value string) scripted.Reply {
 	arguments, _ := json.Marshal(map[string]string{field: value})
@@ -28,10 +33,10 @@ func writing(n int) scripted.Reply {
 
 // steps runs one turn of n calls. It gives the median milliseconds from the model's reply to the next
 // request, and the peak resident memory in MB. Each result must hold want.
-func (a *agent) steps(n int, call func(int) scripted.Reply, want string) (gap, memory float64) {
+func (a *agent) steps(n int, call func(int) scripted.Reply, want string, resume ...string) (gap, memory float64) {
 	var gaps []float64
 	var replied time.Time
-	cmd, step, pid := a.command("exec", "Work."), 0, make(chan int, 1)
+	cmd, step, pid := a.command(slices.Concat([]string{"exec"}, resume, []string{"Work."})...), 0, make(chan int, 1)
 	a.serve(scripted.Script{Forget: true, Answer: func(request scripted.Request) scripted.Reply {
 		if step > 0 {
 			gaps = append(gaps, ms(request.At.Sub(replied)))

@@ -5,7 +5,6 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -20,16 +19,9 @@ import (
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-// BenchmarkGrep times the grep tool beside ripgrep in $LINTEL_BENCH_TREE, such as a checkout of moby,
-// or else in the Go distribution. Both must print the same number of lines.
+// BenchmarkGrep times the grep tool beside ripgrep in moby. Both must print the same number of lines.
 func BenchmarkGrep(b *testing.B) {
-	root := os.Getenv("LINTEL_BENCH_TREE")
-	if root == "" {
-		out, err := exec.Command("go", "env", "GOROOT").Output()
-		must(b, err)
-		root = strings.TrimSpace(string(out))
-	}
-	root, err := filepath.EvalSymlinks(root)
+	root, err := filepath.EvalSymlinks(installedTree("moby"))
 	must(b, err)
 	box := sandboxes.Open(sandbox.Scope{Workspace: root, Home: b.TempDir()})
 	defer box.Close()

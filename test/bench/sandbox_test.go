@@ -20,11 +20,7 @@ func BenchmarkSandbox(b *testing.B) {
 		lintel, codex := agents(b)
 		for _, a := range []*agent{lintel, codex} {
 			must(b, os.WriteFile(filepath.Join(a.work, ".env"), []byte("API_KEY=bench-0123456789\n"), 0o600))
-			for i := range files {
-				dir := filepath.Join(a.work, "data", fmt.Sprint(i/100), fmt.Sprint(i/10))
-				must(b, os.MkdirAll(dir, 0o755))
-				must(b, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".txt")), nil, 0o644))
-			}
+			a.fill(files)
 			a.serve(answers)
 		}
 		b.Run(fmt.Sprint("cold/files=", files), func(b *testing.B) {

@@ -27,21 +27,30 @@ type appServer struct {
 type appMessage struct {
 	Method string
 	Error  json.RawMessage
-	Result struct{ Thread struct{ ID string } }
+	Result struct {
+		Thread                struct{ ID string }
+		SessionID, StopReason string
+	}
 	Params struct {
 		ThreadID, Delta string
 		Turn            struct{ Status string }
 	}
 }
 
-func (a *agent) appServer() *appServer {
-	s := &appServer{b: a.b, cmd: a.command("app-server")}
+// speaking starts a command that takes JSON-RPC on its standard input.
+func (a *agent) speaking(command string) *appServer {
+	s := &appServer{b: a.b, cmd: a.command(command)}
 	in, err := s.cmd.StdinPipe()
 	must(a.b, err)
 	out, err := s.cmd.StdoutPipe()
 	must(a.b, err)
 	must(a.b, s.cmd.Start())
 	s.in, s.out = in, json.NewDecoder(bufio.NewReader(out))
+	return s
+}
+
+func (a *agent) appServer() *appServer {
+	s := a.speaking("app-server")
 	s.call(`{"id":0,"method":"initialize","params":{"clientInfo":{"name":"bench","version":"1"}}}`)
 	s.send(`{"method":"initialized"}`)
 	return s
@@ -69,6 +78,10 @@ func (s *appServer) call(message string) appMessage {
 
 func (s *appServer) startThread(n int) string {
 	return s.call(fmt.Sprintf(`{"id":"thread%d","method":"thread/start","params":{}}`, n)).Result.Thread.ID
+}
+
+func (s *appServer) startTurn(id string) {
+	s.send(fmt.Sprintf(`{"id":%q,"method":"turn/start","params":{"threadId":%[1]q,"input":[{"type":"text","text":"Count."}]}}`, id))
 }
 
 func (s *appServer) stop() {
@@ -118,7 +131,7 @@ func BenchmarkServerThreads(b *testing.B) {
 			got[s.startThread(n)] = &strings.Builder{}
 		}
 		for id := range got {
-			s.send(fmt.Sprintf(`{"id":%q,"method":"turn/start","params":{"threadId":%[1]q,"input":[{"type":"text","text":"Count."}]}}`, id))
+			s.startTurn(id)
 		}
 		for len(got) > 0 {
 			switch m := s.read(); m.Method {

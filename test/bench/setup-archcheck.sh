@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs go-arch-lint in the given folder, and puts the trees that both checkers are run on under
-# trees/ there. Caddy's dependencies are downloaded, for the rules that need types.
+# trees/ there. For the rules that need types, it downloads caddy's dependencies, and those of moby's
+# that its contracts use.
 set -eu
 tools=$1
 mkdir -p "$tools/bin" "$tools/trees"
@@ -22,3 +23,7 @@ download() {
 [ -d moby ] || download moby github.com/moby/moby/v2@v2.0.0-beta.28
 [ -d cmd ] || copy cmd "$(go env GOROOT)/src/cmd"
 go -C caddy mod download
+go -C moby list -find google.golang.org/grpc github.com/containerd/containerd/v2/core/remotes/docker github.com/distribution/reference \
+	github.com/moby/moby/api/types/network github.com/moby/sys/user github.com/opencontainers/go-digest \
+	github.com/opencontainers/image-spec/specs-go/v1 github.com/opencontainers/runtime-spec/specs-go \
+	github.com/vbatts/tar-split/tar/storage github.com/vishvananda/netlink >/dev/null

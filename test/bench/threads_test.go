@@ -6,9 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,21 +14,22 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	stores "github.com/lintel/lintel/modules/storage/adapters"
 	storage "github.com/lintel/lintel/modules/storage/contract"
-	server "github.com/lintel/lintel/tools/scripted/adapters"
-	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
 
-// archive writes threads straight to a state folder, as the engine would have.
+// archive writes threads straight to Lintel's state folder, as the engine would have.
 type archive struct {
-	b         *testing.B
-	home, dir string
-	words     *rand.Zipf
+	*agent
+	words *rand.Zipf
+}
+
+func (a *agent) archive() archive {
+	return archive{a, rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 2, 50_000)}
 }
 
 func newArchive(b *testing.B) archive {
-	dir, err := filepath.EvalSymlinks(b.TempDir())
-	must(b, err)
-	return archive{b, b.TempDir(), dir, rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 2, 50_000)}
+	lintel, _ := agents(b)
+	lintel.serve(answers)
+	return lintel.archive()
 }
 
 func (a archive) prose(words int) string {
@@ -45,7 +43,7 @@ func (a archive) prose(words int) string {
 // thread writes commands in turns of 20, and compacts the history after every 100.
 func (a archive) thread(steps int) string {
 	id := uuid.Must(uuid.NewV7()).String()
-	thread := protocol.Thread{ID: id, Setup: protocol.Setup{Cwd: a.dir, Model: "test/scripted", Mode: protocol.ModeAuto}, Preview: a.prose(10)}
+	thread := protocol.Thread{ID: id, Setup: protocol.Setup{Cwd: a.work, Model: "bench/" + benchModel, Mode: protocol.ModeAuto}, Preview: a.prose(10)}
 	log, _, err := stores.New(a.home).Create(storage.Header{Thread: thread, System: "Help."})
 	must(a.b, err)
 	var history []*protocol.Message
@@ -79,12 +77,6 @@ func (a archive) thread(steps int) string {
 	return id
 }
 
-func (a archive) lintel(args ...string) *exec.Cmd {
-	cmd := exec.Command(ours(a.b, "lintel"), args...)
-	cmd.Dir, cmd.Env = a.dir, append(os.Environ(), "LINTEL_HOME="+a.home)
-	return cmd
-}
-
 // BenchmarkThreads times whole runs of the program over 10,000 threads. Each repeated run follows a new thread.
 func BenchmarkThreads(b *testing.B) {
 	a := newArchive(b)
@@ -96,35 +88,35 @@ func BenchmarkThreads(b *testing.B) {
 		name string
 		args []string
 	}{{"list", []string{"threads"}}, {"search", []string{"threads", "--search", "w3x w700x"}}} {
-		b.ReportMetric(wall(b, a.lintel(run.args...)), "first-"+run.name+"-ms")
+		b.ReportMetric(wall(b, a.command(run.args...)), "first-"+run.name+"-ms")
 		var times []float64
 		for range 15 {
 			a.thread(5)
-			times = append(times, wall(b, a.lintel(run.args...)))
+			times = append(times, wall(b, a.command(run.args...)))
 		}
 		b.ReportMetric(median(times), run.name+"-ms")
-		out, err := a.lintel(run.args...).Output()
+		out, err := a.command(run.args...).Output()
 		if lines := bytes.Count(out, []byte("\n")); err != nil || lines != 25 {
 			b.Fatal("no full page:", lines, err)
 		}
 	}
 }
 
-// BenchmarkLongThread resumes, for one reply, two threads with the same live context and logs of very different length.
+// BenchmarkLongThread resumes two threads with the same live context and logs of very different length:
+// for one reply, and then for 20 steps.
 func BenchmarkLongThread(b *testing.B) {
 	a := newArchive(b)
-	model, err := server.Serve(scripted.Script{Forget: true, Answer: func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} }})
-	must(b, err)
-	settings := fmt.Sprintf("model: test/scripted\nmodel_context_window: 200000\nproviders:\n  test: {wire: chat, base_url: %q}\n", model.URL())
-	must(b, os.WriteFile(filepath.Join(a.home, "config.yaml"), []byte(settings), 0o600))
 	b.ReportMetric(0, "ns/op")
 	for _, steps := range []int{100, 10_000} {
 		id := a.thread(steps)
+		a.serve(answers)
 		var times []float64
 		for range 15 {
-			times = append(times, wall(b, a.lintel("exec", "resume", id, "Go on.")))
+			times = append(times, wall(b, a.command("exec", "resume", id, "Go on.")))
 		}
+		gap, memory := a.steps(20, writing, "step", "resume", id)
 		b.ReportMetric(median(times), fmt.Sprintf("resume-%d-ms", steps))
+		b.ReportMetric(gap, fmt.Sprintf("step-%d-ms", steps))
+		b.ReportMetric(memory, fmt.Sprintf("memory-%d-MB", steps))
 	}
-	must(b, model.Close())
 }

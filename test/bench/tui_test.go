@@ -26,22 +26,18 @@ type screen struct {
 // codexModel is one for which Codex offers no newer one before its first screen.
 const codexModel = "gpt-6-sol"
 
-func (a *agent) screen(script scripted.Script) *screen {
+func (a *agent) screen(script scripted.Script, args ...string) *screen {
 	a.serve(script)
 	model := "bench/scripted"
 	if a.variable == "CODEX_HOME" {
 		model = codexModel
-		file, err := os.OpenFile(filepath.Join(a.home, a.configFile), os.O_WRONLY|os.O_APPEND, 0)
-		must(a.b, err)
-		_, err = fmt.Fprintf(file, "projects.%q.trust_level = \"trusted\"\n", a.work)
-		must(a.b, err)
-		must(a.b, file.Close())
+		a.configure(fmt.Sprintf("projects.%q.trust_level = \"trusted\"\n", a.work))
 	}
-	s := &screen{Pane: tmux.Start(a.b, a.work, 100, 40, a.variable+"="+a.home), agent: a}
+	s := &screen{Pane: tmux.Start(a.b, a.work, 100, 40, a.variable+"="+a.home, "LINTEL_LOCAL_SERVERS=none"), agent: a}
 	a.b.Cleanup(a.endProcesses)
 	// The pane outlives the program, so that ending the program does not end the server.
 	s.Do("set", "-g", "remain-on-exit", "on")
-	s.Type("exec " + a.program + " -m " + model)
+	s.Type("exec " + a.program + " " + strings.Join(args, " ") + " -m " + model)
 	began := time.Now()
 	s.Keys("Enter")
 	s.Until("usable screen", func() bool {

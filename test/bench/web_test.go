@@ -3,7 +3,6 @@
 package bench
 
 import (
-	"bufio"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +22,7 @@ const lastWords = "That was the last item."
 
 // transcript writes a thread of messages, commands and edits, and never compacts it.
 func (a archive) transcript(items, perTurn int) string {
-	thread := protocol.Thread{ID: uuid.Must(uuid.NewV7()).String(), Setup: protocol.Setup{Cwd: a.dir, Model: "test/scripted", Mode: protocol.ModeAuto}, Preview: a.prose(10)}
+	thread := protocol.Thread{ID: uuid.Must(uuid.NewV7()).String(), Setup: protocol.Setup{Cwd: a.work, Model: "bench/" + benchModel, Mode: protocol.ModeAuto}, Preview: a.prose(10)}
 	log, _, err := stores.New(a.home).Create(storage.Header{Thread: thread, System: "Help."})
 	must(a.b, err)
 	done := protocol.Outcome{Status: protocol.Completed}
@@ -46,7 +45,7 @@ func (a archive) transcript(items, perTurn int) string {
 			case i%3 == 1:
 				item.Body = protocol.CommandExecution{Command: "make", AggregatedOutput: strings.Repeat(a.prose(8)+"\n", 20), Outcome: done}
 			default:
-				change := protocol.FileUpdate{Path: filepath.Join(a.dir, "main.go"), Kind: protocol.ChangeKind{Type: "update"}, Diff: "@@ -1,0 +1,12 @@\n" + strings.Repeat("+"+a.prose(8)+"\n", 12)}
+				change := protocol.FileUpdate{Path: filepath.Join(a.work, "main.go"), Kind: protocol.ChangeKind{Type: "update"}, Diff: "@@ -1,0 +1,12 @@\n" + strings.Repeat("+"+a.prose(8)+"\n", 12)}
 				item.Body = protocol.FileChange{Changes: []protocol.FileUpdate{change}, Outcome: done}
 			}
 			add(storage.Record{Message: &message})
@@ -61,32 +60,24 @@ func (a archive) transcript(items, perTurn int) string {
 
 // BenchmarkWebPage opens stored threads in a browser with nothing cached, each for the first time. The
 // page is usable when the thread's end is painted above the composer. The window is open and idle,
-// but for the last figure, where it competes with its own start. No peer has such a page.
+// but for one figure, where it competes with its own start. No peer has such a page.
 func BenchmarkWebPage(b *testing.B) {
 	a := newArchive(b)
-	must(b, os.WriteFile(filepath.Join(a.home, "config.yaml"), []byte("model: test/scripted\nmodel_context_window: 200000\nproviders:\n  test: {wire: chat, base_url: http://model.invalid}\n"), 0o600))
-	lintel := a.lintel("web", "--no-open", "--listen", "127.0.0.1")
-	lintel.Env = append(lintel.Env, "LINTEL_LOCAL_SERVERS=none")
-	out, err := lintel.StdoutPipe()
-	must(b, err)
-	must(b, lintel.Start())
-	defer func() {
-		must(b, lintel.Process.Signal(os.Interrupt))
-		must(b, lintel.Wait())
-	}()
-	link, err := bufio.NewReader(out).ReadString('\n')
-	must(b, err)
+	link := announced(b, a.command("web", "--no-open", "--listen", "127.0.0.1"))
 
 	b.ReportMetric(0, "ns/op")
 	for _, shape := range []struct {
-		name                   string
-		items, perTurn, restMs int
-	}{{"20-items", 20, 20, 1000}, {"5000-items", 5000, 20, 1000}, {"5000-in-one-turn", 5000, 5000, 1000}, {"5000-while-browser-starts", 5000, 20, 0}} {
+		name                           string
+		items, perTurn, restMs, rounds int
+	}{
+		{"20-items", 20, 20, 1000, 7}, {"5000-items", 5000, 20, 1000, 7}, {"5000-in-one-turn", 5000, 5000, 1000, 7},
+		{"5000-while-browser-starts", 5000, 20, 0, 7}, {"50000-items", 50_000, 20, 1000, 3},
+	} {
 		var links []string
-		for range 7 {
-			links = append(links, strings.TrimSpace(link)+"#"+a.transcript(shape.items, shape.perTurn))
+		for range shape.rounds {
+			links = append(links, link+"#"+a.transcript(shape.items, shape.perTurn))
 		}
-		must(b, a.lintel("threads").Run()) // indexes them, as their use would have
+		must(b, a.command("threads").Run()) // indexes them, as their use would have
 		browser := exec.Command(filepath.Join(programs.Root(b), "modules", "web", "page", "drive"), "bench")
 		browser.Env, browser.Stderr = append(os.Environ(), "LINKS="+strings.Join(links, " "), "LAST_WORDS="+lastWords, fmt.Sprint("REST_MS=", shape.restMs)), os.Stderr
 		figures, err := browser.Output()

@@ -1,0 +1,207 @@
+//go:build bench
+
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	scripted "github.com/lintel/lintel/tools/scripted/contract"
+)
+
+// command is a whole run of the program. In its arguments, ID stands for what prepare gives.
+type command struct {
+	name    string
+	usual   int
+	prepare func(a *agent, n int) (id string)
+	// peer is Codex CLI's way to do the same, and reset restores what a run has changed.
+	args, peer, reset string
+	want              string
+}
+
+var commands = []command{
+	{name: "undo-files", usual: 100, prepare: changed, args: "undo --yes", reset: "redo --yes", want: "note"},
+	{name: "redo-files", usual: 100, prepare: undone, args: "redo --yes", reset: "undo --yes", want: "note"},
+	{name: "replay-steps", usual: 500, prepare: stored, args: "replay ID", want: "make"},
+	{name: "replay-request-steps", usual: 500, prepare: stored, args: "replay ID --request 450", want: "make"},
+	{name: "export-steps", usual: 500, prepare: stored, args: "export ID", want: "make"},
+	{name: "export-json-steps", usual: 500, prepare: stored, args: "export ID --format json", want: "make"},
+	{name: "audit-requests", usual: 10_000, prepare: audited, args: "audit", want: "host9999.example"},
+	{name: "doctor-files", usual: 1000, prepare: filled, args: "doctor", want: benchModel},
+	{name: "review-files", usual: 20, prepare: reviewed, args: "review", peer: "review --uncommitted", want: "All is well"},
+	{name: "skills", usual: 30, prepare: skilled, args: "skills", want: "skill29"},
+	{name: "exec-skills", usual: 30, prepare: skilled, args: "exec Hello.", peer: "exec Hello.", want: "Done."},
+	{name: "execpolicy-rules", usual: 200, prepare: ruled, args: "execpolicy check -r r.rules tool199 run", peer: "execpolicy check -r r.rules tool199 run", want: "allow"},
+	{name: "mcp-list-servers", usual: 3, prepare: served, args: "mcp list", want: "server2"},
+	{name: "plugin-list", usual: 3, prepare: plugged, args: "plugin list", want: "kit2"},
+	{name: "workflow-list", usual: 20, prepare: saved, args: "workflow list", want: "flow19"},
+	{name: "workflow-agents", usual: 5, prepare: delegating, args: "workflow run flow.js --yes", want: "all Done."},
+	{name: "schedule-list", usual: 5, prepare: scheduled, args: "schedule list", want: "task4"},
+	{name: "hooks-list", usual: 5, prepare: hooked, args: "hooks", want: "hook4"},
+	{name: "exec-hooks", usual: 5, prepare: hooked, args: "exec Hello.", want: "Done."},
+	{name: "memory-list-notes", usual: 20, prepare: noted, args: "memory list", want: "note19"},
+	{name: "worktree-list", usual: 2, prepare: branched, args: "worktree list"},
+	{name: "read_file-lines", usual: 50_000, prepare: reading, args: "exec Read.", want: "Done."},
+	{name: "glob-files", usual: 2000, prepare: globbing, args: "exec Find.", want: "Done."},
+}
+
+// BenchmarkCommands times each command on n of the things that its name ends with.
+func BenchmarkCommands(b *testing.B) {
+	for _, c := range commands {
+		scale(b, c.name, c.usual, func(b *testing.B, n int) (mine, other timing) {
+			of := func(a *agent, args string) timing {
+				a.serve(answers)
+				return a.timing(c.want, strings.Fields(strings.ReplaceAll(args, "ID", c.prepare(a, n)))...)
+			}
+			lintel, codex := agents(b)
+			if c.peer != "" {
+				other = of(codex, c.peer)
+			}
+			job := of(lintel, c.args)
+			return func() cost {
+				if c.reset != "" {
+					defer lintel.timing("", strings.Fields(c.reset)...)()
+				}
+				return job()
+			}, other
+		})
+	}
+}
+
+func stored(a *agent, n int) string { return a.archive().thread(n) }
+
+func filled(a *agent, n int) (_ string) {
+	a.fill(n)
+	return
+}
+
+func notes(a *agent, n int) {
+	writeEach(a.b, n, a.work, "notes/note%d.txt", strings.Repeat("A line of note %[1]d.\n", 100))
+}
+
+func changed(a *agent, n int) (_ string) {
+	notes(a, n)
+	a.steps(1, func(int) scripted.Reply {
+		return calling("exec_command", "cmd", "sed -i 50s/line/word/ notes/* && echo edited")
+	}, "edited")
+	return
+}
+
+func undone(a *agent, n int) (_ string) {
+	changed(a, n)
+	a.timing("", "undo", "--yes")()
+	return
+}
+
+func audited(a *agent, n int) (_ string) {
+	write(a.b, a.home, "audit.jsonl", numbered(n, `{"time":"2026-01-02T09:14:03Z","host":"host%d.example","why":"model","sentBytes":18211,"receivedBytes":2304}`+"\n"))
+	return
+}
+
+func reviewed(a *agent, n int) (_ string) {
+	notes(a, n)
+	a.serve(saying(scripted.Reply{Text: `{"summary": "All is well.", "findings": []}`}))
+	return
+}
+
+func skilled(a *agent, n int) (_ string) {
+	writeEach(a.b, n, a.work, ".agents/skills/skill%d/SKILL.md", "---\nname: skill%d\ndescription: Use it for chore %[1]d.\n---\n"+strings.Repeat("Take a step.\n", 100))
+	return
+}
+
+func ruled(a *agent, n int) (_ string) {
+	write(a.b, a.work, "r.rules", numbered(n, `prefix_rule(pattern=["tool%d", ["run", "test"]], decision="allow", match=["tool%[1]d run"])`+"\n"))
+	return
+}
+
+// mcpServer gives the address of a server with so many tools.
+func mcpServer(b *testing.B, tools int) string {
+	server := mcp.NewServer(&mcp.Implementation{Name: "bench"}, nil)
+	for i := range tools {
+		server.AddTool(&mcp.Tool{Name: fmt.Sprint("tool", i), Description: strings.Repeat("It looks up a record. ", 10), InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+	}
+	listening := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	b.Cleanup(listening.Close)
+	return listening.URL
+}
+
+func served(a *agent, n int) (_ string) {
+	a.configure("mcp_servers:\n" + numbered(n, "  server%d: {url: '"+mcpServer(a.b, 20)+"'}\n"))
+	return
+}
+
+func plugged(a *agent, n int) (_ string) {
+	for i := range n {
+		kit := fmt.Sprint(a.b.TempDir(), "/kit", i)
+		writeEach(a.b, 10, kit, "skills/skill%d/SKILL.md", "Do chore %d.\n")
+		a.timing("", "plugin", "install", "--yes", kit)()
+	}
+	return
+}
+
+func saved(a *agent, n int) (_ string) {
+	writeEach(a.b, n, a.home, "workflows/flow%d.js", "// Count to %d\nreturn %[1]d;\n")
+	return
+}
+
+func delegating(a *agent, n int) (_ string) {
+	write(a.b, a.work, "flow.js", "let last;\n"+numbered(n, "last = await agent('worker%d', 'Work.');\n")+"return 'all ' + last;\n")
+	return
+}
+
+func scheduled(a *agent, n int) (_ string) {
+	for i := range n {
+		a.timing("", "schedule", "add", "--cron", "0 3 1 1 *", fmt.Sprint("task", i))()
+	}
+	return
+}
+
+func hooked(a *agent, n int) (_ string) {
+	a.configure("hooks:\n  UserPromptSubmit:\n" + numbered(n, "    - hooks: [{command: 'echo hook%d'}]\n"))
+	return
+}
+
+func noted(a *agent, n int) (_ string) {
+	writeEach(a.b, n, a.home, "memory/global/note%d.md", "---\ntype: user\ndescription: Habit %d\n---\nSee [[note0]].\n")
+	return
+}
+
+func branched(a *agent, n int) (_ string) {
+	for range n {
+		a.timing("Done.", "exec", "--worktree", "Hello.")()
+	}
+	return
+}
+
+func reading(a *agent, n int) (_ string) {
+	write(a.b, a.work, "big.log", numbered(n, "Line %d of a log, which tells at some length what has happened.\n"))
+	a.serve(a.once("read_file", fmt.Sprintf(`{"path":"big.log","offset":%d}`, n-100), fmt.Sprint("Line ", n-1)))
+	return
+}
+
+func globbing(a *agent, n int) (_ string) {
+	a.fill(n)
+	a.serve(a.once("glob", `{"pattern":"**/file*99.txt"}`, "99.txt"))
+	return
+}
+
+// once has each thread make one call, whose result must hold want.
+func (a *agent) once(tool, arguments, want string) scripted.Script {
+	called := map[string]bool{}
+	return scripted.Script{Forget: true, Answer: func(request scripted.Request) scripted.Reply {
+		if !called[request.Thread] {
+			called[request.Thread] = true
+			return scripted.Reply{Calls: []scripted.Call{{Name: tool, Arguments: []byte(arguments)}}}
+		}
+		if told := strings.Join(request.New, "\n"); !strings.Contains(told, want) {
+			a.b.Errorf("%s gave %.500s", tool, told)
+		}
+		return scripted.Reply{Text: "Done."}
+	}}
+}
