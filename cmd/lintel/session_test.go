@@ -34,6 +34,23 @@ type session struct {
 
 func newSession(t *testing.T, mode protocol.Mode, replies ...scripted.Reply) *session {
 	t.Helper()
+	return openSession(t, mode, replies, func(opts *options, at site) (protocol.Client, func() error) {
+		engine := opts.engine(at)
+		return engine.Connect(), engine.Close
+	})
+}
+
+// newSharedSession goes through the hub, as the TUI and the server do.
+func newSharedSession(t *testing.T, mode protocol.Mode, replies ...scripted.Reply) *session {
+	t.Helper()
+	return openSession(t, mode, replies, func(opts *options, at site) (protocol.Client, func() error) {
+		hub, stop := opts.hub(at)
+		return hub.Connect(protocol.InitializeParams{Lintel: &protocol.Dialect{}}), stop
+	})
+}
+
+func openSession(t *testing.T, mode protocol.Mode, replies []scripted.Reply, start func(*options, site) (protocol.Client, func() error)) *session {
+	t.Helper()
 	t.Setenv("LINTEL_HOME", t.TempDir())
 	t.Setenv("LINTEL_LOCAL_SERVERS", "none")
 	model, err := server.Start(replies...)
@@ -41,12 +58,12 @@ func newSession(t *testing.T, mode protocol.Mode, replies ...scripted.Reply) *se
 	opts := &options{dir: t.TempDir(), overrides: []string{"model=test/scripted", "model_context_window=200000", fmt.Sprintf("providers.test={wire: chat, base_url: %q}", model.URL())}}
 	at, err := opts.site("")
 	must(t, err)
-	engine := opts.engine(at)
+	client, stop := start(opts, at)
 	t.Cleanup(func() {
-		must(t, engine.Close())
+		must(t, stop())
 		must(t, model.Close())
 	})
-	s := &session{t: t, dir: at.dir, model: model, client: engine.Connect()}
+	s := &session{t: t, dir: at.dir, model: model, client: client}
 	s.thread = call(s, protocol.ThreadStart, protocol.ThreadStartParams{Opening: protocol.Opening{Setup: protocol.Setup{Mode: mode}}}).Thread
 	return s
 }

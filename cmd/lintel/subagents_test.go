@@ -156,7 +156,7 @@ func TestAGoalKeepsTheLimitsOfTheTurnThatSetIt(t *testing.T) {
 
 func TestAReviewIsATurnOfTheThreadOrOfANewOne(t *testing.T) {
 	finds := scripted.Reply{Text: `{"summary":"Bad.","findings":[{"priority":1,"title":"Wrong","body":"","file":"a.txt","line":2,"source":""}]}`}
-	s := newSession(t, protocol.ModeYolo, finds, done, finds)
+	s := newSharedSession(t, protocol.ModeYolo, finds, done, finds)
 	s.write("a.txt", "right\nwrong\n")
 	call(s, protocol.ThreadShell, protocol.ThreadShellParams{ThreadID: s.thread.ID, Command: "git init -q"})
 	s.ends(protocol.TurnDone)
@@ -174,5 +174,16 @@ func TestAReviewIsATurnOfTheThreadOrOfANewOne(t *testing.T) {
 			s.ends(protocol.TurnDone)
 			s.toldLast("a.txt:2: Wrong")
 		}
+	}
+}
+
+func TestAThreadInAWorktreeHasNoDetachedReview(t *testing.T) {
+	s := newSharedSession(t, protocol.ModeAuto)
+	call(s, protocol.ThreadShell, protocol.ThreadShellParams{ThreadID: s.thread.ID, Command: "git init -q && git -c user.name=t -c user.email=t@example.com commit -qm start --allow-empty"})
+	s.ends(protocol.TurnDone)
+	copied := call(s, protocol.ThreadStart, protocol.ThreadStartParams{Opening: protocol.Opening{Worktree: true}}).Thread
+	_, err := protocol.Call(t.Context(), s.client, protocol.ReviewStart, protocol.ReviewStartParams{ThreadID: copied.ID, Delivery: "detached", Target: protocol.ReviewTarget{Type: protocol.ReviewUncommitted}})
+	if refusal, ok := errors.AsType[*protocol.Error](err); !ok || !strings.Contains(refusal.Message, "reviewed inline") {
+		t.Errorf("a review that would shed the origin's settings gives %v", err)
 	}
 }

@@ -76,7 +76,7 @@ func (c *call) detach(ctx context.Context, params protocol.ReviewStartParams, re
 		return err
 	}
 	if source.Thread.WorktreeOf != "" {
-		return h.engine.Submit(ctx, protocol.ReviewStart.Method, params, result) // which refuses it
+		return protocol.Errorf(protocol.CodeInvalid, "a thread in a worktree is reviewed inline, under its own settings")
 	}
 	opening := protocol.Opening{Setup: source.Thread.Setup, AddDirs: source.Thread.AddDirs}
 	thread, err := h.open(ctx, arrival{call: c, Opening: opening}, protocol.ThreadStart.Method, protocol.ThreadStartParams{Opening: opening, Ephemeral: source.Thread.Ephemeral})
