@@ -51,6 +51,17 @@ modules:
     layers: *layers
     layerOrder: *order
 
+  - id: git
+    roots: [modules/git]
+    managed: true
+    requires: [disk]
+    publicEntrypoints: [modules/git/contract]
+
+  - id: launch
+    roots: [modules/launch]
+    managed: true
+    publicEntrypoints: [modules/launch/contract]
+
   - id: checkpoint
     roots: [modules/checkpoint]
     managed: true
@@ -62,6 +73,7 @@ modules:
   - id: workspace
     roots: [modules/workspace]
     managed: true
+    requires: [git]
     publicEntrypoints: [modules/workspace/contract]
     layers: *layers
     layerOrder: *order
@@ -84,7 +96,7 @@ modules:
   - id: server
     roots: [modules/server]
     managed: true
-    requires: [protocol, version]
+    requires: [protocol, version, launch]
     publicEntrypoints: [modules/server/contract]
     layers: *layers
     layerOrder: *order
@@ -100,7 +112,7 @@ modules:
   - id: memory
     roots: [modules/memory]
     managed: true
-    requires: [protocol, tools, prompt, disk, plaintext]
+    requires: [protocol, tools, prompt, disk, plaintext, git]
     publicEntrypoints: [modules/memory/contract]
     layers: *layers
     layerOrder: *order
@@ -116,7 +128,7 @@ modules:
   - id: model
     roots: [modules/model]
     managed: true
-    requires: [protocol, disk, plaintext, version]
+    requires: [protocol, disk, plaintext, version, launch]
     publicEntrypoints: [modules/model/contract]
     layers: *layers
     layerOrder: *order
@@ -124,7 +136,7 @@ modules:
   - id: sandbox
     roots: [modules/sandbox]
     managed: true
-    requires: [protocol, plaintext]
+    requires: [protocol, plaintext, disk, git]
     publicEntrypoints: [modules/sandbox/contract]
     layers: *layers
     layerOrder: *order
@@ -164,7 +176,7 @@ modules:
   - id: plugins
     roots: [modules/plugins]
     managed: true
-    requires: [protocol, disk]
+    requires: [protocol, disk, git]
     publicEntrypoints: [modules/plugins/contract]
     layers: *layers
     layerOrder: *order
@@ -180,7 +192,7 @@ modules:
   - id: review
     roots: [modules/review]
     managed: true
-    requires: [protocol, subagent, tools, sandbox]
+    requires: [protocol, subagent, tools, sandbox, git]
     publicEntrypoints: [modules/review/contract]
     layers: *layers
     layerOrder: *order
@@ -188,7 +200,7 @@ modules:
   - id: worktree
     roots: [modules/worktree]
     managed: true
-    requires: [protocol, tools, patch, workspace, disk]
+    requires: [protocol, tools, patch, workspace, disk, git]
     publicEntrypoints: [modules/worktree/contract]
     layers: *layers
     layerOrder: *order
@@ -196,7 +208,7 @@ modules:
   - id: mcp
     roots: [modules/mcp]
     managed: true
-    requires: [protocol, tools, sandbox, permission, disk, plaintext, version]
+    requires: [protocol, tools, sandbox, permission, disk, plaintext, version, launch]
     publicEntrypoints: [modules/mcp/contract]
     layers: *layers
     layerOrder: *order
@@ -228,7 +240,7 @@ modules:
   - id: web
     roots: [modules/web]
     managed: true
-    requires: [protocol]
+    requires: [protocol, launch]
     publicEntrypoints: [modules/web/contract]
     layers: *layers
     layerOrder: *order
@@ -244,7 +256,7 @@ modules:
   - id: archcheck
     roots: [tools/archcheck]
     managed: true
-    requires: [protocol, disk, plaintext, version]
+    requires: [protocol, disk, plaintext, version, git]
     publicEntrypoints: [tools/archcheck/contract]
     layers: *layers
     layerOrder: *order
@@ -285,4 +297,7 @@ global:
   exclude: [examples]        # separate Go modules, with policies of their own
   domainIO:
     layers: [domain, app]
-    forbid: [github.com/lintel/lintel/modules/disk/contract]
+    forbid:
+      - github.com/lintel/lintel/modules/disk/contract
+      - github.com/lintel/lintel/modules/git/contract
+      - github.com/lintel/lintel/modules/launch/contract

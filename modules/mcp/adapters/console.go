@@ -8,14 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"text/tabwriter"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	launch "github.com/lintel/lintel/modules/launch/contract"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
 	"github.com/lintel/lintel/modules/mcp/domain"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
@@ -70,7 +69,7 @@ func (c Console) Login(ctx context.Context, name string, browse bool) error {
 	}
 	err = s.login(ctx, func(address string) {
 		fmt.Fprintf(c.out, "Log in to %s at:\n%s\n", name, plaintext.Words(address))
-		if browser := browser(address); browse && browser.Start() == nil { // without one, the address is there to copy
+		if browser := launch.Browser(address); browse && browser.Start() == nil { // without one, the address is there to copy
 			go func() { _ = browser.Wait() }()
 		}
 	})
@@ -94,19 +93,6 @@ func (c Console) Logout(name string) error {
 	}
 	_, err = fmt.Fprintf(c.out, "Logged out of %s.\n", name)
 	return err
-}
-
-func browser(address string) *exec.Cmd {
-	if chosen := strings.Fields(os.Getenv("BROWSER")); len(chosen) > 0 {
-		return exec.Command(chosen[0], append(chosen[1:], address)...)
-	}
-	switch runtime.GOOS {
-	case "darwin":
-		return exec.Command("open", address)
-	case "windows":
-		return exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
-	}
-	return exec.Command("xdg-open", address)
 }
 
 // Add writes a server into the user's config.yaml. The target is a URL, or a command with its

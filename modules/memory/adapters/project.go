@@ -1,12 +1,14 @@
 package adapters
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/memory/domain"
 )
 
@@ -23,34 +25,9 @@ func projectFolder(dir string) string {
 func projectRoot(dir string) string {
 	home, _ := os.UserHomeDir()
 	home, _ = filepath.EvalSymlinks(home)
-	for top := dir; top != home && top != filepath.Dir(top); top = filepath.Dir(top) {
-		own := filepath.Join(top, ".git")
-		if info, err := os.Lstat(own); err != nil {
-			continue
-		} else if !info.Mode().IsRegular() {
-			return top
-		}
-		// Only a worktree that its repository points back at counts as one: a .git file alone could claim
-		// to belong to any project.
-		private := pointer(own, "gitdir:")
-		if filepath.Base(filepath.Dir(private)) != "worktrees" || pointer(filepath.Join(private, "gitdir"), "") != own {
-			return top
-		}
-		return strings.TrimSuffix(filepath.Dir(filepath.Dir(private)), string(filepath.Separator)+".git")
+	top := git.Top(dir)
+	if top == "" || top == filepath.Dir(top) || strings.HasPrefix(home+string(filepath.Separator), top+string(filepath.Separator)) {
+		return dir
 	}
-	return dir
-}
-
-// pointer resolves the path that a small file holds after a prefix. It is empty if there is none.
-func pointer(file, prefix string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<16 {
-		return ""
-	}
-	text, _ := os.ReadFile(file)
-	path := strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	path, _ = filepath.EvalSymlinks(path)
-	return path
+	return cmp.Or(strings.TrimSuffix(git.Shared(top), string(filepath.Separator)+".git"), top)
 }

@@ -1,20 +1,19 @@
 package adapters
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	disk "github.com/lintel/lintel/modules/disk/contract"
+	git "github.com/lintel/lintel/modules/git/contract"
 )
 
 // format is the version of the repository's layout, as its file FORMAT states it.
@@ -121,20 +120,15 @@ func (r repository) commit(message string, names []string) (string, error) {
 func (r repository) git(args ...string) (string, error) {
 	options := []string{"--git-dir=" + r.path(".git"), "--work-tree=" + string(r), "--literal-pathspecs"}
 	for _, setting := range []string{
-		"core.hooksPath=" + os.DevNull, "core.excludesFile=" + os.DevNull, "core.attributesFile=" + os.DevNull, "core.quotePath=false",
+		"core.excludesFile=" + os.DevNull, "core.attributesFile=" + os.DevNull, "core.quotePath=false",
 		"core.fsync=committed", "gc.autoDetach=false", "maintenance.autoDetach=false", "user.name=Lintel", "user.email=lintel@localhost",
 	} {
 		options = append(options, "-c", setting)
 	}
-	cmd := exec.Command("git", append(options, args...)...)
-	cmd.Dir = string(r)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")
-	var complaint bytes.Buffer
-	cmd.Stderr = &complaint
-	out, err := cmd.Output()
+	env := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1"}
+	out, err := git.Runner{Dir: string(r), Options: options, Env: env, Heed: git.Nothing}.Output(context.Background(), args...)
 	if err != nil {
-		return "", fmt.Errorf("git %s in %s: %w: %s", args[0], r, err, bytes.TrimSpace(complaint.Bytes()))
+		return "", fmt.Errorf("in %s: %w", r, err)
 	}
 	return string(out), nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	launch "github.com/lintel/lintel/modules/launch/contract"
 	"github.com/lintel/lintel/modules/model/domain"
 )
 
@@ -55,7 +56,7 @@ func (d Directory) StartLocal(ctx context.Context, dir, source string) (protocol
 		_, value, _ := strings.Cut(pair, "=")
 		return slices.Contains(keys, value)
 	}), "LLAMA_API_KEY="+set.APIKey)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = d.Home, log, log, detached()
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = d.Home, log, log, launch.Detached()
 	if err := cmd.Start(); err != nil {
 		return protocol.LocalModel{}, fmt.Errorf("start %s: %w", llamaServer, err)
 	}

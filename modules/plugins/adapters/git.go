@@ -12,10 +12,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/plugins/domain"
 )
 
@@ -26,10 +26,10 @@ func (b *bench) clone(ctx context.Context, source domain.Source, into *folder) (
 		return "", err
 	}
 	var complaints bytes.Buffer
-	git := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir", repository, "-c", "maintenance.auto=false"}, args...)...)
-		cmd.Dir, cmd.Stderr, cmd.WaitDelay = repository, &complaints, time.Second
-		cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_WORK_TREE=") }), "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file")
+	runner := git.Runner{Dir: repository, Options: []string{"--git-dir", repository, "-c", "maintenance.auto=false"}, Env: []string{"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file"}}
+	command := func(args ...string) *exec.Cmd {
+		cmd := runner.Command(ctx, args...)
+		cmd.Stderr, cmd.WaitDelay = &complaints, time.Second
 		return cmd
 	}
 	defer func() {
@@ -38,20 +38,20 @@ func (b *bench) clone(ctx context.Context, source domain.Source, into *folder) (
 		}
 	}()
 	// These attributes keep the repository's own from leaving files out or rewriting them.
-	err = errors.Join(git("init", "--quiet", "--bare", "--template=").Run(), os.Mkdir(filepath.Join(repository, "info"), 0o700),
+	err = errors.Join(command("init", "--quiet", "--bare", "--template=").Run(), os.Mkdir(filepath.Join(repository, "info"), 0o700),
 		os.WriteFile(filepath.Join(repository, "info", "attributes"), []byte("* -export-ignore -export-subst -filter -text -ident -working-tree-encoding\n"), 0o600))
 	if err != nil {
 		return "", err
 	}
-	if err := b.onRecord(source.Host(), git("fetch", "--quiet", "--depth=1", "--no-tags", "--", source.Location, cmp.Or(source.Ref, "HEAD")).Run); err != nil {
+	if err := b.onRecord(source.Host(), command("fetch", "--quiet", "--depth=1", "--no-tags", "--", source.Location, cmp.Or(source.Ref, "HEAD")).Run); err != nil {
 		return "", err
 	}
-	id, err := git("rev-parse", "FETCH_HEAD^{commit}").Output()
+	id, err := command("rev-parse", "FETCH_HEAD^{commit}").Output()
 	if err != nil {
 		return "", err
 	}
 	complaints.Reset()
-	archive := git("archive", "--format=tar", "FETCH_HEAD")
+	archive := command("archive", "--format=tar", "FETCH_HEAD")
 	stream, err := archive.StdoutPipe()
 	if err == nil {
 		err = archive.Start()

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	git "github.com/lintel/lintel/modules/git/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
@@ -48,10 +48,9 @@ func (h *head) Write(data []byte) (int, error) {
 
 func (r repository) run(ctx context.Context, out *head, args ...string) error {
 	stderr := &head{limit: 2000}
+	argv, env := git.Guarded(append([]string{"-c", "core.quotePath=false"}, args...)...)
 	process, err := r.box.Start(ctx, sandbox.Command{
-		Argv: append([]string{"git", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.quotePath=false"}, args...),
-		Env:  []string{"GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=", "GIT_LFS_SKIP_SMUDGE=1"},
-		Dir:  r.dir, Level: r.level, Output: out, Stderr: stderr,
+		Argv: argv, Env: append(env, "GIT_LFS_SKIP_SMUDGE=1"), Dir: r.dir, Level: r.level, Output: out, Stderr: stderr,
 	})
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -132,7 +133,7 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (*process, error) 
 func (b *box) plan(cmd sandbox.Command) (plan, error) {
 	switch {
 	case cmd.Sealed:
-		return plan{spawn: spawnDirectly, confinement: &confinement{Sealed: resolved(cmd.Argv[0]), Landlock: landlockVersion()}}, nil
+		return plan{spawn: spawnDirectly, confinement: &confinement{Sealed: disk.Resolved(cmd.Argv[0]), Landlock: landlockVersion()}}, nil
 	case cmd.Level == protocol.SandboxFullAccess:
 		return plan{spawn: spawnDirectly}, nil
 	case cmd.Level == protocol.SandboxReadOnly, cmd.Level == protocol.SandboxWorkspaceWrite:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
 
@@ -42,7 +43,7 @@ func findCaches(home string, roots []string, layers string) []cache {
 		if c.Path = cmp.Or(os.Getenv(c.Variable), c.Path); !filepath.IsAbs(c.Path) {
 			continue
 		}
-		c.Path, c.Layers = resolved(filepath.Clean(c.Path)), filepath.Join(layers, strconv.Itoa(len(found)))
+		c.Path, c.Layers = disk.Resolved(filepath.Clean(c.Path)), filepath.Join(layers, strconv.Itoa(len(found)))
 		info, err := os.Stat(c.Path)
 		c.Missing = err != nil || !info.IsDir()
 		covered := slices.ContainsFunc(found, func(f cache) bool { return !f.Missing && domain.Within(f.Path, c.Path) })

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -185,7 +186,7 @@ func (c *cell) stampControls(now findings) controlStamps {
 		if folder := gitFolder(entry); folder != entry {
 			paths = append(append(paths, entry), controlsIn(folder)...)
 		} else if folder != c.layout().repository {
-			paths = append(paths, controlsIn(resolved(folder))...)
+			paths = append(paths, controlsIn(disk.Resolved(folder))...)
 		}
 	}
 	return stampControls(paths)

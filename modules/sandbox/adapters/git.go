@@ -3,54 +3,30 @@ package adapters
 import (
 	"os"
 	"path/filepath"
-	"strings"
+
+	git "github.com/lintel/lintel/modules/git/contract"
 )
 
 // findRepository returns the folder that a commit in dir writes to, or "". A .git file can name any
 // folder, so it counts only if that folder names the working tree in turn.
 func findRepository(dir string) string {
-	entry := filepath.Join(dir, ".git")
-	info, err := os.Lstat(entry)
-	switch {
-	case err != nil && dir == filepath.Dir(dir):
+	top := git.Top(dir)
+	if top == "" {
 		return ""
-	case err != nil:
-		return findRepository(filepath.Dir(dir))
-	case info.IsDir():
-		if !isRepository(entry) {
-			return ""
-		}
+	}
+	entry := filepath.Join(top, ".git")
+	if info, err := os.Lstat(entry); err == nil && info.IsDir() && isRepository(entry) {
 		return entry
 	}
-	own := pathIn(entry, "gitdir:", dir)
-	switch {
-	case own == "":
-		return ""
-	case filepath.Base(filepath.Dir(own)) == "worktrees" && pathIn(filepath.Join(own, "gitdir"), "", own) == entry:
-		return filepath.Dir(filepath.Dir(own))
-	case pathIn(filepath.Join(own, "config"), "worktree =", own) == dir: // a submodule
+	if own := git.PathIn(entry, "gitdir:"); own != "" && git.PathIn(filepath.Join(own, "config"), "worktree =") == top { // a submodule
 		return own
 	}
-	return ""
+	return git.Shared(top)
 }
 
 func isRepository(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, "HEAD"))
 	return err == nil
-}
-
-// pathIn reads the path on the first line of file that starts with prefix; base anchors a relative one.
-func pathIn(file, prefix, base string) string {
-	text, _ := readSmall(file)
-	for line := range strings.Lines(text) {
-		if path, ok := strings.CutPrefix(strings.TrimSpace(line), prefix); ok {
-			if path = strings.TrimSpace(path); !filepath.IsAbs(path) {
-				path = filepath.Join(base, path)
-			}
-			return resolved(filepath.Clean(path))
-		}
-	}
-	return ""
 }
 
 // gitControls lists the paths, present or not, through which git could be made to run code later,

@@ -7,38 +7,25 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
 
-// askGit runs git outside the sandbox, in a repository that a command may have written, so it
-// switches off each way in which a query could start another program. A failure is an empty answer.
+// askGit gives a query's fields. A failure is an empty answer.
 func askGit(dir string, args ...string) []string {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "safe.directory=*"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0")
-	out, _ := cmd.Output()
+	out, _ := git.Runner{Dir: dir, Options: []string{"-c", "safe.directory=*", "--literal-pathspecs"}}.Output(ctx, args...)
 	return strings.Split(string(out), "\x00")
-}
-
-// workingTree is the nearest folder with a .git, or "".
-func workingTree(dir string) string {
-	for ; stampOf(filepath.Join(dir, ".git")) == (stamp{}); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-	return dir
 }
 
 // gitFolder is where a .git leads.
 func gitFolder(entry string) string {
-	return cmp.Or(pathIn(entry, "gitdir:", filepath.Dir(entry)), entry)
+	return cmp.Or(git.PathIn(entry, "gitdir:"), entry)
 }
 
 // gitIndex is what a working tree's index says about some paths.
@@ -82,7 +69,7 @@ type gitSettings struct {
 
 func readGitSettings(l *layout) gitSettings {
 	settings := gitSettings{excludes: filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(l.user, ".config")), "git", "ignore")}
-	tree := cmp.Or(workingTree(l.workspace), l.workspace)
+	tree := cmp.Or(git.Top(l.workspace), l.workspace)
 	for _, entry := range askGit(tree, "config", "-z", "--type=path", "--get-regexp", `^(core\.(excludesfile|hookspath)|include(if\..*)?\.path)$`) {
 		switch key, path, _ := strings.Cut(entry, "\n"); {
 		case path == "" || path == os.DevNull:

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -102,7 +103,7 @@ func (c *confinement) readGrants() map[string]uint64 {
 	}
 	if c.Sealed != "" {
 		for _, path := range []string{c.Sealed, "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"} {
-			grants[resolved(path)] = readFiles
+			grants[disk.Resolved(path)] = readFiles
 		}
 		return grants
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -39,17 +40,17 @@ func survey(scope sandbox.Scope) *layout {
 		user:       user,
 		repository: findRepository(scope.Workspace),
 		// The name is short because the path of a socket is limited to about 100 bytes.
-		private: filepath.Join(resolved(os.TempDir()), privatePrefix+strings.ToLower(rand.Text()[:8])),
+		private: filepath.Join(disk.Resolved(os.TempDir()), privatePrefix+strings.ToLower(rand.Text()[:8])),
 	}
 	for _, dir := range scope.Settings.WorkspaceWrite.WritableRoots {
-		l.roots = append(l.roots, resolved(l.expand(dir)))
+		l.roots = append(l.roots, disk.Resolved(l.expand(dir)))
 	}
 	l.narrow, l.except = len(scope.Only) > 0, scope.Except
 	for _, dir := range scope.Only {
 		for _, root := range l.roots {
 			if domain.Within(dir, root) {
 				l.only = append(l.only, root)
-			} else if domain.Within(root, dir) && resolved(dir) == dir {
+			} else if domain.Within(root, dir) && disk.Resolved(dir) == dir {
 				l.only = append(l.only, dir)
 			}
 		}
@@ -57,7 +58,7 @@ func survey(scope sandbox.Scope) *layout {
 	for _, pattern := range scope.Settings.AllowedSecrets {
 		if pattern = filepath.FromSlash(pattern); pattern != filepath.Base(pattern) {
 			pattern = l.expand(pattern)
-			l.opened = append(l.opened, filepath.Join(resolved(filepath.Dir(pattern)), filepath.Base(pattern)))
+			l.opened = append(l.opened, filepath.Join(disk.Resolved(filepath.Dir(pattern)), filepath.Base(pattern)))
 		}
 		l.allowed = append(l.allowed, pattern)
 	}
@@ -90,7 +91,7 @@ func (l *layout) surroundings() (dirs []string) {
 		dirs = append(dirs, filepath.Dir(l.repository))
 	}
 	if l.user != "" && !domain.Within(l.user, l.workspace) {
-		dirs = append(dirs, resolved(l.user))
+		dirs = append(dirs, disk.Resolved(l.user))
 	}
 	return dirs
 }
@@ -129,7 +130,7 @@ func (l *layout) rules(level protocol.SandboxMode, masks []string) domain.Rules 
 	}
 	for _, path := range l.credentials {
 		if stampOf(path) != (stamp{}) || slices.ContainsFunc(l.roots, func(root string) bool { return domain.Within(root, path) }) {
-			path = resolved(path)
+			path = disk.Resolved(path)
 		}
 		add(sandbox.Hidden, path)
 	}
@@ -166,7 +167,7 @@ func (l *layout) mounts(level protocol.SandboxMode, masks []string) domain.Rules
 	})
 	for i, rule := range rules {
 		if filepath.Dir(rule.Path) == l.home { // a link there would vanish with the hidden folder
-			if target := resolved(rule.Path); target != rule.Path {
+			if target := disk.Resolved(rule.Path); target != rule.Path {
 				rules[i].Source = target
 			}
 		}
@@ -220,15 +221,4 @@ func (l *layout) variables(overlays bool) []string {
 		}
 	}
 	return variables
-}
-
-// resolved follows links as far as the path exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolved(dir), filepath.Base(path))
-	}
-	return path
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
+	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
 
@@ -86,7 +88,7 @@ func (s *secrets) find() (now findings, err error) {
 		}
 		target := path
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			target = resolved(path)
+			target = disk.Resolved(path)
 		}
 		if !domain.Allowed(s.layout.allowed, path) && !domain.Allowed(s.layout.allowed, target) && !files[target].secret {
 			if files[target] = s.examine(path, target); files[target].secret {
@@ -177,7 +179,7 @@ func (s *secrets) masks(files []string) (masks []string, exclusions string) {
 	defer s.mu.Unlock()
 	byTree := map[string][]string{}
 	for _, path := range files {
-		tree := cmp.Or(workingTree(filepath.Dir(path)), s.layout.workspace)
+		tree := cmp.Or(git.Top(filepath.Dir(path)), s.layout.workspace)
 		byTree[tree] = append(byTree[tree], path)
 	}
 	for _, tree := range slices.Sorted(maps.Keys(byTree)) {

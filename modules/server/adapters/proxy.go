@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	launch "github.com/lintel/lintel/modules/launch/contract"
 )
 
 // Proxy joins in and out to the daemon of a state folder. If none runs, it first runs this program with
@@ -45,7 +47,7 @@ func startDaemon(ctx context.Context, home string, args []string) (net.Conn, err
 	}
 	defer log.Close()
 	daemon := exec.Command(self, args...)
-	daemon.Stderr, daemon.SysProcAttr = log, detached()
+	daemon.Stderr, daemon.SysProcAttr = log, launch.Detached()
 	if err := daemon.Start(); err != nil {
 		return nil, err
 	}

@@ -4,9 +4,8 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"runtime"
+
+	launch "github.com/lintel/lintel/modules/launch/contract"
 )
 
 // Browse opens the page in the user's browser, or says on notes why it could not. Other users can read
@@ -19,7 +18,7 @@ func (d *Door) Browse(notes io.Writer) {
 		d.guard.ticket.Store(nil)
 		fmt.Fprintf(notes, "No browser opened (%v), so open the link yourself.\n", err)
 	}
-	cmd := browser(link.String())
+	cmd := launch.Browser(link.String())
 	if err := cmd.Start(); err != nil {
 		failed(err)
 		return
@@ -29,17 +28,4 @@ func (d *Door) Browse(notes io.Writer) {
 			failed(err)
 		}
 	}()
-}
-
-func browser(link string) *exec.Cmd {
-	if chosen, err := exec.LookPath(os.Getenv("BROWSER")); err == nil {
-		return exec.Command(chosen, link)
-	}
-	switch runtime.GOOS {
-	case "darwin":
-		return exec.Command("open", link)
-	case "windows":
-		return exec.Command("rundll32", "url.dll,FileProtocolHandler", link)
-	}
-	return exec.Command("xdg-open", link)
 }

@@ -1,14 +1,15 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/workspace/domain"
 )
 
@@ -36,7 +37,7 @@ func plainScope() scope {
 // topScope reads a repository's own excludes. Without git, only .gitignore files count.
 func topScope(ctx context.Context, top string) scope {
 	s := scope{repository: &repository{tracked: sync.OnceValue(func() []string {
-		return strings.Split(strings.TrimSuffix(git(ctx, top, "ls-files", "-z"), "\x00"), "\x00")
+		return strings.Split(strings.TrimSuffix(ask(ctx, top, "ls-files", "-z"), "\x00"), "\x00")
 	})}}
 	go s.tracked()
 	home, _ := os.UserHomeDir()
@@ -44,7 +45,7 @@ func topScope(ctx context.Context, top string) scope {
 	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
 		global = filepath.Join(config, "git", "ignore")
 	}
-	for setting := range strings.SplitSeq(git(ctx, top, "config", "-z", "--type=path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`), "\x00") {
+	for setting := range strings.SplitSeq(ask(ctx, top, "config", "-z", "--type=path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`), "\x00") {
 		switch key, value, _ := strings.Cut(setting, "\n"); key {
 		case "core.excludesfile":
 			global = from(top, value)
@@ -53,9 +54,8 @@ func topScope(ctx context.Context, top string) scope {
 		}
 	}
 	own := filepath.Join(top, ".git")
-	if linked, ok := strings.CutPrefix(read(own), "gitdir: "); ok {
-		own = from(top, linked)
-		own = from(own, read(filepath.Join(own, "commondir")))
+	if linked := git.PathIn(own, "gitdir:"); linked != "" {
+		own = cmp.Or(git.PathIn(filepath.Join(linked, "commondir"), ""), linked)
 	}
 	s.rules = s.rules.With("", read(global), s.fold).With("", read(filepath.Join(own, "info", "exclude")), s.fold)
 	return s
@@ -63,16 +63,12 @@ func topScope(ctx context.Context, top string) scope {
 
 // outerScope is what the folders above root say about its entries.
 func outerScope(ctx context.Context, root string) scope {
-	var names []string
-	dir := root
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return plainScope()
-		}
-		names = append(names, filepath.Base(dir))
+	dir := git.Top(root)
+	if dir == "" {
+		return plainScope()
 	}
 	s := topScope(ctx, dir)
-	for _, name := range slices.Backward(names) {
+	for name := range strings.FieldsFuncSeq(root[len(dir):], func(r rune) bool { return r == filepath.Separator }) {
 		s = s.withIgnoreFile(dir)
 		if s.rules.Ignore(s.folder+name, true) {
 			s.rules = nil
@@ -98,12 +94,9 @@ func (r *repository) tracks(path string) bool {
 	return at < len(tracked) && strings.HasPrefix(tracked[at], path+"/")
 }
 
-// git gives a query's output, or nothing. A repository's settings must not make it run a monitor,
-// nor fetch what a partial clone lacks.
-func git(ctx context.Context, dir string, args ...string) string {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1")
-	out, _ := cmd.Output()
+// ask gives a query's output, or nothing.
+func ask(ctx context.Context, dir string, args ...string) string {
+	out, _ := git.Runner{Dir: dir}.Output(ctx, args...)
 	return string(out)
 }
 
@@ -114,11 +107,6 @@ func read(path string) string {
 	}
 	text, _ := os.ReadFile(path)
 	return string(text)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func from(dir, path string) string {

@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	git "github.com/lintel/lintel/modules/git/contract"
 	workspace "github.com/lintel/lintel/modules/workspace/contract"
 )
 
@@ -74,7 +75,7 @@ func (r *record) look(root *os.Root, name string, sink io.Writer) (state, error)
 // create links a new worktree and fills it with the present files. It returns a record even with an error.
 func (s store) create(ctx context.Context, id, origin string) (r *record, err error) {
 	r = &record{ID: id, Origin: origin, Files: map[string]state{}}
-	if r.Root, err = gitLine(ctx, origin, "rev-parse", "--show-toplevel"); err != nil {
+	if r.Root, err = (git.Runner{Dir: origin}).Line(ctx, "rev-parse", "--show-toplevel"); err != nil {
 		return r, protocol.Errorf(protocol.CodeInvalid, "it needs a git repository (%v)", err)
 	}
 	if r.Root, err = filepath.EvalSymlinks(r.Root); err != nil {
@@ -83,7 +84,7 @@ func (s store) create(ctx context.Context, id, origin string) (r *record, err er
 	if rest, err := filepath.Rel(r.Root, origin); err != nil || !filepath.IsLocal(rest) {
 		return r, protocol.Errorf(protocol.CodeInvalid, "the repository's files are elsewhere, in %s", r.Root)
 	}
-	if r.Commit, err = gitLine(ctx, origin, "rev-parse", "--verify", "-q", "HEAD"); err != nil {
+	if r.Commit, err = (git.Runner{Dir: origin}).Line(ctx, "rev-parse", "--verify", "-q", "HEAD"); err != nil {
 		return r, protocol.Errorf(protocol.CodeInvalid, "the repository has no commit yet")
 	}
 	if err := s.link(ctx, r); err != nil {
@@ -106,16 +107,16 @@ func (s store) link(ctx context.Context, r *record) (err error) {
 		return err
 	}
 	// Commands in the sandbox cannot see the worktree, so without the lock their git would prune it.
-	if _, err := git(ctx, r.Root, "worktree", "add", "--force", "--force", "--lock", "--detach", "--no-checkout", s.tree(r.ID), r.Commit); err != nil {
+	if _, err := (git.Runner{Dir: r.Root}).Output(ctx, "worktree", "add", "--force", "--force", "--lock", "--detach", "--no-checkout", s.tree(r.ID), r.Commit); err != nil {
 		return err
 	}
-	if r.Admin, err = gitLine(ctx, s.tree(r.ID), "rev-parse", "--absolute-git-dir"); err != nil {
+	if r.Admin, err = (git.Runner{Dir: s.tree(r.ID)}).Line(ctx, "rev-parse", "--absolute-git-dir"); err != nil {
 		return err
 	}
 	if r.Admin = filepath.Clean(r.Admin); filepath.Base(filepath.Dir(r.Admin)) != "worktrees" {
 		r.Admin = "" // it is deleted with the worktree, so there must be no doubt
 	}
-	_, err = git(ctx, s.tree(r.ID), "read-tree", r.Commit)
+	_, err = git.Runner{Dir: s.tree(r.ID)}.Output(ctx, "read-tree", r.Commit)
 	return err
 }
 
@@ -224,4 +225,16 @@ func (s store) changes(ctx context.Context, r *record) (changed []string, ignore
 	}
 	slices.Sort(changed)
 	return changed, ignored, err
+}
+
+// blobsOf gives the ids of the files in a commit.
+func blobsOf(ctx context.Context, dir, commit string) (map[string]bool, error) {
+	out, err := git.Runner{Dir: dir}.Output(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+	blobs := map[string]bool{}
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		if fields := strings.Fields(entry); len(fields) > 2 {
+			blobs[fields[2]] = true
+		}
+	}
+	return blobs, err
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	git "github.com/lintel/lintel/modules/git/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 )
 
@@ -175,7 +176,7 @@ func (m *merger) combine(ctx context.Context, name string, base state, ours, the
 			return nil, err
 		}
 	}
-	after.Data, err = git(ctx, dir, "merge-file", "-p", "here", "base", "worktree")
+	after.Data, err = git.Runner{Dir: dir}.Output(ctx, "merge-file", "-p", "here", "base", "worktree")
 	// Its exit code counts the conflicts, up to 127.
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() < 1 || exit.ExitCode() > 127 {
 		if err != nil {
@@ -199,7 +200,7 @@ func (m *merger) content(ctx context.Context, base state) ([]byte, error) {
 	if data, err := os.ReadFile(m.kept(m.ID, base.Blob)); !errors.Is(err, fs.ErrNotExist) {
 		return data, err
 	}
-	return git(ctx, m.Root, "cat-file", "blob", base.Blob)
+	return git.Runner{Dir: m.Root}.Output(ctx, "cat-file", "blob", base.Blob)
 }
 
 // merged makes what was taken the base of the next merge.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	git "github.com/lintel/lintel/modules/git/contract"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
@@ -65,7 +66,7 @@ type annotation struct {
 
 func (r run) annotations() []annotation {
 	prefix := ""
-	if top := findUp(r.root, ".git"); top != "" {
+	if top := git.Top(r.root); top != "" {
 		prefix, _ = filepath.Rel(top, r.root) // one holds the other
 	}
 	var all []annotation

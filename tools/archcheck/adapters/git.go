@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	git "github.com/lintel/lintel/modules/git/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
 
@@ -76,18 +76,10 @@ func (d *disk) base(ctx context.Context, ref string) (string, error) {
 }
 
 func (d *disk) git(ctx context.Context, input string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	var complaint bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = d.root, strings.NewReader(input), &complaint
-	// A fetch of what a partial clone lacks would run the programs that the repository's settings name.
-	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1")
+	runner := git.Runner{Dir: d.root, Heed: git.All, Input: strings.NewReader(input)}
 	// A hook is given GIT_DIR alone, which would make any folder that git starts in the top of the work tree.
-	if top := findUp(d.root, ".git"); top != "" && os.Getenv("GIT_DIR") != "" && os.Getenv("GIT_WORK_TREE") == "" {
-		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+top)
+	if top := git.Top(d.root); top != "" && os.Getenv("GIT_DIR") != "" && os.Getenv("GIT_WORK_TREE") == "" {
+		runner.Env = []string{"GIT_WORK_TREE=" + top}
 	}
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
-	}
-	return out, nil
+	return runner.Output(ctx, args...)
 }

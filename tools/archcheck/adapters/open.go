@@ -55,10 +55,10 @@ func readIfPresent(file string) ([]byte, error) {
 	return os.ReadFile(file)
 }
 
-// findUp returns the nearest of dir and its ancestors that holds a file of this name, or "". Only .git may be a folder.
+// findUp returns the nearest of dir and its ancestors that holds a file of this name, or "".
 func findUp(dir, name string) string {
 	for {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && (info.Mode().IsRegular() || name == ".git") {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
 			return dir
 		}
 		parent := filepath.Dir(dir)

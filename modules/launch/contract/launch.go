@@ -1,0 +1,26 @@
+// Package launch starts programs that are the user's and outlive Lintel. It does I/O, so it is for adapters only.
+package launch
+
+import (
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+)
+
+// Browser opens an address with $BROWSER, which is a program or a command line, or else as the system does.
+func Browser(address string) *exec.Cmd {
+	chosen := strings.Fields(os.Getenv("BROWSER"))
+	if program, err := exec.LookPath(os.Getenv("BROWSER")); err == nil {
+		chosen = []string{program}
+	}
+	switch {
+	case len(chosen) > 0:
+		return exec.Command(chosen[0], append(chosen[1:], address)...)
+	case runtime.GOOS == "darwin":
+		return exec.Command("open", address)
+	case runtime.GOOS == "windows":
+		return exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
+	}
+	return exec.Command("xdg-open", address)
+}
