@@ -83,6 +83,8 @@ func startRecorder(t *testing.T, llama *url.URL, command string) *recorder {
 	r := &recorder{}
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		proxy := httputil.NewSingleHostReverseProxy(llama)
+		// llama.cpp may close a connection just as it is reused, and the retry would count as a request.
+		proxy.Transport = &http.Transport{DisableKeepAlives: true}
 		if request.Method != http.MethodPost {
 			proxy.ServeHTTP(w, request)
 			return
@@ -131,6 +133,8 @@ func constrain(path string, body []byte, first bool, command string) ([]byte, er
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
+	// Sampling is off and the reply is bounded, so that every run takes the same course.
+	request["temperature"], request["max_tokens"], request["parallel_tool_calls"] = 0, 60, false
 	if turns, _ := request["messages"].([]any); path == "/v1/messages" {
 		// This wire carries no bias or grammar, so the reply is begun for the model.
 		start := map[bool]string{true: "<jupyter_code>", false: "The answer is"}[first]
@@ -143,7 +147,7 @@ func constrain(path string, body []byte, first bool, command string) ([]byte, er
 	}
 	schema := object{"type": "object", "required": []string{"cmd"}, "properties": object{"cmd": object{"type": "string", "enum": []string{command}}}}
 	tool := object{"name": "exec_command", "description": "Runs a command."}
-	// The grammar alone allows endless text before the call and endless calls after it.
+	// The grammar alone allows endless text before the call.
 	request["tool_choice"], request["logit_bias"] = "required", [][]int{{callToken, 100}, {endToken, 200}}
 	switch path {
 	case "/v1/messages":
