@@ -93,6 +93,11 @@ modules:
     managed: true
     publicEntrypoints: [modules/version/contract]
 
+  - id: yamldoc
+    roots: [modules/yamldoc]
+    managed: true
+    publicEntrypoints: [modules/yamldoc/contract]
+
   - id: server
     roots: [modules/server]
     managed: true
@@ -112,7 +117,7 @@ modules:
   - id: memory
     roots: [modules/memory]
     managed: true
-    requires: [protocol, tools, prompt, disk, plaintext, git]
+    requires: [protocol, tools, prompt, disk, plaintext, git, yamldoc]
     publicEntrypoints: [modules/memory/contract]
     layers: *layers
     layerOrder: *order
@@ -152,7 +157,7 @@ modules:
   - id: prompt
     roots: [modules/prompt]
     managed: true
-    requires: [protocol, tools, plaintext, disk]
+    requires: [protocol, tools, plaintext, disk, yamldoc]
     publicEntrypoints: [modules/prompt/contract]
     layers: *layers
     layerOrder: *order
@@ -160,7 +165,7 @@ modules:
   - id: config
     roots: [modules/config]
     managed: true
-    requires: [protocol, disk]
+    requires: [protocol, disk, yamldoc]
     publicEntrypoints: [modules/config/contract]
     layers: *layers
     layerOrder: *order
@@ -208,7 +213,7 @@ modules:
   - id: mcp
     roots: [modules/mcp]
     managed: true
-    requires: [protocol, tools, sandbox, permission, disk, plaintext, version, launch]
+    requires: [protocol, tools, sandbox, permission, disk, plaintext, version, launch, yamldoc]
     publicEntrypoints: [modules/mcp/contract]
     layers: *layers
     layerOrder: *order
@@ -256,7 +261,7 @@ modules:
   - id: archcheck
     roots: [tools/archcheck]
     managed: true
-    requires: [protocol, disk, plaintext, version, git]
+    requires: [protocol, disk, plaintext, version, git, yamldoc]
     publicEntrypoints: [tools/archcheck/contract]
     layers: *layers
     layerOrder: *order

@@ -10,15 +10,12 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// maxValues bounds a document with its aliases expanded.
-const maxValues = 100_000
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
+)
 
 // ParseFile reads the content of a settings file, which errors call name.
 func ParseFile(name string, data []byte) (Value, error) {
@@ -35,8 +32,10 @@ func ParseFile(name string, data []byte) (Value, error) {
 }
 
 func parseYAML(text string, place func(line int) string) (Value, error) {
-	file, err := parser.Parse(tokenize(text), 0)
-	if err != nil {
+	body, err := yamldoc.Parse(text)
+	if fault, ok := errors.AsType[*yamldoc.Fault](err); ok {
+		return Value{}, Invalid(place(fault.Line), "%s", fault.Reason)
+	} else if err != nil {
 		// The library's own rendering shows nearby lines, and its messages quote the input.
 		syntax, ok := errors.AsType[yaml.Error](err)
 		if !ok || syntax.GetToken() == nil {
@@ -46,39 +45,10 @@ func parseYAML(text string, place func(line int) string) (Value, error) {
 		line := syntax.GetToken().Position.Line
 		return Value{}, Invalid(place(line), "not valid YAML: %s%s", reason, hint(text, line))
 	}
-	var root Value
-	for _, part := range file.Docs {
-		if _, directive := part.Body.(*ast.DirectiveNode); directive || part.Body == nil {
-			continue
-		}
-		doc := document{place: place, anchors: map[string]anchor{}}
-		if root.kind != null {
-			return Value{}, Invalid(doc.at(part.Body), "a second YAML document; remove the --- above it")
-		}
-		if root, err = doc.value(part.Body); err != nil {
-			return Value{}, err
-		}
+	if body == nil {
+		return Value{}, nil
 	}
-	return root, nil
-}
-
-// tokenize mends two silent losses in the library: tabs inside unquoted text, and all that follows
-// an empty document.
-func tokenize(text string) token.Tokens {
-	var tokens token.Tokens
-	inHeader := false
-	for _, t := range lexer.Tokenize(text) {
-		header := t.Type == token.DocumentHeaderType
-		if t.Type == token.CommentType || header && inHeader {
-			continue
-		}
-		inHeader = header
-		if written := strings.TrimSpace(t.Origin); t.Type == token.StringType && strings.ReplaceAll(written, "\t", "") == t.Value {
-			t.Value = written
-		}
-		tokens = append(tokens, t)
-	}
-	return tokens
+	return document{place: place, anchors: map[string]Value{}}.value(body)
 }
 
 // hint names the causes of a syntax error that are hard to see on the line.
@@ -98,22 +68,13 @@ func hint(text string, line int) string {
 // document converts one YAML syntax tree, resolving its aliases.
 type document struct {
 	place   func(line int) string
-	anchors map[string]anchor
-	count   int
+	anchors map[string]Value
 }
 
-type anchor struct {
-	value Value
-	count int
-}
+func (d document) at(node ast.Node) string { return d.place(node.GetToken().Position.Line) }
 
-func (d *document) at(node ast.Node) string { return d.place(node.GetToken().Position.Line) }
-
-func (d *document) value(node ast.Node) (Value, error) {
+func (d document) value(node ast.Node) (Value, error) {
 	place := d.at(node)
-	if d.count++; d.count > maxValues {
-		return Value{}, Invalid(place, "more than %d values", maxValues)
-	}
 	switch node := node.(type) {
 	case *ast.NullNode:
 		return Value{place: place}, nil
@@ -136,24 +97,20 @@ func (d *document) value(node ast.Node) (Value, error) {
 		}
 		return Value{kind: list, place: place, items: items}, nil
 	case *ast.AnchorNode:
-		before := d.count
 		value, err := d.value(node.Value)
-		d.anchors[node.Name.GetToken().Value] = anchor{value, d.count - before}
+		d.anchors[node.Name.GetToken().Value] = value
 		return value, err
 	case *ast.AliasNode:
-		if target, ok := d.anchors[node.Value.GetToken().Value]; ok {
-			d.count += target.count
-			return target.value, nil
-		}
+		return d.anchors[node.Value.GetToken().Value], nil
 	case *ast.TagNode:
 		if node.Start.Value == "!!str" {
 			return d.value(node.Value)
 		}
 	}
-	return Value{}, Invalid(place, "an unknown alias or tag; put quotes around text that starts with * or !")
+	return Value{}, Invalid(place, "an unknown tag; put quotes around text that starts with !")
 }
 
-func (d *document) mapping(node *ast.MappingNode) (Value, error) {
+func (d document) mapping(node *ast.MappingNode) (Value, error) {
 	entries := make(map[string]Value, len(node.Values))
 	var inherited []Value
 	for _, pair := range node.Values {

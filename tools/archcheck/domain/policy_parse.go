@@ -12,13 +12,11 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
 
@@ -31,47 +29,20 @@ func ParsePolicy(data []byte) (*Policy, error) {
 	if bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
 		return nil, invalid(archcheck.PolicyFile, 1, "this is not text; save the file as UTF-8")
 	}
-	p := &Policy{Global: defaults()}
-	file, err := parser.Parse(tokenize(string(text)), 0)
+	body, err := yamldoc.Parse(string(text))
 	if err != nil {
 		return nil, yamlFault(err)
 	}
-	for _, doc := range file.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		if p.syntax != nil {
-			return nil, invalid(archcheck.PolicyFile, doc.Body.GetToken().Position.Line, "a second YAML document begins; remove the --- above this line")
-		}
-		p.syntax = doc.Body
-		ast.Walk(mergesFirst{}, p.syntax)
-		// The parser has refused keys that are written twice; what is left is a key that overrides a merged one.
-		if err := yaml.NodeToValue(p.syntax, p, yaml.Strict(), yaml.AllowDuplicateMapKey()); err != nil {
-			return nil, yamlFault(err)
-		}
+	p := &Policy{Global: defaults(), syntax: body}
+	ast.Walk(mergesFirst{}, body)
+	// The parser has refused keys that are written twice; what is left is a key that overrides a merged one.
+	if err := yamldoc.Decode(body, p, yaml.Strict(), yaml.AllowDuplicateMapKey()); err != nil {
+		return nil, yamlFault(err)
 	}
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
 	return p, nil
-}
-
-// tokenize steps round two faults of the YAML library, which drops all that follows an empty
-// document, and the tabs inside unquoted text.
-func tokenize(text string) token.Tokens {
-	var tokens token.Tokens
-	for _, t := range lexer.Tokenize(text) {
-		switch written := strings.TrimSpace(t.Origin); {
-		case t.Type == token.CommentType:
-			continue
-		case t.Type == token.DocumentHeaderType && len(tokens) > 0 && tokens[len(tokens)-1].Type == t.Type:
-			continue
-		case t.Type == token.StringType && written != t.Value && strings.ReplaceAll(written, "\t", "") == t.Value:
-			t.Value = written
-		}
-		tokens = append(tokens, t)
-	}
-	return tokens
 }
 
 // mergesFirst reorders mappings for the YAML library, in which the last value of a key wins. In YAML
@@ -120,6 +91,9 @@ func refusal(message string) error {
 }
 
 func yamlFault(err error) error {
+	if own, ok := errors.AsType[*yamldoc.Fault](err); ok {
+		return invalid(archcheck.PolicyFile, own.Line, "%s", own.Reason)
+	}
 	var fault yaml.Error
 	if !errors.As(err, &fault) || fault.GetToken() == nil {
 		return invalid(archcheck.PolicyFile, 1, "%s", yaml.FormatError(err, false, false))
