@@ -10,6 +10,10 @@ build:
 test:
     go test ./...
 
+# Fuzz each parser whose package or target matches the pattern, for this long.
+fuzz time="20s" pattern=".":
+    test/fuzz '{{time}}' '{{pattern}}'
+
 # Check the architecture.
 arch:
     go run ./cmd/archcheck

@@ -49,24 +49,27 @@ func (r *socksReader) bytes(n int) []byte {
 
 func (r *socksReader) counted() []byte { return r.bytes(int(r.bytes(1)[0])) }
 
-func (p *proxy) serveSocks(client peeked) {
-	in := &socksReader{from: client.reader}
-	say := func(message ...byte) { _, _ = client.Write(message) } // a client that is gone shows in the next read
-	reply := func(code byte) { say(socksVersion, code, 0, socksIPv4, 0, 0, 0, 0, 0, 0) }
+func socksReply(client io.Writer, code byte) {
+	_, _ = client.Write([]byte{socksVersion, code, 0, socksIPv4, 0, 0, 0, 0, 0, 0}) // a client that is gone shows in the next read
+}
 
+// socksTarget leads a client through the handshake, and has answered it if that fails.
+func socksTarget(from *bufio.Reader, client io.Writer, password string) (_ domain.Target, ok bool) {
+	in := &socksReader{from: from}
+	say := func(message ...byte) { _, _ = client.Write(message) }
 	var method byte = socksOpen
-	if p.password != "" {
+	if password != "" {
 		method = socksPassword
 	}
 	if in.bytes(1); !slices.Contains(in.counted(), method) {
 		say(socksVersion, socksNoMethod)
-		return
+		return domain.Target{}, false
 	}
 	if say(socksVersion, method); method == socksPassword {
 		in.bytes(1)
-		if in.counted(); subtle.ConstantTimeCompare(in.counted(), []byte(p.password)) != 1 {
+		if in.counted(); subtle.ConstantTimeCompare(in.counted(), []byte(password)) != 1 {
 			say(1, 1)
-			return
+			return domain.Target{}, false
 		}
 		say(1, 0)
 	}
@@ -82,16 +85,24 @@ func (p *proxy) serveSocks(client peeked) {
 	}
 	target, err := domain.ParseTarget(net.JoinHostPort(host, strconv.Itoa(int(binary.BigEndian.Uint16(in.bytes(2))))), 0)
 	if in.err != nil || err != nil || head[1] != socksConnect {
-		reply(socksUnsupported)
+		socksReply(client, socksUnsupported)
+		return domain.Target{}, false
+	}
+	return target, true
+}
+
+func (p *proxy) serveSocks(client peeked) {
+	target, ok := socksTarget(client.reader, client, p.password)
+	if !ok {
 		return
 	}
 	p.tunnel(client, target, func(err error) {
 		if _, refused := errors.AsType[refusal](err); refused {
-			reply(socksForbidden)
+			socksReply(client, socksForbidden)
 		} else if err != nil {
-			reply(socksUnreachable)
+			socksReply(client, socksUnreachable)
 		} else {
-			reply(socksDone)
+			socksReply(client, socksDone)
 		}
 	})
 }

@@ -69,7 +69,7 @@ func (s *Screen) Write(raw []byte) string {
 		text := s.Redact(string(s.text))
 		cut := plaintext.RuneStart(text, max(0, len(text)-heldBack))
 		s.text, s.line = append(s.text[:0], text[cut:]...), 0
-		return strings.ToValidUTF8(text[:cut], "?")
+		return printable(text[:cut])
 	}
 	if s.line == 0 {
 		return ""
@@ -152,4 +152,12 @@ func (s *Screen) End() string {
 	return rest
 }
 
-func (s *Screen) clean(text []byte) string { return strings.ToValidUTF8(s.Redact(string(text)), "?") }
+func (s *Screen) clean(text []byte) string { return printable(s.Redact(string(text))) }
+
+// printable replaces invalid bytes, and the control characters past ASCII, which all start with 0xC2.
+func printable(text string) string {
+	if text = strings.ToValidUTF8(text, "?"); strings.IndexByte(text, 0xc2) < 0 {
+		return text
+	}
+	return plaintext.Mask(text, func(r rune) bool { return r >= 0x80 && r < 0xa0 })
+}
