@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -31,6 +29,7 @@ func (e engine) Apply(plan patch.Plan) error {
 		for _, path := range t.leftovers {
 			_ = os.RemoveAll(path) // the plan is applied, whatever becomes of the old content
 		}
+		sweep(jobs)
 		return nil
 	}
 	var failures error
@@ -50,6 +49,7 @@ type transaction struct {
 	undo      []func() error
 	leftovers []string
 	last      *job // nothing can fail after it, so its old content needs no keeping
+	clearing  bool // paths are cleared before others are filled
 }
 
 // do performs a step and, if it succeeds, remembers its inverse.
@@ -61,12 +61,17 @@ func (t *transaction) do(step, undo func() error) error {
 	return err
 }
 
-// run does the slow writes first and out of sight, then clears paths, then fills them.
+// run does the slow writes first and out of sight. Deletions come last, so that a kill cannot catch a moved
+// file in neither place, unless a file and a folder change places.
 func (t *transaction) run(jobs []job) error {
-	if len(jobs) > 0 {
+	phases := []func(*job) error{t.stage, t.put, t.removeFile}
+	if t.clearing = slices.ContainsFunc(jobs, func(j job) bool { return j.blocked }); t.clearing {
+		phases = []func(*job) error{t.stage, t.removeFile, t.removeFolder, t.put}
+	}
+	if len(jobs) > 0 && !slices.ContainsFunc(jobs, func(j job) bool { return j.After == nil }) {
 		t.last = &jobs[len(jobs)-1]
 	}
-	for _, phase := range []func(*job) error{t.stage, t.removeFile, t.removeFolder, t.put} {
+	for _, phase := range phases {
 		for i := range jobs {
 			if err := phase(&jobs[i]); err != nil {
 				return fmt.Errorf("write %s: %w", jobs[i].Path, err)
@@ -74,15 +79,6 @@ func (t *transaction) run(jobs []job) error {
 		}
 	}
 	return nil
-}
-
-// sibling names a temporary file so that, after a kill, a person can tell what it holds.
-func sibling(path, age string) string {
-	name := filepath.Base(path)
-	if len(name) > 200 {
-		name = strings.ToValidUTF8(name[:200], "")
-	}
-	return filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%016x.%s.%s", patch.TempPrefix, rand.Uint64(), age, name))
 }
 
 // stage writes a replacement beside its file. It leaves to be written in place a file that a rename
@@ -98,7 +94,7 @@ func (t *transaction) stage(j *job) error {
 		}
 		old = j
 	}
-	staged := sibling(j.Path, "new")
+	staged := sibling(j.Path, roleNew)
 	t.leftovers = append(t.leftovers, staged)
 	err := t.create(staged, j.After, old)
 	if err == nil {
@@ -162,7 +158,10 @@ func (t *transaction) removeFolder(j *job) error {
 
 // setAside keeps what is at path under a temporary name, which move gives it.
 func (t *transaction) setAside(path string, move func(from, to string) error) error {
-	aside := sibling(path, "old")
+	aside := sibling(path, roleOld)
+	if t.clearing {
+		aside = sibling(path, roleOnly)
+	}
 	t.leftovers = append(t.leftovers, aside)
 	return t.do(func() error { return move(path, aside) }, func() error {
 		if err := os.Rename(aside, path); err != nil {

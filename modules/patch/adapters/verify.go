@@ -15,6 +15,8 @@ type job struct {
 	patch.Change
 	info   fs.FileInfo // nil where nothing is, or will be once the plan's deletions are done
 	staged string      // the new content under a temporary name, if it is to be renamed into place
+	// blocked says that a folder, or a file above the path, must go before the path can be written.
+	blocked bool
 }
 
 func stale(path string) error {
@@ -43,7 +45,7 @@ func verify(plan patch.Plan) ([]job, error) {
 		if err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, job{Change: c, info: info})
+		jobs = append(jobs, job{Change: c, info: info, blocked: info != nil && info.IsDir() || s.underDeleted(c.Path)})
 		if c.Before == nil || c.After == nil {
 			continue
 		}
@@ -54,6 +56,11 @@ func verify(plan patch.Plan) ([]job, error) {
 		written[id] = c
 	}
 	return jobs, nil
+}
+
+func (s survey) underDeleted(path string) bool {
+	parent := filepath.Dir(path)
+	return parent != path && (s.deleted[parent] || s.underDeleted(parent))
 }
 
 func (s survey) check(c patch.Change) (fs.FileInfo, error) {

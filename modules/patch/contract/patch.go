@@ -15,7 +15,7 @@ const (
 )
 
 // TempPrefix starts the name of each file that Apply keeps beside another for a moment, and that a kill
-// can leave behind. The name goes on with 16 hex digits, ".old." or ".new.", and the other's name.
+// can leave behind. The name goes on with 16 hex digits, a word between dots, and the other's name.
 const TempPrefix = ".lintel-"
 
 // Engine plans edits in memory and writes plans.
