@@ -45,17 +45,17 @@ type gate struct {
 	// abandon ends the reading that Begin started.
 	abandon atomic.Pointer[context.CancelFunc]
 
-	mu      sync.Mutex
-	turn    string
-	trees   map[string]*tree // by root; those that this turn may have changed
-	watched bool             // whether this turn has run a command
-	holding map[string]bool  // roots whose rules this thread has left held
-	asked   map[string]bool  // changes of rules that a person has declined
+	mu       sync.Mutex
+	turn     string
+	trees    map[string]*tree // by root; those that this turn may have changed
+	watched  bool             // whether this turn has run a command
+	holding  map[string]bool  // roots whose rules this thread has left held
+	declined map[string]bool  // changes of rules and headers that a person has declined
 }
 
 // New makes the gate of one thread. running says whether its commands still run in the background.
 func New(disk Disk, open archcheck.Open, patches patch.Engine, running func() bool) governance.Gate {
-	return &gate{disk: disk, open: open, patches: patches, running: running, holding: map[string]bool{}, asked: map[string]bool{}}
+	return &gate{disk: disk, open: open, patches: patches, running: running, holding: map[string]bool{}, declined: map[string]bool{}}
 }
 
 func (g *gate) enter(turn tools.Turn) {
@@ -108,7 +108,11 @@ func (g *gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) 
 	if len(action.Plan.Changes) > 0 {
 		return g.judgeEdit(ctx, action.Plan)
 	}
-	return g.watch(ctx, turn.Cwd)
+	ruling := g.watch(ctx, turn.Cwd)
+	for _, t := range g.trees {
+		t.headers.ran(action.Effect.Command)
+	}
+	return ruling
 }
 
 // watch prepares for a command or another program's tool, whose changes can only be judged afterwards.
@@ -184,6 +188,8 @@ func (g *gate) Settle(ctx context.Context, turn tools.Turn) protocol.Architectur
 		violations, pruned, err := t.settle(ctx, func(plan patch.Plan) error {
 			defer turn.Changing(ctx, plan)()
 			return g.patches.Apply(plan)
+		}, func(question string) bool {
+			return g.allowed(ctx, turn, root+question, protocol.Approval{Reason: question})
 		}, len(unapproved) == 0)
 		if err != nil {
 			check.Unchecked = join(check.Unchecked, err.Error())
@@ -206,8 +212,7 @@ func (g *gate) reconcile(ctx context.Context, turn tools.Turn, t *tree) ([]strin
 		plan := t.rulesPlan(found)
 		content := t.root + string(found.Policy) + string(found.Baseline)
 		question := protocol.Approval{Reason: "Without approval, " + reason + ". Keep this change?", Changes: g.patches.Describe(plan)}
-		if g.asked[content] || !turn.Ask(ctx, question).Decision.Yes() {
-			g.asked[content] = true
+		if !g.allowed(ctx, turn, content, question) {
 			var files []string
 			for _, change := range plan.Changes {
 				files = append(files, change.Path)
@@ -220,6 +225,12 @@ func (g *gate) reconcile(ctx context.Context, turn tools.Turn, t *tree) ([]strin
 		return nil, t.hold()
 	}
 	return nil, t.release()
+}
+
+// allowed puts a question, unless a person has already declined the change that key stands for.
+func (g *gate) allowed(ctx context.Context, turn tools.Turn, key string, question protocol.Approval) bool {
+	g.declined[key] = g.declined[key] || !turn.Ask(ctx, question).Decision.Yes()
+	return !g.declined[key]
 }
 
 func (g *gate) Close() error {

@@ -23,10 +23,11 @@ type tree struct {
 	current bool
 	// changed says that an edit has landed or a command may have run.
 	changed bool
+	headers headers
 }
 
 func newTree(disk Disk, open archcheck.Open, root string) *tree {
-	t := &tree{approved: approved{disk: disk, open: open, root: root}}
+	t := &tree{approved: approved{disk: disk, open: open, root: root}, headers: headers{edited: map[string]bool{}}}
 	t.load()
 	return t
 }
@@ -87,8 +88,10 @@ func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
 	if !t.current {
 		_, err = t.scan(ctx)
 	}
+	var report archcheck.Report
 	ruling := tools.Ruling{Done: func() {
 		t.changed = true
+		t.headers.wrote(overlay, report.Evasions)
 		if t.current {
 			t.checker.Wrote(overlay)
 		}
@@ -107,7 +110,6 @@ func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
 		return ruling
 	}
 	if err == nil && t.checker != nil {
-		var report archcheck.Report
 		report, err = t.checker.Preview(ctx, overlay)
 		ruling.Violations, ruling.AlwaysAsk = report.Violations, strings.Join(report.Evasions, "; ")
 		err = errors.Join(err, unchecked(report))
@@ -142,7 +144,7 @@ func (t *tree) overlay(changes []patch.Change) (overlay archcheck.Overlay, next 
 }
 
 // settle returns the violations that the turn has added, and prunes what it has mended.
-func (t *tree) settle(ctx context.Context, write func(patch.Plan) error, mayPrune bool) (added []protocol.Violation, pruned int, err error) {
+func (t *tree) settle(ctx context.Context, write func(patch.Plan) error, allow func(question string) bool, mayPrune bool) (added []protocol.Violation, pruned int, err error) {
 	if !t.changed || t.before == nil {
 		return nil, 0, nil
 	}
@@ -150,10 +152,11 @@ func (t *tree) settle(ctx context.Context, write func(patch.Plan) error, mayPrun
 	if err != nil {
 		return nil, 0, err
 	}
-	added = archcheck.Worse(t.before.Violations, after.Violations)
+	hidden := t.headers.unapproved(*t.before, after, allow)
+	added = append(archcheck.Worse(t.before.Violations, after.Violations), hidden...)
 	// Entries that were stale already are the user's business until the turn mends something itself.
 	mended := len(archcheck.Worse(slices.Concat(after.Baselined, after.Violations), t.before.Baselined)) > 0
-	if mended && mayPrune && t.checker != nil {
+	if mended && mayPrune && len(hidden) == 0 && t.checker != nil {
 		if pruned, err = t.prune(after, write); err != nil {
 			return added, 0, fmt.Errorf("prune the baseline: %w", err)
 		}

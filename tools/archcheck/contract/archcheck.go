@@ -83,6 +83,10 @@ type Report struct {
 	Misfit error `json:"-"`
 	// Evasions, from Preview, say how the overlay would put code out of the rules' reach.
 	Evasions []string `json:"-"`
+	// Generated, from Check, says of each Go file whether it has a "Code generated" header. Exempt are the
+	// violations that only those headers hide.
+	Generated map[string]bool      `json:"-"`
+	Exempt    []protocol.Violation `json:"-"`
 }
 
 // Worse returns the violations of after that before lacks, or has in a smaller size.

@@ -128,6 +128,8 @@ func (b Baseline) Judge(t *Tree, surfaces []Surface) archcheck.Report {
 	}
 	report := EmptyReport(surfaces)
 	report.Misfit, report.Advice = t.Misfit(), t.advice()
+	report.Generated, report.Exempt = t.exempt()
+	report.Exempt = slices.DeleteFunc(report.Exempt, b.Covers)
 	unmatched := maps.Clone(b)
 	for _, v := range t.Violations(files, surfaces) {
 		delete(unmatched, v.Fingerprint)

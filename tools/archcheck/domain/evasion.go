@@ -53,6 +53,23 @@ func (t *Tree) Evasions(overlay archcheck.Overlay) []protocol.Violation {
 	return all
 }
 
+// exempt says which files are generated, and what they would be reported for otherwise.
+func (t *Tree) exempt() (generated map[string]bool, hidden []protocol.Violation) {
+	generated = make(map[string]bool, len(t.files))
+	var long []*File
+	for name, f := range t.files {
+		if generated[name] = f.Generated; f.Generated && f.Lines > min(t.policy.fileCap(f), t.policy.contractCap(f)) {
+			long = append(long, &File{Path: name, Place: f.Place, Lines: f.Lines})
+		}
+	}
+	if long == nil {
+		return generated, nil
+	}
+	return generated, slices.DeleteFunc(t.Violations(long, nil), func(v protocol.Violation) bool {
+		return v.Rule != maxFileLines.ID && v.Rule != maxContractLines.ID
+	})
+}
+
 // hiddenIn returns what f alone would be reported for if the rules saw it.
 func (t *Tree) hiddenIn(f *File) []protocol.Violation {
 	return slices.DeleteFunc(t.Violations([]*File{f}, nil), func(v protocol.Violation) bool { return v.File != f.Path })
