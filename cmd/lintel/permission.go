@@ -8,6 +8,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	permissions "github.com/lintel/lintel/modules/permission/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
 func (r rig) judge() (permission.Judge, error) {
@@ -15,7 +16,7 @@ func (r rig) judge() (permission.Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	from := permissions.Sources{Settings: r.set.permissionSettings, Home: r.home, Workspace: r.dir, Project: project.Root}
+	from := permissions.Sources{Settings: r.set.permissionSettings, Home: r.home, Workspace: r.dir, Project: project.Root, Walk: workspaces.Walk}
 	if project.Trusted {
 		from.Trusted = project.Files
 	}

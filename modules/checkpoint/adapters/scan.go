@@ -17,16 +17,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	"github.com/lintel/lintel/modules/checkpoint/domain"
 	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	workspace "github.com/lintel/lintel/modules/workspace/contract"
 )
 
-const (
-	maxFileSize = 16 << 20
-	maxPaths    = 250_000
-)
+const maxPaths = 250_000
 
 // scan is a snapshot in the making. It lists all files before it copies any, so that a workspace past
 // the limits costs no space.
@@ -88,7 +86,7 @@ func (c *scan) add(path string, skipped bool) error {
 	if !exists {
 		return nil
 	}
-	entry.Skipped = entry.Skipped || skipped || !entry.Mode.IsDir() && entry.Size > maxFileSize
+	entry.Skipped = entry.Skipped || skipped || !entry.Mode.IsDir() && entry.Size > checkpoint.MaxFileSize
 	wanted := !entry.Skipped && !entry.Mode.IsDir()
 	known, unchanged := c.previous.Unchanged(path, entry.Stamp)
 	c.mu.Lock()
@@ -121,7 +119,7 @@ func (c *scan) copy(ctx context.Context) error {
 		group.Go(func() error {
 			var buffer []byte
 			for i := int(next.Add(1)) - 1; i < len(c.unread) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				entry, file := read(c.unread[i], maxFileSize, buffer)
+				entry, file := read(c.unread[i], checkpoint.MaxFileSize, buffer)
 				if file != nil {
 					var err error
 					if entry.State, err = c.content.put(file); err != nil {

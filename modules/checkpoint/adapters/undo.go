@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	"github.com/lintel/lintel/modules/checkpoint/domain"
 	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -165,7 +166,7 @@ func (s *store) chooseUndo(params protocol.UndoParams, undos []undo) (chosen und
 	for _, k := range keys {
 		chosen.TurnIDs = append(chosen.TurnIDs, k.turn)
 	}
-	notes = append(sum.Notes, fmt.Sprintf("what commands did to ignored files, files over %d MiB, .git or anything outside the workspace is not covered", maxFileSize>>20))
+	notes = append(sum.Notes, fmt.Sprintf("what commands did to ignored files, files over %d MiB, .git or anything outside the workspace is not covered", checkpoint.MaxFileSize>>20))
 	if len(sum.Missed) > 0 {
 		var missed []string
 		for _, path := range sum.Missed {

@@ -17,6 +17,9 @@ type Settings struct {
 // DefaultMaxMB is in MiB.
 const DefaultMaxMB = 2048
 
+// MaxFileSize is the most bytes of a file whose change by a command can be undone.
+const MaxFileSize = 16 << 20
+
 // Store holds the checkpoints of one workspace. Several processes may share them.
 type Store interface {
 	// Begin starts to take a turn's checkpoint, and returns at once.

@@ -1,6 +1,7 @@
 package adapters_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/permission/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	workspace "github.com/lintel/lintel/modules/workspace/contract"
 )
 
 func check(t testing.TB, err error) {
@@ -32,6 +34,7 @@ func scratch(t testing.TB, rules string) adapters.Sources {
 	t.Setenv("USERPROFILE", user)
 	work := filepath.Join(user, "work")
 	from := adapters.Sources{Home: filepath.Join(user, "state"), Workspace: work, Project: work}
+	from.Walk = func(context.Context, string, workspace.Options, func(workspace.Entry) error) error { return nil } // nothing is ignored
 	for path, text := range map[string]string{filepath.Join(work, ".env"): "A=b", filepath.Join(from.Home, "rules", "user.rules"): rules} {
 		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		check(t, os.WriteFile(path, []byte(text), 0o600))

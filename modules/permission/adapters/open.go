@@ -9,6 +9,7 @@ import (
 	"github.com/lintel/lintel/modules/permission/app"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	"github.com/lintel/lintel/modules/permission/domain"
+	workspace "github.com/lintel/lintel/modules/workspace/contract"
 )
 
 // Sources are what a judge is made from. The paths are absolute, with links resolved.
@@ -18,11 +19,12 @@ type Sources struct {
 	Home, Workspace, Project string
 	// Trusted holds the project's files by their slash-separated paths, and only if the user trusts them.
 	Trusted map[string][]byte
+	Walk    workspace.Walk
 }
 
 // Open returns one thread's judge. It reads no rule file until an action needs one.
 func Open(from Sources) permission.Judge {
-	place := domain.Place{Workspace: from.Workspace, Project: from.Project, Home: from.Home, Resolve: resolve, Glob: glob}
+	place := domain.Place{Workspace: from.Workspace, Project: from.Project, Home: from.Home, Resolve: resolve, Glob: glob, Uncovered: from.uncovered}
 	if home, err := os.UserHomeDir(); err == nil {
 		place.UserHome = resolve(home)
 	}

@@ -12,6 +12,7 @@ const maxPath = 4096
 // Destroys says what the script, run in dir, would destroy that undo cannot bring back. It knows the usual
 // spellings, and is a guard against mistakes: a program can do the same without showing it.
 func (s Script) Destroys(at Place, dir string) string {
+	var removed []string
 	for _, c := range s.all() {
 		var lost string
 		switch c.program() {
@@ -23,6 +24,9 @@ func (s Script) Destroys(at Place, dir string) string {
 			lost = c.gitDestroys()
 		case "rm", "shred", "unlink", "mv":
 			lost = c.removes(at, dir)
+			if c.program() != "mv" {
+				removed = append(removed, c.targets(at, dir)...)
+			}
 		case "find":
 			deletes := c.has("-delete") || slices.ContainsFunc(c.inner.all(), func(run command) bool { return run.program() == "rm" })
 			named := slices.ContainsFunc(c.words, inGitFolder) && !c.has("-prune -not !")
@@ -36,7 +40,51 @@ func (s Script) Destroys(at Place, dir string) string {
 			return c.String() + " would destroy " + lost + ", which undo cannot bring back"
 		}
 	}
+	if len(removed) > 0 {
+		if lost := at.Uncovered(at.Workspace, removed); lost != "" {
+			return "it would remove " + brief(lost) + ", which undo cannot bring back: it keeps no copy of ignored or very large files"
+		}
+	}
 	return ""
+}
+
+// targets lists the paths in the workspace that a command's operands name.
+func (c command) targets(at Place, dir string) (paths []string) {
+	for _, w := range c.words[1:] {
+		if w.text == "" || w.form == unknown || w.text[0] == '-' {
+			continue
+		}
+		names := []string{at.join(dir, w.text)}
+		if w.form == glob {
+			names = slices.DeleteFunc(at.Glob(filepath.Clean(names[0])), func(name string) bool {
+				return filepath.Base(name)[0] == '.' && path.Base(w.text)[0] != '.'
+			})
+		}
+		for _, name := range names {
+			// A link goes itself, not what it leads to.
+			folder, base := filepath.Split(strings.TrimRight(name, "/"))
+			if name = filepath.Join(at.Resolve(folder), base); contains(at.Workspace, name) {
+				paths = append(paths, name)
+			}
+		}
+	}
+	return paths
+}
+
+// Rebuilt reports whether a slash-separated path is, by its name, something that tools make again.
+func Rebuilt(name string) bool {
+	const (
+		folders = "node_modules bower_components vendor dist build _build out output bin obj target debug release deps pods deriveddata " +
+			"coverage htmlcov tmp temp log logs cache gen generated venv _site test-results playwright-report zig-out __pycache__ " +
+			".venv .tox .nox .eggs .gradle .build .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .tmp .dart_tool " +
+			".nyc_output .coverage .ds_store thumbs.db"
+		endings = ".o .a .so .dylib .dll .exe .obj .class .jar .wasm .pyc .pyo .test .out .prof .log .tmp .map .pid .tsbuildinfo .egg-info"
+	)
+	name = strings.ToLower(name)
+	return !strings.HasPrefix(path.Base(name), ".env") && slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return among(part, folders) || among(path.Ext(part), endings) || part[0] == '.' && strings.HasSuffix(part, "cache") ||
+			strings.HasPrefix(part, "cmake-build-") || strings.HasPrefix(part, "coverage.")
+	})
 }
 
 func (c command) gitDestroys() string {

@@ -14,6 +14,9 @@ type Place struct {
 	// Resolve follows links, and only cleans a path that does not exist. Glob lists a pattern's files.
 	Resolve func(path string) string
 	Glob    func(pattern string) []string
+	// Uncovered names a file or folder, at or under one of the targets, that undo could not restore and
+	// that no build makes again. It gives "" if there is none.
+	Uncovered func(workspace string, targets []string) string
 }
 
 // Wide reports whether the workspace is so wide that confining writes to it protects little.

@@ -1,0 +1,92 @@
+package adapters
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
+	"github.com/lintel/lintel/modules/permission/domain"
+	workspace "github.com/lintel/lintel/modules/workspace/contract"
+)
+
+// uncovered is a Place's Uncovered. It walks as a checkpoint would, but only towards the targets and inside them.
+func (from Sources) uncovered(root string, targets []string) (lost string) {
+	// named holds the targets that exist, and above lists them by each folder on their way.
+	named, above := map[string]bool{}, map[string][]string{}
+	for _, target := range targets {
+		name, err := filepath.Rel(root, target)
+		if _, missing := os.Lstat(target); err != nil || missing != nil {
+			continue
+		}
+		name = filepath.ToSlash(name)
+		named[name] = true
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			above[dir] = append(above[dir], name)
+		}
+	}
+	if len(named) == 0 {
+		return ""
+	}
+	removed := func(name string) bool {
+		for ; name != "." && !named[name]; name = path.Dir(name) {
+		}
+		return named[name]
+	}
+	var mu sync.Mutex
+	note := func(name string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if (lost == "" || name < lost) && !domain.Rebuilt(name) && matters(filepath.Join(root, name)) {
+			lost = name
+		}
+	}
+	ignored := func(e workspace.Entry) {
+		if removed(e.Path) {
+			note(e.Path)
+		}
+		for _, name := range above[e.Path] {
+			note(name)
+		}
+	}
+	// A workspace that cannot be listed has nothing that a command could remove.
+	_ = from.Walk(context.Background(), root, workspace.Options{Skipped: ignored}, func(e workspace.Entry) error {
+		switch inside := removed(e.Path); {
+		case e.IsDir() && !inside && above[e.Path] == nil:
+			return fs.SkipDir
+		case inside && !e.IsDir():
+			if info, err := e.Info(); err == nil && info.Size() > checkpoint.MaxFileSize {
+				note(e.Path)
+			}
+		}
+		return nil
+	})
+	return lost
+}
+
+// matters leaves out links, what is empty, and compiled programs, which may have any name.
+func matters(name string) bool {
+	info, err := os.Lstat(name)
+	if err != nil || !info.IsDir() && (!info.Mode().IsRegular() || info.Size() == 0) {
+		return false
+	}
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe may have taken its place
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	if info.IsDir() {
+		_, err := file.Readdirnames(1)
+		return !errors.Is(err, io.EOF)
+	}
+	var magic [4]byte
+	_, _ = file.Read(magic[:]) // what cannot be read is no program
+	return !slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(magic[:]))
+}
