@@ -10,10 +10,10 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
 )
 
 const (
@@ -73,7 +73,7 @@ func RemoveServer(text, name string) (string, error) {
 func edit(text, name string, adding bool, change func(lines []string, servers *ast.MappingValueNode) []string) (string, error) {
 	body := strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n")
 	before, had, err := without(body, name)
-	file, parseErr := parser.ParseBytes([]byte(body), 0)
+	root, parseErr := yamldoc.Parse(body)
 	switch {
 	case err != nil || parseErr != nil:
 		return "", protocol.Errorf(protocol.CodeInvalid, "it is not a YAML mapping in UTF-8; lintel doctor says more")
@@ -82,17 +82,11 @@ func edit(text, name string, adding bool, change func(lines []string, servers *a
 	case !had && !adding:
 		return "", protocol.Errorf(protocol.CodeInvalid, "it has no server named %q", name)
 	}
-	var servers *ast.MappingValueNode
-	for _, doc := range file.Docs {
-		if found := member(doc.Body, section); found != nil {
-			servers = found
-		}
-	}
 	var lines []string
 	if body != "" {
 		lines = strings.Split(strings.TrimSuffix(body, "\n"), "\n")
 	}
-	body = strings.Join(change(lines, servers), "\n") + "\n"
+	body = strings.Join(change(lines, member(root, section)), "\n") + "\n"
 	if after, has, err := without(body, name); err != nil || has != adding || !reflect.DeepEqual(before, after) {
 		return "", protocol.Errorf(protocol.CodeInvalid, "its layout cannot be changed safely; edit %s there by hand", section)
 	}
@@ -108,7 +102,7 @@ func edit(text, name string, adding bool, change func(lines []string, servers *a
 // without gives all the settings but one server.
 func without(text, name string) (rest map[string]any, had bool, err error) {
 	var all map[string]any
-	err = yaml.Unmarshal([]byte(text), &all)
+	err = yamldoc.Unmarshal(text, &all)
 	servers, _ := all[section].(map[string]any)
 	_, had = servers[name]
 	if delete(servers, name); len(servers) == 0 {

@@ -1,7 +1,6 @@
 package domain_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func FuzzManifest(f *testing.F) {
 			".claude-plugin/plugin.json": {Data: text}, ".claude-plugin/marketplace.json": {Data: text},
 			"s/SKILL.md": {}, "c/a.md": {}, "m.json": {Data: []byte(`{"a":{"command":"b"}}`)},
 		}
-		root := filepath.Join(os.TempDir(), "root")
+		root := filepath.FromSlash("/plugins/p")
 		if p, err := domain.Read(plugins.Plugin{Name: "p", Root: root}, files, domain.Pin{}); err == nil {
 			for _, path := range slices.Concat(p.Skills, p.Commands, p.Roles) {
 				if below, err := filepath.Rel(root, path); err != nil || !filepath.IsLocal(below) {

@@ -10,11 +10,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
-
 	"github.com/lintel/lintel/contracts/protocol"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
 )
 
 // SkillsTopic names the section that lists the skills.
@@ -58,7 +57,7 @@ func ParseSkill(path, text, policy string) (Skill, error) {
 	}
 	// A ban that cannot be read counts as a ban.
 	s.Explicit = !slices.Contains([]string{"", "false", "no", "off"}, strings.ToLower(word(values["disable-model-invocation"]))) ||
-		policy != "" && yaml.Unmarshal([]byte(policy), &codex) != nil || codex.Policy.Implicit != nil && !*codex.Policy.Implicit
+		policy != "" && yamldoc.Unmarshal(policy, &codex) != nil || codex.Policy.Implicit != nil && !*codex.Policy.Implicit
 	return s, nil
 }
 

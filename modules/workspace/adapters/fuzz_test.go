@@ -1,4 +1,4 @@
-package domain_test
+package adapters_test
 
 import (
 	"io/fs"
