@@ -61,7 +61,7 @@ func (o *options) dial(ctx context.Context, u *uplink) (protocol.Client, error) 
 	if err != nil {
 		return nil, err
 	}
-	return remote, nil
+	return rpc.Traced(remote), nil
 }
 
 // share gives what /remote calls, or nil to leave that command out. It runs before connect, and the

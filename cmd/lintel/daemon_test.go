@@ -85,7 +85,7 @@ func (d *testDaemon) dial(address string, options client.Options) *client.Client
 }
 
 func (d *testDaemon) remote(device string) *viewer {
-	return &viewer{d: d, client: d.dial(d.address, client.Options{Device: device})}
+	return &viewer{d: d, client: rpc.Traced(d.dial(d.address, client.Options{Device: device}))}
 }
 
 func (d *testDaemon) embedded() *viewer {

@@ -17,12 +17,12 @@ import (
 // hub starts an engine that clients can share. Stop ends its turns and then its connections.
 func (o *options) hub(at site) (hub server.Hub, stop func() error) {
 	engine := o.engine(at)
-	hub = hubs.New(engine.Connect, rpc.Host())
+	hub = rpc.TracedHub{Hub: hubs.New(engine.Connect, rpc.Host())}
 	return hub, func() error { return errors.Join(engine.Close(), hub.Close()) }
 }
 
 func serverCommand(opts *options) *cobra.Command {
-	var listen, record string
+	var listen string
 	var idle time.Duration
 	cmd := &cobra.Command{
 		Use:   "app-server",
@@ -35,13 +35,6 @@ func serverCommand(opts *options) *cobra.Command {
 			}
 			hub, stop := opts.hub(at)
 			service := rpc.New(hub, at.home, at.dir)
-			if record != "" {
-				file, err := service.Record(record)
-				if err != nil {
-					return errors.Join(err, stop())
-				}
-				defer file.Close()
-			}
 			ctx, cancel := untilSignal(cmd.Context())
 			defer cancel()
 			if listen == "stdio://" {
@@ -64,7 +57,6 @@ func serverCommand(opts *options) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "stdio://", "serve on this `address`: stdio://, unix://[PATH] or ws://127.0.0.1:PORT")
-	cmd.Flags().StringVar(&record, "record", "", "append every message to this `file`")
 	cmd.Flags().DurationVar(&idle, "exit-when-idle", 0, "exit after this `time` with no client and no open thread")
 	cmd.AddCommand(&cobra.Command{
 		Use:   "proxy",

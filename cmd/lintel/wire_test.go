@@ -60,7 +60,7 @@ func TestBadMessagesHarmNoOther(t *testing.T) {
 		ask := newTestDaemon(t, address, playing()).raw()
 		for _, c := range [][2]string{
 			{`{"id":1,"method":"thread/list"}`, `{"id":1,"error":{"code":-32600,"message":"send initialize first"`},
-			{`{"id":1,"method":"initialize","params":{"lintel":{"protocol":99}}}`, `install the same version`},
+			{`{"id":1,"method":"initialize","params":{"clientInfo":{"name":"new"},"lintel":{"protocol":99}}}`, `install the same version`},
 			{`{"id":1,"method":"initialize","params":{"lintel":{"protocol":1,"cwd":"/no/such"}}}`, `there is no folder /no/such`},
 			{"\ufeff" + `{"jsonrpc":"2.0",` + helloLine[1:], `{"jsonrpc":"2.0","id":1,"result":{"userAgent":"lintel/`},
 			{helloLine, `"code":-32009`},

@@ -12,6 +12,7 @@ import (
 	compaction "github.com/lintel/lintel/modules/compact/app"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
+	rpc "github.com/lintel/lintel/modules/server/adapters"
 	toolbox "github.com/lintel/lintel/modules/tools/app"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
@@ -51,11 +52,15 @@ func (o *options) engine(at site) (e agent.Engine) {
 	equip := func(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (agent.Kit, error) {
 		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect})
 	}
-	return engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
+	return tracedEngine{engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
 		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(), o.tuiHandlers(),
 		o.pluginHandlers(), o.scheduleHandlers(), o.workflowHandlers(connect),
-	)...)
+	)...)}
 }
+
+type tracedEngine struct{ agent.Engine }
+
+func (e tracedEngine) Connect() protocol.Client { return rpc.Traced(e.Engine.Connect()) }
 
 func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ agent.Kit, err error) {
 	leave, err := o.locate(ctx, thread, &r)

@@ -165,8 +165,7 @@ func TestCodexSchema(t *testing.T) {
 	c.check(os.MkdirAll(skill, 0o755))
 	c.check(os.WriteFile(filepath.Join(skill, "SKILL.md"), []byte("---\nname: tidy\ndescription: Tidy up.\n---\nTidy up.\n"), 0o644))
 
-	record := filepath.Join(t.TempDir(), "record")
-	cmd := exec.CommandContext(t.Context(), filepath.Join(programs.Dir(t), "lintel"), "-C", work, "-c", "mode=build", "app-server", "--record", record)
+	cmd := exec.CommandContext(t.Context(), filepath.Join(programs.Dir(t), "lintel"), "-C", work, "-c", "mode=build", "app-server")
 	hangUp := c.start(cmd)
 	c.call("account/read", "v2/GetAccount", `{}`)
 	c.call("model/list", "v2/ModelList", `{"includeHidden":false}`)
@@ -207,11 +206,6 @@ func TestCodexSchema(t *testing.T) {
 		if !c.seen[name] {
 			t.Errorf("the run had no %s", name)
 		}
-	}
-	recorded, err := os.ReadFile(record)
-	c.check(err)
-	if !strings.HasPrefix(string(recorded), `{"connection":1,"dialect":"codex","from":"client","message":{"id":1,`) || !strings.Contains(string(recorded), `"from":"server","message":{"method":"turn/completed"`) {
-		t.Errorf("the record starts with %.300s", recorded)
 	}
 }
 

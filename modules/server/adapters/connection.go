@@ -21,7 +21,7 @@ const maxRequests = 256
 // connection speaks JSON-RPC with one client.
 type connection struct {
 	server    *Server
-	number    int64
+	tap       *tap
 	transport transport
 	ctx       context.Context
 	cancel    context.CancelFunc
@@ -42,7 +42,8 @@ type connection struct {
 
 func (s *Server) connection(t transport) *connection {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &connection{server: s, number: s.count.Add(1), transport: t, ctx: ctx, cancel: cancel, slots: make(chan struct{}, maxRequests), newest: map[string]chan struct{}{}}
+	s.count.Add(1)
+	return &connection{server: s, tap: newTap(), transport: t, ctx: ctx, cancel: cancel, slots: make(chan struct{}, maxRequests), newest: map[string]chan struct{}{}}
 }
 
 // read takes messages until there are no more, and then waits a little for their answers.
@@ -70,7 +71,7 @@ func (c *connection) receive(data []byte) {
 		c.initialize(m, data)
 		return
 	}
-	c.server.recorder.note(c, "client", data)
+	c.trace("client", data)
 	switch {
 	case err != nil:
 	case m.ID == nil:
@@ -91,7 +92,7 @@ func (c *connection) initialize(m incoming, data []byte) {
 	if err == nil && who.Lintel == nil {
 		c.codex = newCodex(c)
 	}
-	c.server.recorder.note(c, "client", data)
+	c.trace("client", data)
 	if err != nil {
 		c.send(respond(m.ID, nil, err))
 		return
@@ -194,6 +195,16 @@ func (c *connection) deliver(events []protocol.Event) error {
 	return c.ctx.Err()
 }
 
+func (c *connection) trace(from string, messages ...[]byte) {
+	dialect := "lintel"
+	if c.codex != nil {
+		dialect = "codex"
+	}
+	for _, message := range messages {
+		c.tap.note(dialect, from, message)
+	}
+}
+
 // send ends the connection if the messages cannot be written.
 func (c *connection) send(messages ...any) {
 	encoded := make([][]byte, len(messages))
@@ -210,7 +221,7 @@ func (c *connection) send(messages ...any) {
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	c.server.recorder.note(c, "server", encoded...)
+	c.trace("server", encoded...)
 	if err := c.transport.write(encoded); err != nil {
 		c.cancel()
 	}

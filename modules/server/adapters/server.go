@@ -21,10 +21,9 @@ import (
 
 // Server answers connections from one hub.
 type Server struct {
-	hub      server.Hub
-	home     string
-	info     protocol.InitializeResult
-	recorder *recorder
+	hub  server.Hub
+	home string
+	info protocol.InitializeResult
 
 	count atomic.Int64
 	open  sync.RWMutex // each connection on a socket holds it for reading

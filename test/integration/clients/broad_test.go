@@ -4,11 +4,9 @@ package clients
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,9 +15,10 @@ import (
 	"github.com/lintel/lintel/test/puppet"
 )
 
-func TestEveryMessageOfABroadRunFitsTheSchema(t *testing.T) {
-	stage, record := puppet.Start(t), filepath.Join(t.TempDir(), "record")
-	w := dial(t, stage, record, protocol.DeliveryContinuous)
+// TestABroadRun uses the operations and provokes the events that other tests leave out of the trace.
+func TestABroadRun(t *testing.T) {
+	stage := puppet.Start(t)
+	w := dial(t, stage, protocol.DeliveryContinuous)
 	w.look()
 	w.open("thread/start", object{"ephemeral": true})
 	w.look()
@@ -35,17 +34,14 @@ func TestEveryMessageOfABroadRunFitsTheSchema(t *testing.T) {
 
 	work(w)
 	extend(w)
-	other := dial(t, stage, record+"-other", protocol.DeliveryContinuous)
+	other := dial(t, stage, protocol.DeliveryContinuous)
 	halt(w, other)
 	other.hangUp()
 	w.look()
 	manage(w)
 	w.hangUp()
-	seen := validateRecord(t, record)
-	maps.Copy(seen, validateRecord(t, record+"-other"))
 
-	record += "2"
-	w = dial(t, stage, record, protocol.DeliveryReplayable)
+	w = dial(t, stage, protocol.DeliveryReplayable)
 	w.open("thread/start", nil)
 	turn := w.begin("turn/start", words(puppet.Call("exec_command", `{"cmd":"echo begun; sleep 300"}`)))
 	w.until("item/commandExecution/progress")
@@ -53,10 +49,29 @@ func TestEveryMessageOfABroadRunFitsTheSchema(t *testing.T) {
 	w.must("turn/interrupt", object{"turnId": turn})
 	w.until("turn/completed")
 	w.hangUp()
-	maps.Copy(seen, validateRecord(t, record))
+}
 
-	all := slices.Concat(slices.Sorted(maps.Keys(protocol.Operations)), slices.Sorted(maps.Keys(protocol.EventTypes)))
-	t.Logf("%d of %d operations and events were validated; not %v", len(seen), len(all), slices.DeleteFunc(slices.Clone(all), func(name string) bool { return seen[name] }))
+// The stand-in for llama-server serves the state folder's files, on the port that is its last argument.
+func TestStartLocalModel(t *testing.T) {
+	bin := t.TempDir()
+	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	stage := puppet.Start(t)
+	for path, text := range map[string]string{
+		filepath.Join(bin, "llama-server"):  "#!/bin/sh\nfor port; do :; done\nexec python3 -m http.server -b 127.0.0.1 $port\n",
+		filepath.Join(stage.Home, "health"): "{}",
+		filepath.Join(stage.Work, "m.gguf"): "GGUF",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w := dial(t, stage, protocol.DeliveryContinuous)
+	defer w.hangUp()
+	started := w.must("model/local/start", object{"source": "m.gguf"})
+	server, err := os.FindProcess(int(started["pid"].(float64)))
+	if err != nil || server.Kill() != nil || started["model"].(object)["name"] != "llamacpp/m" {
+		t.Errorf("%v: %v", started, err)
+	}
 }
 
 // work takes turns that provoke each kind of event and item.

@@ -5,7 +5,6 @@ package clients
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -78,45 +77,6 @@ func eachLine[T any](t *testing.T, path string, do func(T)) {
 		}
 		do(value)
 	}
-}
-
-// validateRecord checks each message of a server's record, but for requests that it refused. A field that
-// the schema does not know is a fault too. It returns the operations that succeeded and the events seen.
-func validateRecord(t *testing.T, path string) map[string]bool {
-	d := definitions{t, ourSchema(t, "protocol").Defs, map[string]*jsonschema.Resolved{}}
-	events := map[any]string{}
-	for _, def := range d.defs {
-		if def.Type == "object" && def.AdditionalProperties == nil {
-			def.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
-		}
-	}
-	for _, member := range d.defs["Event"].OneOf {
-		events[*d.defs[filepath.Base(member.Ref)].Properties["method"].Const] = member.Ref
-	}
-	requests, seen := map[string]message{}, map[string]bool{}
-	eachLine(t, path, func(line struct {
-		Connection int
-		From       string
-		Message    message
-	}) {
-		m, key := line.Message, fmt.Sprint(line.Connection, line.Message.ID)
-		switch op := d.defs["Methods"].Properties[requests[key].Method]; {
-		case line.From == "client":
-			requests[key] = m
-		case m.Error != nil:
-			d.check("#/$defs/Error", object{"code": m.Error.Data.Code, "message": m.Error.Message})
-		case events[m.Method] != "":
-			d.check(events[m.Method], object{"method": m.Method, "params": m.Params})
-			seen[m.Method] = true
-		case op != nil:
-			d.check(op.Properties["params"].Ref, requests[key].Params)
-			d.check(op.Properties["result"].Ref, m.Result)
-			seen[requests[key].Method] = true
-		default:
-			t.Errorf("the schema does not know %+v", m)
-		}
-	})
-	return seen
 }
 
 // validateACP checks what lintel acp said to editor.ts under the protocol's own schema.

@@ -1,7 +1,6 @@
 //go:build integration
 
-// Package clients runs the SDKs, their examples and an editor against the real program, and validates
-// every message that passes.
+// Package clients runs the SDKs, their examples and an editor against the real program.
 package clients
 
 import (
@@ -68,9 +67,9 @@ func TestTypeScript(t *testing.T) {
 	}
 	built := filepath.Join(root, scripts, "dist")
 	t.Run("example", func(t *testing.T) { runExample(t, "node", filepath.Join(root, "examples/typescript/dist/main.js")) })
-	t.Run("SDK", func(t *testing.T) { runRecorded(t, "node", filepath.Join(built, "sdk.js")) })
+	t.Run("SDK", func(t *testing.T) { must(t, puppet.Start(t).Command("node", filepath.Join(built, "sdk.js"))) })
 	t.Run("reconnect", func(t *testing.T) {
-		runRecorded(t, "node", "--experimental-websocket", filepath.Join(built, "reconnect.js"))
+		must(t, puppet.Start(t).Command("node", "--experimental-websocket", filepath.Join(built, "reconnect.js")))
 	})
 	t.Run("official ACP SDK", func(t *testing.T) {
 		said := filepath.Join(t.TempDir(), "said")
@@ -85,14 +84,7 @@ func TestPython(t *testing.T) {
 	must(t, exec.Command("python3", "-m", "venv", environment))
 	must(t, exec.Command(python, "-m", "pip", "install", "--quiet", filepath.Join(root, "contracts/python")))
 	t.Run("example", func(t *testing.T) { runExample(t, python, filepath.Join(root, "examples/python/main.py")) })
-	t.Run("SDK", func(t *testing.T) { runRecorded(t, python, filepath.Join(root, scripts, "sdk.py")) })
-}
-
-// runRecorded runs a script that makes its own assertions, and hands its last arguments to the server.
-func runRecorded(t *testing.T, program string, args ...string) {
-	record := filepath.Join(t.TempDir(), "record")
-	must(t, puppet.Start(t).Command(program, append(args, "--record", record)...))
-	validateRecord(t, record)
+	t.Run("SDK", func(t *testing.T) { must(t, puppet.Start(t).Command(python, filepath.Join(root, scripts, "sdk.py"))) })
 }
 
 func runExample(t *testing.T, program, example string) {

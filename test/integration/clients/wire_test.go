@@ -26,8 +26,8 @@ type wire struct {
 	heard []string
 }
 
-func dial(t *testing.T, stage puppet.Stage, record string, delivery protocol.Delivery) *wire {
-	cmd := stage.Command("lintel", "app-server", "--record", record)
+func dial(t *testing.T, stage puppet.Stage, delivery protocol.Delivery) *wire {
+	cmd := stage.Command("lintel", "app-server")
 	in, _ := cmd.StdinPipe()
 	out, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {

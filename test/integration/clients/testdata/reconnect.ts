@@ -1,4 +1,4 @@
-// The TypeScript SDK over a WebSocket that drops. The arguments go to the server.
+// The TypeScript SDK over a WebSocket that drops.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -14,7 +14,7 @@ const token = "a-token-for-this-test-0123456789";
 
 async function serve(): Promise<{ url: string; kill: () => Promise<unknown> }> {
   const env = { ...process.env, LINTEL_SERVER_TOKEN: token };
-  const child = spawn("lintel", ["app-server", "--listen", "ws://127.0.0.1:0", ...process.argv.slice(2)], { env, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn("lintel", ["app-server", "--listen", "ws://127.0.0.1:0"], { env, stdio: ["ignore", "ignore", "pipe"] });
   process.on("exit", () => child.kill("SIGKILL"));
   const [line] = (await once(createInterface({ input: child.stderr }), "line")) as [string];
   return { url: `ws://${String(/127\.0\.0\.1:\d+/.exec(line))}/rpc`, kill: () => (child.kill("SIGKILL"), once(child, "exit")) };

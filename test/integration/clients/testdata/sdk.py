@@ -1,7 +1,6 @@
-"""The Python SDK with a server of its own. The arguments go to that server."""
+"""The Python SDK with a server of its own."""
 
 import json
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -44,7 +43,7 @@ def streams_whole(each: ThreadHandle) -> bool:
     return text == "".join(e["params"]["delta"] for e in turn if e["method"] == "item/agentMessage/delta")
 
 
-with Client(args=sys.argv[1:]) as client:
+with Client() as client:
     plain = start_thread(client, {"mode": "build"})
     assert "nobody to ask" in plain.run(TOUCH).text
     broken = start_thread(client, {"mode": "build"}, no_screen)
@@ -77,7 +76,7 @@ with Client(args=sys.argv[1:]) as client:
 assert "exited (0)" in failure(lambda: list(everything))
 assert "exited (0)" in failure(lambda: client.thread_list({}))
 
-with Client(args=sys.argv[1:]) as client:
+with Client() as client:
     resumed = resume_thread(client, {"threadId": thread.id})
     assert len(resumed.opened["turns"]) == 3
     assert "Again" in resumed.run("Again.").text

@@ -1,4 +1,4 @@
-// The TypeScript SDK with a server of its own. The arguments go to that server.
+// The TypeScript SDK with a server of its own.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -7,8 +7,7 @@ import { launch, resumeThread, startThread } from "@lintel/sdk/node";
 
 import { run, say } from "./puppet.js";
 
-const args = process.argv.slice(2);
-let client = await launch({ args });
+let client = await launch();
 
 // Questions are refused by default, and by an approver that throws or talks nonsense.
 const plain = await startThread(client, { mode: "build" });
@@ -54,7 +53,7 @@ await client.close();
 assert.equal(await last, "LintelError: the client is closed");
 await assert.rejects(client.threadList({}), /closed/);
 
-client = await launch({ args });
+client = await launch();
 const resumed = await resumeThread(client, { threadId: thread.id });
 assert.equal(resumed.opened.turns?.length, 3);
 assert.match((await resumed.run("Again.")).text, /Again/);
