@@ -57,6 +57,21 @@ func (p *ApprovalPolicy) UnmarshalText(text []byte) error {
 	return choose(p, text, "approval policy", AskUntrusted, AskOnRequest, AskNever)
 }
 
+// Granular switches off kinds of question, under Codex's names. What would have been asked is then
+// refused. A switch that is left out is on.
+type Granular struct {
+	// SandboxApproval covers leaving the sandbox, and running without one.
+	SandboxApproval *bool `json:"sandbox_approval,omitempty"`
+	// Rules covers the questions of "prompt" rules.
+	Rules *bool `json:"rules,omitempty"`
+	// RequestPermissions covers connections to hosts.
+	RequestPermissions *bool `json:"request_permissions,omitempty"`
+	// MCPElicitations covers external tools.
+	MCPElicitations *bool `json:"mcp_elicitations,omitempty"`
+	// SkillApproval is accepted so that Codex's table loads. A skill's scripts are commands like any other.
+	SkillApproval *bool `json:"skill_approval,omitempty"`
+}
+
 // Approval is a question that only a person can answer. It shows at most one of a command, changes, a
 // host, a text and questions.
 type Approval struct {

@@ -44,12 +44,17 @@ type Setup struct {
 	// Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them.
 	Sandbox        SandboxMode    `json:"sandbox,omitempty"`
 	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
+	// Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it.
+	Granular Granular `json:"granular,omitzero"`
 }
 
 // Amend returns s with the parts that change sets.
 func Amend(s, change Setup) Setup {
 	if change.Mode != "" {
 		s.Mode, s.Sandbox, s.ApprovalPolicy = change.Mode, "", ""
+	}
+	if change.Mode != "" || change.ApprovalPolicy != "" || change.Granular != (Granular{}) {
+		s.Granular = change.Granular
 	}
 	s.Cwd, s.Model, s.Effort = cmp.Or(change.Cwd, s.Cwd), cmp.Or(change.Model, s.Model), cmp.Or(change.Effort, s.Effort)
 	s.Sandbox, s.ApprovalPolicy = cmp.Or(change.Sandbox, s.Sandbox), cmp.Or(change.ApprovalPolicy, s.ApprovalPolicy)

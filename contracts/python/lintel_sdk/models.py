@@ -447,6 +447,21 @@ class GoalUpdatedEventParams(TypedDict):
     goal: "Goal"
 
 
+class Granular(TypedDict):
+    """Granular switches off kinds of question, under Codex's names. What would have been asked is then refused. A switch that is left out is on."""
+
+    sandbox_approval: NotRequired[bool]
+    """SandboxApproval covers leaving the sandbox, and running without one."""
+    rules: NotRequired[bool]
+    """Rules covers the questions of \"prompt\" rules."""
+    request_permissions: NotRequired[bool]
+    """RequestPermissions covers connections to hosts."""
+    mcp_elicitations: NotRequired[bool]
+    """MCPElicitations covers external tools."""
+    skill_approval: NotRequired[bool]
+    """SkillApproval is accepted so that Codex's table loads. A skill's scripts are commands like any other."""
+
+
 class Headroom(TypedDict):
     """Headroom is how near a module comes to the cap of one rule. Size may exceed Cap."""
 
@@ -1074,6 +1089,8 @@ class Schedule(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     threadId: NotRequired[str]
     """ThreadID is the thread that made it, if one did."""
     createdAt: int
@@ -1105,6 +1122,8 @@ class ScheduleAddParams(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
 
 
 class SchedulePage(TypedDict):
@@ -1316,6 +1335,8 @@ class Thread(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     addDirs: NotRequired[list[str]]
     name: NotRequired[str]
     preview: str
@@ -1379,6 +1400,8 @@ class ThreadForkParams(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
@@ -1466,6 +1489,8 @@ class ThreadResumeParams(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
@@ -1500,6 +1525,8 @@ class ThreadSetupSetParams(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
 
 
 class ThreadShellParams(TypedDict):
@@ -1521,6 +1548,8 @@ class ThreadStartParams(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
@@ -1674,6 +1703,8 @@ class TurnStartParams(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     outputSchema: NotRequired[object]
     """OutputSchema is a JSON Schema that the last message must fit."""
     queue: NotRequired[bool]
@@ -1937,6 +1968,8 @@ class TurnOptions(TypedDict):
     sandbox: NotRequired["SandboxMode"]
     """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
+    granular: NotRequired["Granular"]
+    """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
     outputSchema: NotRequired[object]
     """OutputSchema is a JSON Schema that the last message must fit."""
     queue: NotRequired[bool]

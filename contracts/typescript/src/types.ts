@@ -423,6 +423,20 @@ export interface GoalUpdatedEventParams {
   goal: Goal;
 }
 
+/** Granular switches off kinds of question, under Codex's names. What would have been asked is then refused. A switch that is left out is on. */
+export interface Granular {
+  /** SandboxApproval covers leaving the sandbox, and running without one. */
+  sandbox_approval?: boolean;
+  /** Rules covers the questions of "prompt" rules. */
+  rules?: boolean;
+  /** RequestPermissions covers connections to hosts. */
+  request_permissions?: boolean;
+  /** MCPElicitations covers external tools. */
+  mcp_elicitations?: boolean;
+  /** SkillApproval is accepted so that Codex's table loads. A skill's scripts are commands like any other. */
+  skill_approval?: boolean;
+}
+
 /** Headroom is how near a module comes to the cap of one rule. Size may exceed Cap. */
 export interface Headroom {
   rule: string;
@@ -1014,6 +1028,8 @@ export interface Schedule {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
   /** ThreadID is the thread that made it, if one did. */
   threadId?: string;
   /** Unix seconds */
@@ -1044,6 +1060,8 @@ export interface ScheduleAddParams {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
 }
 
 /** Page is a list, or a part of one. */
@@ -1242,6 +1260,8 @@ export interface Thread {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
   addDirs?: Array<string>;
   name?: string;
   /** Preview is the start of the user's first message. */
@@ -1302,6 +1322,8 @@ export interface ThreadForkParams {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
@@ -1381,6 +1403,8 @@ export interface ThreadResumeParams {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
@@ -1413,6 +1437,8 @@ export interface ThreadSetupSetParams {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
 }
 
 /** ThreadShellParams starts a turn that only runs the user's own command, unconfined. The model sees it and its output in the next turn. */
@@ -1432,6 +1458,8 @@ export interface ThreadStartParams {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
@@ -1573,6 +1601,8 @@ export interface TurnStartParams {
   /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
+  /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
+  granular?: Granular;
   /** OutputSchema is a JSON Schema that the last message must fit. */
   outputSchema?: unknown;
   /** Queue lets the turn wait for those before it. Without it, a busy thread gives CodeConflict. */

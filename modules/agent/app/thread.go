@@ -146,7 +146,7 @@ func (t *thread) change(ctx context.Context, change protocol.Setup) error {
 // adopt makes a change of setup. A running turn takes the part that says what it may do.
 func (t *thread) adopt(change protocol.Setup) error {
 	if setup := t.turnSetup.Load(); setup != nil {
-		next := protocol.Amend(*setup, protocol.Setup{Mode: change.Mode, Sandbox: change.Sandbox, ApprovalPolicy: change.ApprovalPolicy})
+		next := protocol.Amend(*setup, protocol.Setup{Mode: change.Mode, Sandbox: change.Sandbox, ApprovalPolicy: change.ApprovalPolicy, Granular: change.Granular})
 		t.turnSetup.CompareAndSwap(setup, &next)
 	}
 	t.touch()

@@ -87,7 +87,7 @@ func (l *link) elicit(ctx context.Context, request *sdk.ElicitRequest) (*sdk.Eli
 	if cause != nil {
 		turn, scope = cause.turn, cause.ctx
 	}
-	if s.pool.NoQuestions || turn.ApprovalPolicy == protocol.AskNever {
+	if on := turn.Granular.MCPElicitations; s.pool.NoQuestions || on != nil && !*on || turn.ApprovalPolicy == protocol.AskNever {
 		return &sdk.ElicitResult{Action: "decline"}, nil
 	}
 	ctx, cancel := context.WithCancel(ctx)

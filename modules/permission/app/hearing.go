@@ -16,7 +16,7 @@ type hearing struct {
 	action   permission.Action
 	place    domain.Place
 	rules    *domain.Rules
-	switches permission.Granular
+	switches protocol.Granular
 
 	decision permission.Decision
 	concerns []concern
@@ -43,6 +43,20 @@ func (c concern) refusal(setup protocol.Setup) string {
 		return c.reason + ", and approval_granular." + c.off + " is off"
 	}
 	return ""
+}
+
+// narrowed has a switch off if either has, so that no client undoes the user's settings.
+func narrowed(a, b protocol.Granular) protocol.Granular {
+	both := func(a, b *bool) *bool {
+		if a != nil && !*a {
+			return a
+		}
+		return b
+	}
+	return protocol.Granular{
+		SandboxApproval: both(a.SandboxApproval, b.SandboxApproval), Rules: both(a.Rules, b.Rules),
+		RequestPermissions: both(a.RequestPermissions, b.RequestPermissions), MCPElicitations: both(a.MCPElicitations, b.MCPElicitations),
+	}
 }
 
 func off(name string, on *bool) string {

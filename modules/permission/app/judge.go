@@ -24,7 +24,7 @@ type judge struct {
 	place    domain.Place
 	parse    func(string) domain.Script
 	store    Store
-	switches permission.Granular
+	switches protocol.Granular
 
 	mu      sync.Mutex
 	rules   *domain.Rules // nil until an action needs them, and while a file is broken
@@ -32,7 +32,7 @@ type judge struct {
 }
 
 // New returns one thread's judge. It reads no rule until an action needs one.
-func New(place domain.Place, parse func(string) domain.Script, store Store, switches permission.Granular) permission.Judge {
+func New(place domain.Place, parse func(string) domain.Script, store Store, switches protocol.Granular) permission.Judge {
 	return &judge{place: place, parse: parse, store: store, switches: switches, settled: map[string]bool{}}
 }
 
@@ -86,7 +86,7 @@ func (j *judge) Remember(setup protocol.Setup, action permission.Action, answer 
 
 // hear gathers the concerns about an action that no earlier answer has settled.
 func (j *judge) hear(setup protocol.Setup, action permission.Action) *hearing {
-	h := &hearing{preset: presetOf(setup), action: action, place: j.place, switches: j.switches}
+	h := &hearing{preset: presetOf(setup), action: action, place: j.place, switches: narrowed(j.switches, setup.Granular)}
 	if setup.Cwd != "" {
 		h.place.Workspace = setup.Cwd
 	}

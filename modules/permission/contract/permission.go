@@ -8,22 +8,7 @@ type Settings struct {
 	Mode           protocol.Mode           `json:"mode,omitempty"`
 	Sandbox        protocol.SandboxMode    `json:"sandbox_mode,omitempty"`
 	ApprovalPolicy protocol.ApprovalPolicy `json:"approval_policy,omitempty"`
-	Granular       Granular                `json:"approval_granular,omitzero"`
-}
-
-// Granular switches off kinds of question, under Codex's names. What would have been asked is then
-// refused. A switch that is left out is on.
-type Granular struct {
-	// SandboxApproval covers leaving the sandbox, and running without one.
-	SandboxApproval *bool `json:"sandbox_approval,omitempty"`
-	// Rules covers the questions of "prompt" rules.
-	Rules *bool `json:"rules,omitempty"`
-	// RequestPermissions covers connections to hosts.
-	RequestPermissions *bool `json:"request_permissions,omitempty"`
-	// MCPElicitations covers external tools.
-	MCPElicitations *bool `json:"mcp_elicitations,omitempty"`
-	// SkillApproval is accepted so that Codex's table loads. A skill's scripts are commands like any other.
-	SkillApproval *bool `json:"skill_approval,omitempty"`
+	Granular       protocol.Granular       `json:"approval_granular,omitzero"`
 }
 
 // Judge decides for one thread. It is safe for concurrent use.

@@ -3,6 +3,8 @@
 package dialect
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -20,8 +22,8 @@ type Request struct {
 
 // foreign holds the parameters whose form is Codex's own.
 type foreign struct {
-	ApprovalPolicy    any    `json:"approvalPolicy"`
-	ApprovalsReviewer string `json:"approvalsReviewer"`
+	ApprovalPolicy    json.RawMessage `json:"approvalPolicy"`
+	ApprovalsReviewer string          `json:"approvalsReviewer"`
 	SandboxPolicy     *struct {
 		Type          string   `json:"type"`
 		WritableRoots []string `json:"writableRoots"`
@@ -87,8 +89,17 @@ func Read(method string, params json.RawMessage) (Request, error) {
 
 // authority translates what the agent may do. Where Lintel has no equal, it allows less.
 func (r *Request) authority(f foreign, out object) error {
-	if _, granular := f.ApprovalPolicy.(map[string]any); granular {
-		out["approvalPolicy"], r.ignored = protocol.AskNever, append(r.ignored, "the switches of a granular approvalPolicy, and refuses what needs approval")
+	if bytes.HasPrefix(f.ApprovalPolicy, []byte("{")) {
+		var policy struct{ Granular *protocol.Granular }
+		if json.Unmarshal(f.ApprovalPolicy, &policy) != nil || policy.Granular == nil {
+			return protocol.Errorf(protocol.CodeInvalid, "an approvalPolicy that is an object must have granular, with switches that are true or false")
+		}
+		// In Codex, a switch that is left out is off.
+		g := policy.Granular
+		for _, on := range []**bool{&g.SandboxApproval, &g.Rules, &g.RequestPermissions, &g.MCPElicitations, &g.SkillApproval} {
+			*on = cmp.Or(*on, new(false))
+		}
+		out["approvalPolicy"], out["granular"] = protocol.AskOnRequest, g
 	}
 	// A client that expects a model to review requests may say yes to all that reach it.
 	if f.ApprovalsReviewer != "" && f.ApprovalsReviewer != "user" {

@@ -73,7 +73,7 @@ func (t *Translator) Result(request Request, params, result any) (_ any, after [
 }
 
 // authority gives the sandbox and the approval policy that are nearest to a setup's mode.
-func authority(setup protocol.Setup) (protocol.SandboxMode, protocol.ApprovalPolicy) {
+func authority(setup protocol.Setup) (protocol.SandboxMode, any) {
 	sandbox, policy := protocol.SandboxWorkspaceWrite, protocol.AskOnRequest
 	switch setup.Mode {
 	case protocol.ModePlan:
@@ -84,7 +84,15 @@ func authority(setup protocol.Setup) (protocol.SandboxMode, protocol.ApprovalPol
 		sandbox = protocol.SandboxFullAccess
 	case protocol.ModeAuto:
 	}
-	return cmp.Or(setup.Sandbox, sandbox), cmp.Or(setup.ApprovalPolicy, policy)
+	sandbox, policy = cmp.Or(setup.Sandbox, sandbox), cmp.Or(setup.ApprovalPolicy, policy)
+	if g := setup.Granular; policy == protocol.AskOnRequest && g != (protocol.Granular{}) {
+		on := func(given *bool) bool { return given == nil || *given }
+		return sandbox, object{"granular": object{
+			"sandbox_approval": on(g.SandboxApproval), "rules": on(g.Rules), "request_permissions": on(g.RequestPermissions),
+			"mcp_elicitations": on(g.MCPElicitations), "skill_approval": on(g.SkillApproval),
+		}}
+	}
+	return sandbox, policy
 }
 
 func provider(model string) string {
