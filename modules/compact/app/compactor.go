@@ -16,6 +16,8 @@ import (
 const (
 	// idleAfter is when every provider's cache has expired, so that a rewrite costs nothing.
 	idleAfter = 60 * time.Minute
+	// Clearing must free a fifth of a history that is cached, or each step would clear one more batch and pay for all the rest again.
+	leastShare = 5
 	// A window that is full again within refillBatches of a summary, maxRefills times in a row, ends the turn.
 	refillBatches = 3
 	maxRefills    = 3
@@ -65,7 +67,7 @@ func (c *compactor) micro(need compact.Need, limits domain.Limits, tokens int) *
 		return nil
 	}
 	history, saved := domain.Micro(need.Request.History, c.sizes)
-	if history == nil || tokens-saved >= limits.Threshold {
+	if history == nil || tokens-saved >= limits.Threshold || need.Idle < idleAfter && saved < (tokens-domain.Fixed(need.Request))/leastShare {
 		return nil
 	}
 	reason := fmt.Sprintf("about %d tokens reached the mark of %d for clearing old tool output", tokens, limits.Micro)

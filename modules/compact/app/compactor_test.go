@@ -32,13 +32,14 @@ func TestWhenEachKindIsDue(t *testing.T) {
 		idle                   time.Duration
 		want                   string
 	}{
-		{200_000, 149_399, 9, 0, ""},
-		{200_000, 149_400, 9, 0, "micro"},
+		{200_000, 149_399, 200, 0, ""},
+		{200_000, 149_400, 200, 0, "micro"},
 		{200_000, 165_999, 5, 0, ""},
 		{200_000, 166_000, 5, 0, "summary"},
-		{200_000, 166_000, 9, 0, "micro"},
-		{200_000, 170_000, 9, 0, "summary"},
-		{200_000, 149_400, 6, 0, ""}, // it would save under 256 tokens
+		{200_000, 166_000, 200, 0, "micro"},
+		{200_000, 220_000, 220, 0, "summary"},
+		{200_000, 149_400, 100, 0, ""},    // it would save under a fifth
+		{200_000, 5000, 6, time.Hour, ""}, // it would save under 256 tokens
 		{200_000, 5000, 9, 59 * time.Minute, ""},
 		{200_000, 5000, 9, time.Hour, "micro"},
 		{8000, 3841, 9, 0, ""},
