@@ -183,7 +183,23 @@ func longTask(t *testing.T, wire string, length, window, output int) {
 		return reply
 	}}}.run(t)
 	t.Logf("%d rewrites, of which %d summaries", rewrites, summaries)
-	if err != nil || steps != length+1 || summaries < 3 || rewrites <= summaries {
+	if err != nil || steps != length+1 || summaries < 3 || rewrites <= summaries || window > 8000 && rewrites > length/10 {
 		t.Errorf("%v after %d steps:\n%s", err, steps, text)
+	}
+}
+
+func TestManyLargeResultsOfOneReplyNeedNoSummary(t *testing.T) {
+	var many scripted.Reply
+	for step := range 100 {
+		many.Calls = append(many.Calls, readLedger(step).Calls...)
+	}
+	output, requests, err := windowRun{"chat", 200_000, ledger(14_000), scripted.Script{Replies: []scripted.Reply{many, {Text: "Done."}}}}.run(t)
+	if err != nil {
+		t.Fatal(err, output)
+	}
+	results := requests[1].New[:100]
+	if size := len(strings.Join(results, "")); size > 160_000 || strings.Contains(results[0], "left out") ||
+		!strings.Contains(results[20], "the whole text is in") || !strings.Contains(results[99], "too much at once") {
+		t.Errorf("%d bytes, with\n%s\nand\n%s", size, results[20], results[99])
 	}
 }

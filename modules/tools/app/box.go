@@ -50,10 +50,11 @@ func (b box) Run(ctx context.Context, turn tools.Turn, calls []protocol.ToolCall
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		wanted := true
+		allowance := newAllowance(b.road.Parts, len(calls))
 		var pending []chan *protocol.Message
 		flush := func() {
 			for _, next := range pending {
-				if message := <-next; wanted && !yield(message) {
+				if message := allowance.fit(<-next); wanted && !yield(message) {
 					wanted = false
 					cancel()
 				}
