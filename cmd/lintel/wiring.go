@@ -76,7 +76,7 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ 
 	if thread.AddDirs, err = realFolders(thread.AddDirs); err != nil {
 		return agent.Kit{}, err
 	}
-	kit := agent.Kit{Models: r.models(r.set), MaxCost: r.set.MaxCost, Compactor: compaction.New}
+	kit := agent.Kit{Models: r.models(r.set), MaxCost: r.set.MaxCost, Compactor: compaction.New, Present: attachments.Folder(r.dir).Present}
 	if kit.Model, err = kit.Models(ctx, thread.Model); err != nil {
 		return agent.Kit{}, err
 	}

@@ -27,6 +27,7 @@ func (t *turn) converse(ctx context.Context, first letter, form domain.Form) {
 	var paths []string
 	for sentBack := (sendBacks{}); ctx.Err() == nil; {
 		t.out.enter(protocol.PhaseProcessingInput)
+		t.check(t.gear.Present())
 		t.catchUp(ctx, paths)
 		t.gather(ctx, false)
 		reply := speaker.step(ctx)

@@ -35,6 +35,8 @@ type Kit struct {
 	Tools       tools.Box
 	Compactor   compact.New
 	Checkpoints checkpoint.Store
+	// Present fails if the folder has gone, which ends a turn before its next step.
+	Present func() error
 	// Admit, if set, sees each prompt first. It returns messages that go before the prompt, or the reason
 	// why the model must not get it.
 	Admit func(ctx context.Context, turn tools.Turn, prompt string) ([]*protocol.Message, error)
