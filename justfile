@@ -29,3 +29,7 @@ release *targets:
 # Time the programs beside their peers.
 bench pattern=".":
     test/bench/run '{{pattern}}'
+
+# Take a thread through 10,000 steps under the race detector.
+soak:
+    go test -race -count=1 -timeout 2h -v -run TestSoak ./cmd/lintel -steps 10000
