@@ -2,12 +2,8 @@
 package adapters
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -20,11 +16,13 @@ import (
 	acp "github.com/lintel/lintel/modules/acp/contract"
 )
 
+// The codes of JSON-RPC errors.
 const (
-	// maxMessage is the most that the library reads of one line. At a longer one it would hang up.
-	maxMessage = 10 << 20
-	// tooLong is the request that stands in for such a line.
-	tooLong = "_lintel/too_long"
+	notJSON       = -32700
+	notRequest    = -32600
+	invalidParams = -32602
+	internal      = -32603
+	notFound      = -32002
 )
 
 // Serve is an acp.Serve.
@@ -34,11 +32,12 @@ func Serve(ctx context.Context, connect func() protocol.Client, editor acp.Edito
 	brokenPipe := make(chan os.Signal, 1)
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipe)
+	out := &sharedWriter{to: editor.Out}
 	messages, feed := io.Pipe()
-	a.editor = wire.NewAgentSideConnection(a, editor.Out, messages)
+	a.editor = wire.NewAgentSideConnection(a, out, messages)
 	a.editor.SetLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	hungUp := make(chan error, 1)
-	go func() { hungUp <- copyMessages(feed, editor.In) }()
+	go func() { hungUp <- copyMessages(feed, editor.In, out) }()
 	var err error
 	select {
 	case err = <-hungUp:
@@ -47,50 +46,11 @@ func Serve(ctx context.Context, connect func() protocol.Client, editor acp.Edito
 	return errors.Join(err, feed.Close(), a.closeAll())
 }
 
-func copyMessages(to io.Writer, from io.Reader) error {
-	lines := bufio.NewReaderSize(from, maxMessage-1)
-	for {
-		line, err := lines.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			line = fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"method":%q}`+"\n", leadingID(line), tooLong)
-			for errors.Is(err, bufio.ErrBufferFull) {
-				_, err = lines.ReadSlice('\n')
-			}
-		}
-		if _, closed := to.Write(line); closed != nil || errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("read from the editor: %w", err)
-		}
-	}
-}
-
-// leadingID finds the id in the start of a message, or gives null.
-func leadingID(start []byte) json.RawMessage {
-	members := json.NewDecoder(bytes.NewReader(start))
-	for _, err := members.Token(); err == nil; {
-		key, _ := members.Token()
-		var value json.RawMessage
-		if err = members.Decode(&value); err == nil && key == "id" {
-			return value
-		}
-	}
-	return json.RawMessage("null")
-}
-
-func (*agent) HandleExtensionMethod(_ context.Context, method string, _ json.RawMessage) (any, error) {
-	if method == tooLong {
-		return nil, refusal(protocol.Errorf(protocol.CodeInvalid, "a message may have %d MiB, with its images and files", maxMessage>>20))
-	}
-	return nil, wire.NewMethodNotFound(method)
-}
-
 // refusal puts the cause in the message, which is the part that editors show.
 func refusal(err error) error {
 	if err == nil {
 		return nil
 	}
-	const invalidParams, notFound, internal = -32602, -32002, -32603
 	code := internal
 	if known, ok := errors.AsType[*protocol.Error](err); ok && known.Code == protocol.CodeInvalid {
 		code = invalidParams

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	server "github.com/lintel/lintel/modules/server/contract"
@@ -57,6 +58,9 @@ func (c *connection) read() {
 		case err != nil:
 			return
 		default:
+			if !utf8.Valid(data) { // an id goes back as it came, and a browser hangs up at text that is not UTF-8
+				data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+			}
 			// Windows PowerShell starts what it pipes with a byte order mark.
 			if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) > 0 {
 				c.receive(data)
