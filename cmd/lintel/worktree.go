@@ -11,6 +11,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	headless "github.com/lintel/lintel/modules/headless/contract"
+	models "github.com/lintel/lintel/modules/model/adapters"
 	patches "github.com/lintel/lintel/modules/patch/adapters"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	builtin "github.com/lintel/lintel/modules/tools/adapters"
@@ -121,7 +122,8 @@ func mergeCommand(opts *options) *cobra.Command {
 			in.Name = args[0]
 			job.Arguments, _ = json.Marshal(in) // a string and a boolean always encode
 			job.Mode = protocol.ModeAuto        // the user asks for just this edit
-			job.Ephemeral = true                // it is no conversation to resume
+			job.Model = models.None
+			job.Ephemeral = true // it is no conversation to resume
 			return runJob(cmd.Context(), opts.engine(at), job)
 		},
 	}

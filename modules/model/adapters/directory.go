@@ -39,6 +39,9 @@ type Directory struct {
 // Open is a model.Open. It asks nothing of a service that is not on this machine or its network,
 // unless the settings name that service and no model.
 func (d Directory) Open(ctx context.Context, name string) (model.Model, error) {
+	if name == None {
+		return absent{}, nil
+	}
 	search, err := d.checkSettings()
 	if err != nil {
 		return nil, err
