@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -50,7 +49,7 @@ func rewindCommand(opts *options, name, short string, params *protocol.UndoParam
 			store := at.checkpoints(settings{}, nil, func() bool { return false })
 			ask, declined := printer.Confirm(os.Stdin, os.Stdout, yes), "Nothing was changed."
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
-				ask, declined = printer.Confirm(strings.NewReader(""), os.Stdout, yes), "\nNothing was changed. Pass --yes to go ahead."
+				ask, declined = printer.Confirm(nil, os.Stdout, yes), "Nothing was changed. Pass --yes to go ahead."
 			}
 			report, err := checkpoints.Offer(cmd.Context(), store, at.dir, *params, ask)
 			if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // Confirm asks questions line by line, for commands that have no screen. Anything but yes is no.
-// With yes set it shows each question and reads no answer.
+// With yes set it shows each question and reads no answer. With no input, it offers none.
 func Confirm(in io.Reader, out io.Writer, yes bool) func(context.Context, protocol.Approval) protocol.Answer {
 	lines := bufio.NewScanner(in)
 	return func(_ context.Context, question protocol.Approval) protocol.Answer {
@@ -22,15 +22,18 @@ func Confirm(in io.Reader, out io.Writer, yes bool) func(context.Context, protoc
 		if question.Text != "" {
 			say(out, "%s", question.Text)
 		}
-		_, _ = fmt.Fprintf(out, "%s [y/N] ", plaintext.Inert(question.Reason))
 		answer := ""
-		if yes {
-			answer = "y"
-			say(out, "%s", answer)
-		} else if lines.Scan() {
-			answer = strings.ToLower(strings.TrimSpace(lines.Text()))
+		switch {
+		case in == nil:
+			say(out, "%s", question.Reason)
+		case yes:
+			say(out, "%s [y/N] y", question.Reason)
+		default:
+			if _, _ = fmt.Fprintf(out, "%s [y/N] ", plaintext.Inert(question.Reason)); lines.Scan() {
+				answer = strings.ToLower(strings.TrimSpace(lines.Text()))
+			}
 		}
-		if answer == "y" || answer == "yes" {
+		if yes || answer == "y" || answer == "yes" {
 			return protocol.Answer{Decision: protocol.Accept}
 		}
 		return protocol.Answer{Decision: protocol.Decline}
