@@ -211,3 +211,13 @@ func TestTheGateChecksWhatAnMCPToolWrites(t *testing.T) {
 		t.Errorf("the gate says %+v", check)
 	}
 }
+
+func TestASubagentHasTheServersThatTheClientNamed(t *testing.T) {
+	h := newHub(t, false)
+	h.tool("look", `{"type":"object"}`, hubSays("all is well"))
+	s := newSession(t, protocol.ModeYolo, delegates, hubCalls("mcp__hub__look", `{}`), done, done)
+	h.join(s)
+	s.say("Delegate.")
+	s.ends(protocol.TurnDone)
+	hubTold(s, 2, "all is well")
+}

@@ -89,7 +89,7 @@ func (m *member) open(ctx context.Context, client protocol.Client) (protocol.Thr
 		}
 	}
 	ctx = c.Announce(ctx, &Post{m})
-	opening := protocol.Opening{AddDirs: append([]string{}, c.Thread.AddDirs...), Unattended: true, ExcludeTurns: true}
+	opening := protocol.Opening{AddDirs: append([]string{}, c.Thread.AddDirs...), McpServers: c.Thread.McpServers, Unattended: true, ExcludeTurns: true}
 	if opening.Cwd = c.Thread.Cwd; info.ID != "" {
 		return protocol.Call(ctx, client, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: info.ID, Opening: opening})
 	}
