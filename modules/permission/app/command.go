@@ -21,6 +21,9 @@ func (h *hearing) command(script domain.Script) {
 		}
 	}
 	confined := h.level != protocol.SandboxFullAccess
+	if why := script.StopsHalfway(); why != "" && h.level == protocol.SandboxWorkspaceWrite && h.action.Beyond == "" && h.action.Unconfined == "" && cmp.Or(h.action.Dir, h.place.Workspace) == h.place.Workspace {
+		h.refuse(why)
+	}
 	switch {
 	case h.action.Beyond != "" && h.mode == protocol.ModePlan:
 		h.refuse("plan mode runs commands only in its sandbox")

@@ -43,6 +43,9 @@ func Denials(output string, failed bool, rules Rules, temp string, refusals []st
 		}
 		notes = append(notes, "Commands have no privileges and can write only in "+List(append(writable, "$TMPDIR"))+", never to git's config or hooks.")
 	}
+	if !failed && says(output, "could not write config file") { // git goes on, and says that it has set an upstream
+		notes = append(notes, "Git's config is read-only, so no upstream or other setting was saved, whatever git says. All else is done.")
+	}
 	if failed && len(refusals) == 0 {
 		if says(output, "network is unreachable", "could not resolve host", "name resolution", "enetunreach", "eai_again") {
 			notes = append(notes, "There is no network but through the proxy in $HTTPS_PROXY and $ALL_PROXY, which this program did not use.")
