@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	patch "github.com/lintel/lintel/modules/patch/contract"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
@@ -90,5 +91,20 @@ func TestGuide(t *testing.T) {
 	}
 	if m, err := guide.Module(t.Context(), filepath.Join(at.dir, "b", "b.go")); err != nil || m.ID != "b" || m.Roots[0] != filepath.Join(at.dir, "b") {
 		t.Errorf("Module gives %+v, %v", m, err)
+	}
+}
+
+func TestAJobOfAnEarlierTurnIsWatched(t *testing.T) {
+	at, put := governedSite(t)
+	put("b/b.go", "package b\n")
+	put(archcheck.PolicyFile, "version: 1\nmodules: [{id: a, roots: [a], managed: true}, {id: b, roots: [b], managed: true}]\n")
+	gate, turn := at.gate(func() bool { return true }), tools.Turn{ID: "2", Setup: protocol.Setup{Cwd: at.dir}}
+	defer gate.Close()
+	gate.Begin(t.Context(), turn)
+	// This edit waits until the gate has read the tree. The turn itself runs no command.
+	gate.Judge(t.Context(), turn, tools.Action{Plan: patch.Plan{Dir: at.dir, Changes: []patch.Change{{Path: filepath.Join(at.dir, "notes"), After: &patch.File{}}}}})
+	put("a/late.go", "package a\n\nimport _ \"x.com/bar/b\"\n")
+	if check := gate.Settle(t.Context(), turn); len(check.Violations) != 1 || check.Violations[0].File != "a/late.go" {
+		t.Errorf("the gate finds %+v", check)
 	}
 }

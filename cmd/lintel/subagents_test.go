@@ -3,14 +3,17 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	hubs "github.com/lintel/lintel/modules/server/app"
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
 
@@ -152,6 +155,9 @@ func TestAGoalKeepsTheLimitsOfTheTurnThatSetIt(t *testing.T) {
 	if s.ends(protocol.TurnDone); s.exists("wall") {
 		t.Error("the goal's turn left plan mode")
 	}
+	if budget := call(s, protocol.GoalGet, protocol.ThreadRef{ThreadID: s.thread.ID}).Goal.TokenBudget; budget != 0 {
+		t.Errorf("a goal that the user watches has a budget of %d", budget)
+	}
 }
 
 func TestAReviewIsATurnOfTheThreadOrOfANewOne(t *testing.T) {
@@ -186,4 +192,51 @@ func TestAThreadInAWorktreeHasNoDetachedReview(t *testing.T) {
 	if refusal, ok := errors.AsType[*protocol.Error](err); !ok || !strings.Contains(refusal.Message, "reviewed inline") {
 		t.Errorf("a review that would shed the origin's settings gives %v", err)
 	}
+}
+
+// stuck stops a subagent only once a question has been answered, as when it waits for the gate behind a sibling.
+type stuck struct {
+	protocol.Client
+	stopping, answered chan struct{}
+}
+
+func (c stuck) Submit(ctx context.Context, method string, params, result any) error {
+	switch method {
+	case protocol.ApprovalAnswer.Method:
+		defer close(c.answered)
+	case protocol.SubagentInterrupt.Method:
+		close(c.stopping)
+		select {
+		case <-c.answered:
+		case <-time.After(time.Minute):
+			return errors.New("the stop kept the answer out")
+		}
+	}
+	return c.Client.Submit(ctx, method, params, result)
+}
+
+func TestASubagentCanBeStoppedWhileItsSiblingsQuestionWaits(t *testing.T) {
+	spawns := scripted.Reply{Calls: []scripted.Call{
+		use("spawn_agent", map[string]any{"task_name": "mason", "message": "Build."}),
+		use("spawn_agent", map[string]any{"task_name": "joiner", "message": "Build."}),
+		use("wait_agent", map[string]any{"all": true}),
+	}}
+	stopping, answered, stopped := make(chan struct{}), make(chan struct{}), make(chan error)
+	s := openSession(t, protocol.ModeBuild, []scripted.Reply{spawns, runs("touch wall"), runs("touch wall"), done, done}, func(opts *options, at site) (protocol.Client, func() error) {
+		engine := opts.engine(at)
+		hub := hubs.New(func() protocol.Client { return stuck{engine.Connect(), stopping, answered} }, "here")
+		return hub.Connect(protocol.InitializeParams{Lintel: &protocol.Dialect{}}), func() error { return errors.Join(engine.Close(), hub.Close()) }
+	})
+	s.say("Delegate.")
+	first, second := next[protocol.ApprovalRequested](s), next[protocol.ApprovalRequested](s)
+	go func() {
+		_, err := protocol.Call(t.Context(), s.client, protocol.SubagentInterrupt, protocol.SubagentRef{ThreadID: s.thread.ID, Agent: second.Agent})
+		stopped <- err
+	}()
+	<-stopping
+	call(s, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: s.thread.ID, ApprovalID: first.ID, Answer: protocol.Answer{Decision: protocol.Accept}})
+	must(t, <-stopped)
+	s.ends(protocol.TurnDone)
+	s.toldLast(first.Agent + " has ended (completed)")
+	s.toldLast(second.Agent + " has ended (interrupted)")
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,12 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
+
+// unwatchedBudget is the most tokens of a goal that the model sets where nobody is there to stop it.
+const unwatchedBudget = 500_000
+
+// audienceKey leads from a turn's context to its thread's audience.
+type audienceKey struct{}
 
 type createGoalInput struct {
 	Objective   string `json:"objective" jsonschema:"what must be true at the end, in a form that can be checked"`
@@ -61,6 +68,9 @@ func goalTool[In any](connect func() protocol.Client, name, description string, 
 			}
 			change, err := decide(turn.ID, present.Goal, in)
 			if change != nil {
+				if people, ok := ctx.Value(audienceKey{}).(*audience); change.Objective != "" && (!ok || !people.attends()) {
+					change.TokenBudget = min(cmp.Or(change.TokenBudget, unwatchedBudget), unwatchedBudget)
+				}
 				change.ThreadID = turn.ThreadID
 				present, err = protocol.Call(ctx, client, protocol.GoalSet, *change)
 			}

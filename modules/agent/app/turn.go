@@ -50,7 +50,8 @@ type turn struct {
 }
 
 func newTurn(t *thread, params protocol.TurnStartParams, result protocol.Turn, work func(context.Context, *turn)) *turn {
-	ctx, cancel := context.WithCancelCause(context.WithValue(context.Background(), agent.Steered{}, (<-chan struct{})(t.inbox.steered)))
+	ctx := context.WithValue(context.Background(), agent.Steered{}, (<-chan struct{})(t.inbox.steered))
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, audienceKey{}, t.outlet.audience))
 	return &turn{id: result.ID, thread: t, out: t.outlet, params: params, work: work, ctx: ctx, cancel: cancel, done: make(chan struct{}), result: result}
 }
 
