@@ -50,6 +50,7 @@ func fit(path, query string) (score int, ok bool) {
 		if inName, ok := scattered(name, query); ok {
 			score = max(score, inName+40)
 		}
+		score = max(score, spanning(bare[:len(bare)-len(name)], name, query))
 	}
 	if path[0] == '.' {
 		score -= 30
@@ -58,6 +59,22 @@ func fit(path, query string) (score int, ok bool) {
 		score -= len(path) / 2
 	}
 	return score - 40*strings.Count(bare, "/")/(1+min(len(query), 4)), true
+}
+
+// spanning scores a query that starts in a file's folders and ends with the start of its name, as high as one within the name.
+func spanning(folders, name, query string) (score int) {
+	const least = 3
+	split := 1
+	for split <= len(query)-least && !strings.HasPrefix(name, query[split:]) {
+		split++
+	}
+	for more := split <= len(query)-least; more; _, folders, more = strings.Cut(folders, "/") {
+		if inFolders, ok := scattered(folders, query[:split]); ok {
+			inName, _ := scattered(name, query[split:])
+			score = max(score, inFolders+inName+40)
+		}
+	}
+	return score
 }
 
 // scattered rewards the characters that follow the one before, or begin a word.
