@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
@@ -58,8 +59,9 @@ func Doctor(out io.Writer, scope sandbox.Scope, checks ...Check) (fit bool) {
 	say("ok", "writable", strings.Join(b.layout().roots, ", ")+" and the thread's temporary files")
 	masks, _ := b.secrets().masks(now.files)
 	say("ok", "secrets", "hidden: "+domain.List(append([]string{"the usual credential folders"}, masks...)))
-	if tracked := len(now.files) - len(masks); tracked > 0 {
-		say("warn", "secrets", fmt.Sprintf("git tracks %d secret files, which commands can read; their values are redacted", tracked))
+	if tracked := slices.DeleteFunc(slices.Clone(now.files), func(path string) bool { return slices.Contains(masks, path) }); len(tracked) > 0 {
+		say("warn", "secrets", "git tracks these, so commands can read them, though their values are redacted: "+domain.List(tracked)+
+			"\nTest data needs no action. Take a real secret out of git with \"git rm --cached FILE\", and it is hidden.")
 	}
 	hosts := scope.Settings.AllowedHosts
 	if scope.Settings.WorkspaceWrite.NetworkAccess {
