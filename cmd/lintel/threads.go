@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	model "github.com/lintel/lintel/modules/model/contract"
@@ -16,7 +17,7 @@ import (
 func (s site) store() storage.Store { return stores.New(s.home) }
 
 func (s site) threadConsole() stores.Console {
-	return stores.Console{Store: s.store(), Out: os.Stdout, Hints: os.Stderr}
+	return stores.Console{Store: s.store(), Out: os.Stdout, Hints: os.Stderr, Terminal: term.IsTerminal(int(os.Stdout.Fd()))}
 }
 
 // onThread makes a command whose first argument is a thread's id, or a unique start or end of it.

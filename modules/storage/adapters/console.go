@@ -21,6 +21,8 @@ type Console struct {
 	Store storage.Store
 	// Out takes the result, and Hints what else a person should know.
 	Out, Hints io.Writer
+	// Terminal says that a person reads Out, for whom ids and titles are cut short. A script gets them whole.
+	Terminal bool
 }
 
 // List prints a page of threads.
@@ -50,7 +52,11 @@ func (c Console) List(ctx context.Context, params protocol.ThreadListParams, asJ
 		if params.Cwd == "" {
 			folder = oneLine(thread.Cwd) + "\t"
 		}
-		fmt.Fprintf(columns, "%s\t%s\t%s%s\n", thread.ID, used, folder, oneLine(cmp.Or(thread.Name, thread.Preview)))
+		id, title := thread.ID, oneLine(cmp.Or(thread.Name, thread.Preview))
+		if c.Terminal {
+			id, title = shortID(id), headline(title)
+		}
+		fmt.Fprintf(columns, "%s\t%s\t%s%s\n", id, used, folder, title)
 	}
 	if err := cmp.Or(columns.Flush(), c.print(table.String())); err != nil || page.NextCursor == "" {
 		return err
@@ -101,6 +107,18 @@ func (c Console) json(value any) error {
 	}
 	_, err := escaped.WriteTo(c.Out)
 	return err
+}
+
+// shortID is the random end of an id, which Resolve takes. Its start is a time, which threads share.
+func shortID(id string) string { return id[max(len(id)-8, 0):] }
+
+// headline leaves room for an id and a time in 80 columns.
+func headline(text string) string {
+	const most = 51
+	if letters := []rune(text); len(letters) > most {
+		return strings.TrimSpace(string(letters[:most-1])) + "…"
+	}
+	return text
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -170,3 +170,19 @@ func TestDeleteLeavesNothing(t *testing.T) {
 	equal(t, "the other thread", texts(state.History), []string{shared})
 	finds(t, store, "shared", "kept")
 }
+
+func TestATerminalGetsShortRows(t *testing.T) {
+	const id = "01a2d640-0000-7000-8000-0123456789ab"
+	home, title := t.TempDir(), strings.Repeat("größer ", 30)
+	store := adapters.New(home)
+	log := create(t, store, id)
+	turn(t, log, "1", "hello")
+	amend(t, log, id, func(thread *protocol.Thread) { thread.Name = title })
+	var out strings.Builder
+	check(t, adapters.Console{Store: store, Out: &out, Terminal: true}.List(t.Context(), protocol.ThreadListParams{Cwd: "/work"}, false))
+	row := strings.TrimSpace(out.String())
+	equal(t, "the row fits, and is marked as cut", len([]rune(row)) < 80 && strings.HasSuffix(row, "…"), true)
+	found, err := adapters.Resolve(home, strings.Fields(row)[0])
+	check(t, err)
+	equal(t, "what the short id names", found, id)
+}
