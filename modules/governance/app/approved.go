@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -61,7 +62,7 @@ func (a *approved) release() error {
 // objection says why next needs a person's yes. A baseline that only tightens needs none.
 func (a *approved) objection(next archcheck.Rules) string {
 	if differ(next.Policy, a.rules.Policy) {
-		return "the architecture policy changes"
+		return "the architecture policy changes" + a.loosenings(next)
 	}
 	if !differ(next.Baseline, a.rules.Baseline) {
 		return ""
@@ -77,6 +78,22 @@ func (a *approved) objection(next archcheck.Rules) string {
 		return "the baseline grows (" + strings.Join(loosened, "; ") + ")"
 	}
 	return ""
+}
+
+// loosenings ends a reason with what another policy allows that the approved one does not.
+func (a *approved) loosenings(next archcheck.Rules) string {
+	const most = 8
+	if a.checker == nil || next.Policy == nil {
+		return ""
+	}
+	loosened, err := a.checker.Loosened(next)
+	if err != nil || len(loosened) == 0 {
+		return "" // the question shows the diff in any case
+	}
+	if len(loosened) > most {
+		loosened = append(loosened[:most], fmt.Sprintf("and %d more", len(loosened)-most))
+	}
+	return ": " + strings.Join(loosened, "; ")
 }
 
 // rulesPlan is the edit that leads from the approved rules to next.

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"path/filepath"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	governance "github.com/lintel/lintel/modules/governance/contract"
@@ -111,7 +112,12 @@ func (g guide) Tools() []tools.Tool {
 		func(_ context.Context, _ tools.Turn, in input) (tools.Action, error) {
 			return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
 				module, err := g.Module(ctx, in.Module)
-				return tools.Result{Text: module.Context}, err
+				var folders []string
+				for _, root := range module.Roots {
+					folder, _ := filepath.Rel(g.dir, root) // both are absolute
+					folders = append(folders, filepath.ToSlash(folder)+"/")
+				}
+				return tools.Result{Text: module.Context, Summary: strings.Join(folders, " ")}, err
 			}}, nil
 		})
 	tool.ReadOnly, tool.Parallel = true, true
