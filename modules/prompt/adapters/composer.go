@@ -4,7 +4,9 @@ package adapters
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -90,7 +92,18 @@ func (c *composer) compose(s prompt.Situation) []prompt.Section {
 			sections = append(sections, domain.Load(skill, c.window, 0))
 		}
 	}
+	if pointers, found := domain.Pointers(s.Input, c.exists); found {
+		sections = append(sections, pointers)
+	}
 	return sections
+}
+
+func (c *composer) exists(path string) bool {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.project[0], path)
+	}
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func (c *composer) list() prompt.Section {
