@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -52,7 +53,7 @@ func (a *approval) press(key keys.Key) {
 	}
 }
 
-// draw shows all of the subject: in the live area if it fits, and otherwise above it, for good.
+// draw shows all of the subject above the question: in the live area if it fits, and otherwise in the scrollback.
 func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line, *Point) {
 	now := time.Now()
 	if a.seen.IsZero() {
@@ -68,7 +69,7 @@ func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line,
 	}
 	head := text.Hang(text.Lines(title, text.Style{Bold: true}), look.Width, text.Yellow.Bold("? "))
 	if a.Reason != a.choices.title {
-		head = append(head, look.Aside(sentence(a.Reason))...)
+		head = append(head, text.Hang(text.Lines(sentence(a.Reason), text.Style{}), look.Width, text.Spaces(2))...)
 	}
 	gap := []text.Line{{}}
 	choices, foot := a.choices.rows(look.Width, len(a.choices.options), true), hints(look, "↑↓ choose", "enter confirm", "esc stop the turn")
@@ -80,17 +81,17 @@ func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line,
 			foot[0] = text.Row(text.Muted.Of("  Your keys still go to your draft")).Clip(look.Width)
 		}
 	}
-	lines := slices.Concat(gap, choices, gap, foot)
+	lines := slices.Concat(head, gap, choices, gap, foot)
 	if !a.spilled {
-		if subject := look.Subject(a.Approval); len(head)+1+len(subject)+len(lines) > height && len(subject) > 0 {
+		if subject := look.Subject(a.Approval); len(subject)+1+len(lines) > height && len(subject) > 0 {
 			t.add(subject)
 			mark(&t.spilled, a.ItemID)
 			a.spilled = true
 		} else if len(subject) > 0 {
-			lines = slices.Concat(gap, subject, lines)
+			lines = slices.Concat(subject, gap, lines)
 		}
 	}
-	return append(head, lines...), nil
+	return lines, nil
 }
 
 // pressApproval keeps what is typed too early in the draft, so that it neither answers nor is lost.
@@ -131,20 +132,20 @@ func (u *ui) requested(threadID string, question protocol.Approval) {
 	if len(question.Questions) > 0 {
 		a.interview(map[string]string{}, 0, answer)
 	} else {
-		a.decide(answer)
+		a.decide(u.look(), answer)
 	}
 	u.approvals.waiting = append(u.approvals.waiting, a)
 	u.notify(a.choices.title + " " + question.Command)
 }
 
-func (a *approval) decide(answer func(protocol.Answer)) {
+func (a *approval) decide(look show.Look, answer func(protocol.Answer)) {
 	with := func(d protocol.Decision) func() { return func() { answer(protocol.Answer{Decision: d}) } }
 	a.choices = &menu{title: a.Reason, cancel: with(protocol.Cancel)}
 	switch {
 	case a.Command != "":
 		a.choices.title = "Run this command?"
 	case len(a.Changes) > 0 && !strings.HasSuffix(a.Reason, "?"):
-		a.choices.title = "Make this edit?"
+		a.choices.title = look.Proposal(a.Changes)
 	case a.Host != "":
 		a.choices.title = "Connect to this host?"
 	case !strings.HasSuffix(a.Reason, "?"):
@@ -175,10 +176,14 @@ func (a *approval) interview(answers map[string]string, n int, answer func(proto
 		answers[question.ID] = words
 		a.interview(answers, n+1, answer)
 	}
-	a.Reason, a.choices = question.Header, &menu{title: question.Question, cancel: func() { answer(protocol.Answer{Decision: protocol.Cancel}) }}
+	title := question.Question
+	if len(a.Questions) > 1 {
+		title += fmt.Sprintf(" (%d of %d)", n+1, len(a.Questions))
+	}
+	a.Reason, a.choices = title, &menu{title: title, cancel: func() { answer(protocol.Answer{Decision: protocol.Cancel}) }}
 	var options []option
 	for _, o := range question.Options {
 		options = append(options, option{label: o.Label, hint: o.Description, pick: func() { give(o.Label) }})
 	}
-	a.choices.offer(append(options, option{label: "Type an answer", pick: func() { a.field = &field{title: question.Question, done: give, cancel: func() {}} }}))
+	a.choices.offer(append(options, option{label: "Type an answer", pick: func() { a.field = &field{title: title, done: give, cancel: func() {}} }}))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	tui "github.com/lintel/lintel/modules/tui/contract"
 	"github.com/lintel/lintel/modules/tui/domain/keys"
+	"github.com/lintel/lintel/modules/tui/domain/show"
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
@@ -106,7 +107,12 @@ func (u *ui) help(string) {
 		}
 		bindings = append(bindings, [2]string{u.keys.For(key.action), key.about})
 	}
-	look := u.look()
-	u.transcript.add(append(look.Heading("Commands", ""), look.Pairs(text.Accent, commands...)...))
-	u.transcript.add(append(look.Heading("Keys", ""), look.Pairs(text.Accent, append(bindings, [2]string{"@", "Name a file"}, [2]string{"$", "Use a skill"}, [2]string{"!", "Run a shell command yourself"})...)...))
+	bindings = append(bindings, [2]string{"@", "Name a file"}, [2]string{"$", "Use a skill"}, [2]string{"!", "Run a shell command yourself"})
+	section := func(title string, pairs [][2]string) block {
+		return block{landmark: true, render: func(look show.Look) []text.Line {
+			return append(look.Heading(title, ""), look.Pairs(text.Accent, pairs...)...)
+		}}
+	}
+	// The keys come first, since typing / lists the commands too.
+	u.panels.open(&pager{title: "Help", landmark: "sections", blocks: []block{section("Keys", bindings), section("Commands", commands)}})
 }

@@ -10,8 +10,17 @@ import (
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
+// showStatus asks for the window, which the thread knows only after a reply and only of that reply's model.
 func (u *ui) showStatus(string) {
-	thread, look := u.session.thread, u.look()
+	thread := u.session.thread
+	try(u.link, protocol.ThreadContext, u.session.ref(), func(context protocol.Context, _ error) {
+		thread.TokenUsage.ModelContextWindow = cmp.Or(context.TokenUsage.ModelContextWindow, thread.TokenUsage.ModelContextWindow)
+		u.printStatus(thread)
+	})
+}
+
+func (u *ui) printStatus(thread protocol.Thread) {
+	look := u.look()
 	used := thread.TokenUsage.Total
 	window := ""
 	if size := thread.TokenUsage.ModelContextWindow; size > 0 {

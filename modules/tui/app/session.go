@@ -30,6 +30,7 @@ type progress struct {
 	turnID   string
 	began    time.Time
 	phase    protocol.Phase
+	entered  time.Time // the phase
 	stopping bool
 	lease    *protocol.Lease
 	retry    protocol.Retrying
@@ -53,7 +54,7 @@ func (s *session) adopt(thread protocol.Thread) {
 	if n := len(thread.Turns); n > 0 {
 		s.used = true
 		if last := thread.Turns[n-1]; last.Status == protocol.TurnInProgress && thread.Phase != protocol.PhaseIdle {
-			s.progress = progress{turnID: last.ID, began: time.Unix(last.StartedAt, 0), phase: thread.Phase, lease: lease}
+			s.progress = progress{turnID: last.ID, began: time.Unix(last.StartedAt, 0), entered: time.Now(), phase: thread.Phase, lease: lease}
 		}
 	}
 	thread.Turns = nil
@@ -94,11 +95,11 @@ func (u *ui) event(event protocol.Event) {
 		}
 		t.complete(body.Item)
 	case protocol.TurnStarted:
-		s.used, s.progress = true, progress{turnID: body.Turn.ID, began: time.Now(), lease: s.lease}
+		s.used, s.progress = true, progress{turnID: body.Turn.ID, began: time.Now(), entered: time.Now(), lease: s.lease}
 	case protocol.TurnCompleted:
 		u.turnEnded(body.Turn)
 	case protocol.PhaseChanged:
-		if s.phase = body.Phase; body.Phase != protocol.PhaseAwaitingModel {
+		if s.phase, s.entered = body.Phase, time.Now(); body.Phase != protocol.PhaseAwaitingModel {
 			s.retry = protocol.Retrying{}
 		}
 	case protocol.Retrying:

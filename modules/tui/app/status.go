@@ -134,7 +134,7 @@ func (u *ui) working(now time.Time) []text.Line {
 	if s.watching() || s.stopping {
 		stop = ""
 	}
-	elapsed := show.Elapsed(now.Sub(s.began))
+	elapsed := show.Elapsed(now.Sub(s.entered))
 	if s.retry.Attempt > 0 {
 		elapsed = ""
 	}

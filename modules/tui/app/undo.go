@@ -12,8 +12,10 @@ import (
 // travel shows what an undo or a redo would do to the files, and does it on a yes.
 func (u *ui) travel(params protocol.UndoParams, question, done string, then func()) {
 	params.ThreadID = u.session.thread.ID
+	var read []string
 	perform := func() {
 		ask(u.link, protocol.ThreadUndo, params, func(result protocol.Undo) {
+			result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return slices.Contains(read, note) })
 			u.transcript.add(append(u.look().Note(done), u.look().Undo(result)...))
 			u.survey()
 			then()
@@ -26,6 +28,7 @@ func (u *ui) travel(params protocol.UndoParams, question, done string, then func
 			perform()
 			return
 		}
+		read = would.Notes
 		m := &menu{title: question, body: func(look show.Look) []text.Line { return look.Undo(would) }}
 		m.offer([]option{{key: "y", label: "Yes", pick: perform}, {key: "n", label: "No", pick: func() {}}, {key: "d", label: "Show the diff first", pick: func() {
 			again := *m

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -68,9 +69,9 @@ func (l Look) Architecture(a protocol.Architecture) []text.Line {
 			row[0] = text.Row(text.Red.Of(m.ID + " ✗"))
 		}
 		for _, c := range caps {
-			row = append(row, gauge(headroom(m, c.rule), !narrow && c.rule == "max-file-lines"))
+			row = append(row, gauge(headroom(m, c.rule), m.Violations > 0, !narrow && c.rule == "max-file-lines"))
 		}
-		rows = append(rows, append(row, imports(a, m.ID)))
+		rows = append(rows, append(row, imports(a, m)))
 	}
 	state := Count(len(a.Modules), "module") + " · " + Count(len(a.Violations), "violation")
 	if len(a.Baselined) > 0 {
@@ -80,10 +81,38 @@ func (l Look) Architecture(a protocol.Architecture) []text.Line {
 	for _, line := range markdown.Table(rows, right, l.Width-2) {
 		lines = append(lines, line.After(text.Spaces(2)))
 	}
+	if key := l.legend(a, !narrow); len(key) > 0 {
+		lines = append(append(lines, text.Line{}), key...)
+	}
 	if len(a.Violations) > 0 {
 		lines = append(append(lines, text.Line{}), l.Violations(a.Violations)...)
 	}
 	return append(lines, l.Aside(strings.Join(a.Notes, "\n"))...)
+}
+
+// legend explains the marks that the table has, and what the baseline holds.
+func (l Look) legend(a protocol.Architecture, withImports bool) []text.Line {
+	var marks []text.Span
+	explain := func(used bool, words string) {
+		if used {
+			marks = append(marks, text.Muted.Of(words))
+		}
+	}
+	explain(slices.ContainsFunc(a.Modules, func(m protocol.ArchitectureModule) bool { return m.Violations > 0 }), "✗ fails the check")
+	explain(withImports && slices.ContainsFunc(a.Edges, func(e protocol.ModuleEdge) bool { return !e.Allowed }), "! not in the policy")
+	explain(withImports && slices.ContainsFunc(a.Edges, func(e protocol.ModuleEdge) bool { return e.Cyclic }), "↻ part of a cycle")
+	if len(a.Baselined) == 0 {
+		return l.Hints(marks...)
+	}
+	counts := map[string]int{}
+	for _, v := range a.Baselined {
+		counts[v.Rule]++
+	}
+	var rules []text.Span
+	for _, rule := range slices.Sorted(maps.Keys(counts)) {
+		rules = append(rules, text.Muted.Of(fmt.Sprintf("%d %s", counts[rule], rule)))
+	}
+	return slices.Concat(l.Hints(marks...), l.Aside("The baseline accepts these, as long as they do not grow:"), l.Hints(rules...))
 }
 
 func headroom(m protocol.ArchitectureModule, rule string) protocol.Headroom {
@@ -93,12 +122,13 @@ func headroom(m protocol.ArchitectureModule, rule string) protocol.Headroom {
 	return protocol.Headroom{}
 }
 
-func gauge(room protocol.Headroom, withBar bool) text.Line {
+// gauge and imports keep red for a module that fails the check.
+func gauge(room protocol.Headroom, failing, withBar bool) text.Line {
 	if room.Cap == 0 {
 		return text.Row(text.Muted.Of("–"))
 	}
 	colour := text.Green
-	if room.Size > room.Cap {
+	if room.Size > room.Cap && failing {
 		colour = text.Red
 	} else if room.Size*10 >= room.Cap*8 {
 		colour = text.Yellow
@@ -115,19 +145,20 @@ func bar(part, whole, cells int, colour text.Colour) []text.Span {
 	return []text.Span{colour.Of(strings.Repeat("━", full)), text.Muted.Of(strings.Repeat("─", cells-full))}
 }
 
-func imports(a protocol.Architecture, module string) (line text.Line) {
+func imports(a protocol.Architecture, module protocol.ArchitectureModule) (line text.Line) {
 	for _, edge := range a.Edges {
-		if edge.From != module {
+		if edge.From != module.ID {
 			continue
 		}
 		if len(line.Spans) > 0 {
 			line = line.With(text.Muted.Of(", "))
 		}
-		if edge.Allowed && !edge.Cyclic {
-			line = line.With(text.Muted.Of(edge.To))
-		} else {
-			line = line.With(text.Red.Of(edge.To + " ✗"))
+		mark := map[bool]string{false: "!"}[edge.Allowed] + map[bool]string{true: "↻"}[edge.Cyclic]
+		colour := text.Muted
+		if mark != "" && module.Violations > 0 {
+			colour = text.Red
 		}
+		line = line.With(colour.Of(edge.To + mark))
 	}
 	return line
 }

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,8 +10,8 @@ import (
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
-// foldedDiff is the most lines of one file's diff in the conversation.
-const foldedDiff = 40
+// foldedDiff is the most lines of one file's diff in the conversation, and foldedFile those of a new file.
+const foldedDiff, foldedFile = 40, 12
 
 // diffLine has a sign of ' ', '+' or '-', or else is a remark, which has no number.
 type diffLine struct {
@@ -76,6 +77,25 @@ func (l Look) File(change protocol.FileUpdate) text.Line {
 	return text.Row(text.Default.Of(name)).With(Tally(change.Diff)...)
 }
 
+// Proposal asks about an edit. It names the files, since a long diff takes its own heading out of view.
+func (l Look) Proposal(changes []protocol.FileUpdate) string {
+	const most = 3
+	var parts []string
+	for _, change := range changes[:min(len(changes), most)] {
+		verb := cmp.Or(map[string]string{"add": "create", "delete": "delete"}[change.Kind.Type], "edit")
+		part := verb + " " + l.File(protocol.FileUpdate{Path: change.Path, Kind: change.Kind}).String()
+		if tally := text.Row(Tally(change.Diff)...).String(); tally != "" {
+			part += " (" + tally[1:] + ")"
+		}
+		parts = append(parts, part)
+	}
+	question := strings.Join(parts, ", ")
+	if len(changes) > most {
+		question += " and change " + Count(len(changes)-most, "more file")
+	}
+	return strings.ToUpper(question[:1]) + question[1:] + "?"
+}
+
 // Files lists changes, one a line, with git's letters for their kinds.
 func (l Look) Files(changes []protocol.FileUpdate) (lines []text.Line) {
 	const most = 12
@@ -105,9 +125,14 @@ func (l Look) Change(change protocol.FileUpdate) []text.Line {
 
 // Diff gives the hunks of a change, with line numbers and the changed words marked.
 func (l Look) Diff(change protocol.FileUpdate) (rows []text.Line) {
-	lines, hidden := parseDiff(change.Diff), 0
-	if !l.Whole && len(lines) > foldedDiff+2 {
-		lines, hidden = lines[:foldedDiff], len(lines)-foldedDiff
+	lines, hidden, most := parseDiff(change.Diff), 0, foldedDiff
+	if !l.Whole && change.Kind.Type == "add" {
+		if most = foldedFile; len(lines) > most+2 {
+			lines = pastLicence(lines)
+		}
+	}
+	if !l.Whole && len(lines) > most+2 {
+		lines, hidden = lines[:most], len(lines)-most
 	}
 	var source strings.Builder
 	digits := 1
@@ -136,4 +161,20 @@ func (l Look) Diff(change protocol.FileUpdate) (rows []text.Line) {
 		rows = append(rows, l.Aside("… "+Count(hidden, "more line"))...)
 	}
 	return rows
+}
+
+// pastLicence puts one remark in the place of a file's first comment, if that is a licence.
+func pastLicence(lines []diffLine) []diffLine {
+	n, legal := 0, false
+	for ; n < len(lines); n++ {
+		line := strings.ToLower(strings.TrimSpace(lines[n].text))
+		if line == "" || !strings.ContainsAny(line[:1], "/*#;-") {
+			break
+		}
+		legal = legal || strings.Contains(line, "copyright") || strings.Contains(line, "licen")
+	}
+	if !legal || n < 3 || n == len(lines) || strings.TrimSpace(lines[n].text) != "" {
+		return lines
+	}
+	return append([]diffLine{{text: "⋮ " + Count(n, "line") + " of licence"}}, lines[n+1:]...)
 }
