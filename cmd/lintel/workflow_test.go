@@ -16,7 +16,7 @@ import (
 func manualScript(t *testing.T, description string) string {
 	page, err := os.ReadFile("../../docs/workflows.md")
 	must(t, err)
-	_, rest, _ := strings.Cut(string(page), "```js\n// "+description)
+	_, rest, _ := strings.Cut(string(page), "\n// "+description)
 	source, _, _ := strings.Cut(rest, "\n```")
 	return source
 }

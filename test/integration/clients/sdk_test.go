@@ -60,6 +60,13 @@ func checkout(t *testing.T, folders ...string) string {
 
 func TestTypeScript(t *testing.T) {
 	root := checkout(t, "contracts/typescript", "examples/typescript", scripts)
+	shown := fromManual(t, "ts sdk", filepath.Join(root, scripts), ".ts", "")
+	// The reader brings the token and the package ws, so this one is only compiled.
+	fromManual(t, "ts socket", filepath.Join(root, scripts), ".ts", "declare const token: string;\n")
+	ws := `declare module "ws" { const Socket: new (url: string, options: object) => WebSocket; export default Socket; }`
+	if err := os.WriteFile(filepath.Join(root, scripts, "ws.d.ts"), []byte(ws), 0o644); err != nil {
+		t.Fatal(err)
+	}
 	for _, project := range []string{"examples/typescript", scripts} {
 		build := exec.Command("sh", "-c", "npm ci --prefer-offline --no-audit --no-fund && npx --no tsc")
 		build.Dir = filepath.Join(root, project)
@@ -67,6 +74,9 @@ func TestTypeScript(t *testing.T) {
 	}
 	built := filepath.Join(root, scripts, "dist")
 	t.Run("example", func(t *testing.T) { runExample(t, "node", filepath.Join(root, "examples/typescript/dist/main.js")) })
+	for _, name := range shown {
+		t.Run(name, func(t *testing.T) { runShown(t, "node", filepath.Join(built, name+".js")) })
+	}
 	t.Run("SDK", func(t *testing.T) { must(t, puppet.Start(t).Command("node", filepath.Join(built, "sdk.js"))) })
 	t.Run("reconnect", func(t *testing.T) {
 		must(t, puppet.Start(t).Command("node", "--experimental-websocket", filepath.Join(built, "reconnect.js")))
@@ -84,6 +94,9 @@ func TestPython(t *testing.T) {
 	must(t, exec.Command("python3", "-m", "venv", environment))
 	must(t, exec.Command(python, "-m", "pip", "install", "--quiet", filepath.Join(root, "contracts/python")))
 	t.Run("example", func(t *testing.T) { runExample(t, python, filepath.Join(root, "examples/python/main.py")) })
+	for _, name := range fromManual(t, "python sdk", root, ".py", "") {
+		t.Run(name, func(t *testing.T) { runShown(t, python, filepath.Join(root, name+".py")) })
+	}
 	t.Run("SDK", func(t *testing.T) { must(t, puppet.Start(t).Command(python, filepath.Join(root, scripts, "sdk.py"))) })
 }
 
