@@ -133,9 +133,25 @@ func (c Commands) Init(ctx context.Context) error {
 	if err := replaceFile(policyFile, rules.Policy, 0o644); err != nil {
 		return errors.Join(err, os.Remove(baselineFile))
 	}
-	_, err = fmt.Fprintf(c.Out, "%s: %s\n%s: %s accepted\nCommit both. \"archcheck\" now fails on anything new; \"archcheck graph\" draws the modules.\n",
-		archcheck.PolicyFile, counted(len(policy.Modules), "module"), archcheck.BaselineFile, counted(len(baseline), "violation"))
+	_, err = fmt.Fprintf(c.Out, "%s: %s\n%s: %s accepted%s\nCommit both. \"archcheck\" now fails on anything new; \"archcheck report\" shows the modules and what was accepted.\n",
+		archcheck.PolicyFile, counted(len(policy.Modules), "module"), archcheck.BaselineFile, counted(len(baseline), "violation"), byRule(baseline))
 	return err
+}
+
+// byRule counts a baseline's entries, in brackets.
+func byRule(baseline domain.Baseline) string {
+	counts := map[string]int{}
+	for _, entry := range baseline {
+		counts[entry.Rule]++
+	}
+	var parts []string
+	for _, rule := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[rule], " ", rule))
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 // Update makes the baseline accept exactly today's violations. It refuses while it cannot see them all.

@@ -89,7 +89,7 @@ func TestPreviewAllowsWhatTheBaselineCovers(t *testing.T) {
 	files[archcheck.BaselineFile] = fmt.Appendf(nil, `{"version":1,"violations":[{"fingerprint":%q,"size":14}]}`, entry.Fingerprint)
 	_, checker = open(t, files)
 	expect(t, preview(t, checker, archcheck.Overlay{entry.File: goFile("app", strings.Repeat("\n", 12))}))
-	expect(t, preview(t, checker, archcheck.Overlay{entry.File: goFile("app", strings.Repeat("\n", 13))}), entry.File+":11 max-file-lines")
+	expect(t, preview(t, checker, archcheck.Overlay{entry.File: goFile("app", strings.Repeat("\n", 13))}), entry.File+":15 max-file-lines")
 }
 
 // BenchmarkPreview edits one file among 3,000 in 30 modules.

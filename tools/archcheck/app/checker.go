@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"sync"
 
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
@@ -109,7 +108,7 @@ func (c *checker) Preview(ctx context.Context, overlay archcheck.Overlay) (_ arc
 		return archcheck.Report{}, err
 	}
 	report := domain.EmptyReport(after.surfaces)
-	uncovered := slices.DeleteFunc(after.violations, c.baseline.Covers)
+	uncovered := c.baseline.Uncovered(after.violations)
 	if len(uncovered)+len(after.evasions) == 0 {
 		return report, nil
 	}

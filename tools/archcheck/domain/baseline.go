@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -110,6 +111,24 @@ func (b Baseline) Covers(v protocol.Violation) bool {
 	return known && v.Size <= entry.Size && !firm(v.Rule)
 }
 
+// Uncovered returns the violations that b does not cover. One that has outgrown its entry says by how
+// much, since the cap that it names is not the one that binds it.
+func (b Baseline) Uncovered(violations []protocol.Violation) (rest []protocol.Violation) {
+	for _, v := range violations {
+		if b.Covers(v) {
+			continue
+		}
+		if ceiling := b[v.Fingerprint].Size; ceiling > 0 {
+			v.Fix = fmt.Sprintf("the baseline holds it to %d, so it is %d over: %s", ceiling, v.Size-ceiling, v.Fix)
+			if v.Rule == maxFileLines.ID || v.Rule == maxContractLines.ID {
+				v.Line = ceiling + 1
+			}
+		}
+		rest = append(rest, v)
+	}
+	return rest
+}
+
 // Judge sorts the violations of the whole tree. An entry that broken code or a missing tool could
 // be hiding is neither stale nor lowered.
 func (b Baseline) Judge(t *Tree, surfaces []Surface) archcheck.Report {
@@ -131,10 +150,11 @@ func (b Baseline) Judge(t *Tree, surfaces []Surface) archcheck.Report {
 	report.Generated, report.Exempt = t.exempt()
 	report.Exempt = slices.DeleteFunc(report.Exempt, b.Covers)
 	unmatched := maps.Clone(b)
-	for _, v := range t.Violations(files, surfaces) {
+	found := t.Violations(files, surfaces)
+	report.Violations = append(report.Violations, b.Uncovered(found)...)
+	for _, v := range found {
 		delete(unmatched, v.Fingerprint)
 		if !b.Covers(v) {
-			report.Violations = append(report.Violations, v)
 			continue
 		}
 		if entry := b[v.Fingerprint]; unsure(entry) {

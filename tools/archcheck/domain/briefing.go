@@ -79,13 +79,23 @@ func (t *Tree) Briefing(m *Module, a protocol.Architecture, surfaces []Surface, 
 			}
 		}
 	}
+	circles := 0
 	for i, v := range slices.Concat(a.Violations, a.Baselined) {
-		if v.Module == m.ID {
-			findings = append(findings, fmt.Sprintf("%s:%d: %s: %s", v.File, v.Line, v.Rule, v.Message))
-			if i >= len(a.Violations) {
-				findings[len(findings)-1] += " (baselined)"
-			}
+		line := fmt.Sprintf("%s:%d: %s: %s", v.File, v.Line, v.Rule, v.Message)
+		switch {
+		case v.Module != m.ID:
+		case i < len(a.Violations):
+			findings = append(findings, line)
+		case v.Rule == cycle.ID:
+			circles++
+		case v.Size > 0:
+			findings = append(findings, line+" (baselined: it may shrink but not grow)")
+		default:
+			findings = append(findings, line+" (baselined)")
 		}
+	}
+	if circles > 0 {
+		findings = append(findings, fmt.Sprintf("cycle: %d of its dependencies, baselined", circles))
 	}
 	return fit(budget, []part{
 		{"Module " + m.ID, t.policy.terms(m)},

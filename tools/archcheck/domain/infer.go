@@ -15,7 +15,7 @@ func (t *Tree) Infer() (*Policy, error) {
 		return nil, refusal("there is no Go module with Go files here; run this at the root of a Go repository")
 	}
 	p := Blank()
-	roots := foldersOf(t.Files()).partition(len(t.files))
+	roots := t.untangle(foldersOf(t.Files()).partition(len(t.files)))
 	for i, id := range moduleIDs(roots) {
 		m := &Module{ID: id, Roots: []string{roots[i].dir}, Managed: true}
 		if roots[i].dir != "." {

@@ -12,14 +12,14 @@ import (
 var loosenedRules = register(Rule{
 	ID: "loosened", Firm: true,
 	Help:   "With --base REF, the policy and the baseline allow no more than they did where this work left REF.",
-	Remedy: "A change could otherwise pass by rewriting its own rules. Take the change back, or have whoever owns the policy merge it in spite of the check.",
+	Remedy: "A change could otherwise pass by rewriting its own rules. Take the change back. If it is meant, whoever owns the policy lets that one change be checked without --base, such as by a label on the pull request.",
 })
 
 // Loosenings turns what Loosened has said of one of the two files into findings.
 func Loosenings(file string, lines []string) []protocol.Violation {
 	var violations []protocol.Violation
 	for _, line := range lines {
-		found := finding{file: file, at: Mention{Line: 1}, identity: line, message: line, fix: "take this change back, or have the policy's owner approve it"}
+		found := finding{file: file, at: Mention{Line: 1}, identity: line, message: line, fix: "take this change back; if it is meant, the policy's owner accepts it by checking without --base"}
 		violations = append(violations, found.violation(loosenedRules.ID))
 	}
 	return violations
