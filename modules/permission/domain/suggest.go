@@ -54,7 +54,9 @@ func (c command) task() int {
 	verb := func(i int, list string) bool { return i < len(tokens) && among(tokens[i], list) }
 	named := len(tokens) == 3 && !strings.HasPrefix(tokens[2], "-")
 	switch {
-	case verb(0, "pytest tsc eslint prettier gofmt mypy"):
+	case verb(0, "pytest tsc mypy"),
+		// A yes to checking the format is no yes to rewriting files.
+		verb(0, "eslint prettier gofmt") && slices.ContainsFunc(texts(c.words), func(w string) bool { return among(w, "-w --write --fix") }):
 		return 1
 	case verb(0, "go") && verb(1, "build test vet fmt"),
 		verb(0, "cargo") && verb(1, "build test check clippy fmt"),
