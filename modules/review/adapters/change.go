@@ -87,7 +87,7 @@ func (r repository) change(ctx context.Context, target protocol.ReviewTarget, li
 			break
 		}
 		if text, ok := r.onDisk(name); ok {
-			fmt.Fprintf(out, "diff (new file) %s\n@@ -0,0 +1 @@\n", name)
+			fmt.Fprintf(out, "diff (new file) %s\n@@ -0,0 +1,%d @@\n", name, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1)
 			for line := range strings.Lines(text) {
 				fmt.Fprintf(out, "+%s\n", strings.TrimSuffix(line, "\n"))
 			}
