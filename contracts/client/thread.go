@@ -49,9 +49,7 @@ func (c *Client) thread(ctx context.Context, method string, params any, approve 
 		return nil, err
 	}
 	if approve == nil {
-		approve = func(context.Context, protocol.Approval) protocol.Answer {
-			return protocol.Answer{Decision: protocol.Decline, Reason: "nobody can be asked in this run"}
-		}
+		approve = func(context.Context, protocol.Approval) protocol.Answer { return protocol.Nobody }
 	}
 	return &Thread{Thread: opened.Thread, client: c, approve: approve}, nil
 }

@@ -117,7 +117,12 @@ type Answer struct {
 	Reason string `json:"reason,omitempty"`
 	// Answers maps the id of each Question to its answer.
 	Answers map[string]string `json:"answers,omitempty"`
+	// Unattended says that no person saw the question.
+	Unattended bool `json:"unattended,omitempty"`
 }
+
+// Nobody is the answer where no person can be asked.
+var Nobody = Answer{Decision: Decline, Reason: "nobody can be asked in this run", Unattended: true}
 
 // Decision is a person's yes or no.
 type Decision string

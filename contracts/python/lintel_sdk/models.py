@@ -24,6 +24,8 @@ class ApprovalAnswerParams(TypedDict):
     """Reason is passed on to the model with a refusal."""
     answers: NotRequired[dict[str, str]]
     """Answers maps the id of each Question to its answer."""
+    unattended: NotRequired[bool]
+    """Unattended says that no person saw the question."""
 
 
 class ApprovalRequestedEvent(TypedDict):
@@ -73,6 +75,8 @@ class ApprovalResolvedEventParams(TypedDict):
     """Reason is passed on to the model with a refusal."""
     answers: NotRequired[dict[str, str]]
     """Answers maps the id of each Question to its answer."""
+    unattended: NotRequired[bool]
+    """Unattended says that no person saw the question."""
 
 
 class Architecture(TypedDict):
@@ -1988,6 +1992,8 @@ class Answer(TypedDict):
     """Reason is passed on to the model with a refusal."""
     answers: NotRequired[dict[str, str]]
     """Answers maps the id of each Question to its answer."""
+    unattended: NotRequired[bool]
+    """Unattended says that no person saw the question."""
 
 
 ApprovalPolicy: TypeAlias = Literal["untrusted", "on-request", "never"]

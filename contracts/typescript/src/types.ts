@@ -18,6 +18,8 @@ export interface ApprovalAnswerParams {
   reason?: string;
   /** Answers maps the id of each Question to its answer. */
   answers?: Record<string, string>;
+  /** Unattended says that no person saw the question. */
+  unattended?: boolean;
 }
 
 /** ApprovalPolicy is when a person is asked. untrusted: before any command that is not known to only read. on-request: before what the sandbox does not contain. never: what would need a question is refused. */
@@ -68,6 +70,8 @@ export interface ApprovalResolvedEventParams {
   reason?: string;
   /** Answers maps the id of each Question to its answer. */
   answers?: Record<string, string>;
+  /** Unattended says that no person saw the question. */
+  unattended?: boolean;
 }
 
 /** Architecture is a repository as its policy divides it, and as its code really is. */

@@ -9,8 +9,6 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-var nobody = protocol.Answer{Decision: protocol.Decline, Reason: "nobody can be asked in this run"}
-
 // audience is the clients of one thread, and the questions that wait for them.
 type audience struct {
 	mu        sync.Mutex
@@ -45,7 +43,7 @@ func (a *audience) leave(m *mailbox) {
 	delete(a.attended, m)
 	if !a.anyone() {
 		for id := range a.questions {
-			a.resolve(id, nobody)
+			a.resolve(id, protocol.Nobody)
 		}
 	}
 }
@@ -85,7 +83,7 @@ func (a *audience) ask(ctx context.Context, id string, request protocol.Event) p
 	a.mu.Lock()
 	if !a.anyone() || ctx.Err() != nil {
 		a.mu.Unlock()
-		return nobody
+		return protocol.Nobody
 	}
 	a.questions[id] = q
 	a.send(request)

@@ -115,7 +115,7 @@ func (t *turn) catchUp(ctx context.Context, paths []string) {
 }
 
 func (t *turn) tell(situation prompt.Situation) {
-	situation.Setup = t.thread.setup()
+	situation.Setup, situation.Unattended = t.thread.setup(), t.thread.unattended()
 	if situation.Input != "" {
 		for _, message := range t.thread.journal.snapshot().History {
 			if message.Topic != "" {

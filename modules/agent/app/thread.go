@@ -165,7 +165,7 @@ func (t *thread) context(ctx context.Context, _ protocol.ThreadRef) (protocol.Co
 	}
 	state := t.journal.snapshot()
 	history := slices.Clip(state.History)
-	for _, section := range gear.sections(prompt.Situation{Setup: gear.Setup}) {
+	for _, section := range gear.sections(prompt.Situation{Setup: gear.Setup, Unattended: t.unattended()}) {
 		if news := domain.News(history, section); news != nil {
 			history = append(history, news)
 		}
@@ -173,6 +173,11 @@ func (t *thread) context(ctx context.Context, _ protocol.ThreadRef) (protocol.Co
 	usage := state.Thread.TokenUsage
 	usage.ModelContextWindow = gear.Model.Info().ContextWindow
 	return protocol.Context{Sections: domain.Sections(state.System, state.Tools, history), TokenUsage: usage}, nil
+}
+
+// unattended reports whether nobody can be asked. A subagent's questions go by way of its parent.
+func (t *thread) unattended() bool {
+	return !t.outlet.audience.attends() && t.journal.snapshot().Thread.ParentThreadID == ""
 }
 
 func (t *thread) abandoned() bool {

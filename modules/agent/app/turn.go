@@ -119,7 +119,7 @@ func (t *turn) wrapUp() {
 		grace, stop := context.WithTimeout(lasting, settleGrace)
 		defer stop()
 		scope := t.scope()
-		scope.Ask = func(context.Context, protocol.Approval) protocol.Answer { return nobody }
+		scope.Ask = func(context.Context, protocol.Approval) protocol.Answer { return protocol.Nobody }
 		t.settle(grace, scope)
 	}
 	t.out.enter(protocol.PhaseCompleting)

@@ -18,6 +18,8 @@ type Situation struct {
 	Now time.Time
 	// ContextWindow is the model's, in tokens. Budgets shrink with a small one.
 	ContextWindow int
+	// Unattended says that no person can answer a question.
+	Unattended bool
 	// Input is what the user has just said, in which $name calls up a skill.
 	Input string
 	// Paths are the files that the last calls read or changed.

@@ -25,6 +25,9 @@ func Base() prompt.Section {
 func Environment(s prompt.Situation, shell string) prompt.Section {
 	text := fmt.Sprintf("Working folder: %s\nSystem: %s/%s, shell %s\nDate: %s\nMode: %s. %s",
 		s.Cwd, runtime.GOOS, runtime.GOARCH, shell, s.Now.Format(time.DateOnly), s.Mode, authority(s.Setup))
+	if s.Unattended {
+		text += "\nNobody is there to answer or approve."
+	}
 	return prompt.Section{Name: "environment", Text: text}
 }
 

@@ -145,7 +145,6 @@ func (r *room) seize(c *client) (protocol.Lease, error) {
 }
 
 func (r *room) decline(approvalID string) {
-	answer := protocol.Answer{Decision: protocol.Decline, Reason: "nobody can be asked in this run"}
 	// It fails only if the question no longer waits.
-	_, _ = protocol.Call(r.hub.ctx, r.engine, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: r.id, ApprovalID: approvalID, Answer: answer})
+	_, _ = protocol.Call(r.hub.ctx, r.engine, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: r.id, ApprovalID: approvalID, Answer: protocol.Nobody})
 }

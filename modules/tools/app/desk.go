@@ -58,7 +58,7 @@ func (d desk) approve(ctx context.Context, turn tools.Turn, judge permission.Jud
 	answer := turn.Ask(ctx, question)
 	if !answer.Decision.Yes() {
 		turn.Emit(judged(question.ItemID, "user", permission.Deny, answer.Reason))
-		return &refusal{reason: fmt.Sprintf("this needs the user's approval (%s), and %s", decision.Reason, domain.Refusal(answer))}
+		return &refusal{reason: fmt.Sprintf("this needs the user's approval (%s), and %s", decision.Reason, domain.Refusal(answer)), answer: &answer}
 	}
 	turn.Emit(judged(question.ItemID, "user", permission.Allow, string(answer.Decision)))
 	if answer.Decision == protocol.AcceptForSession && question.ForSession || answer.Decision == protocol.AcceptAlways && len(question.Rules) > 0 {

@@ -2,7 +2,9 @@ package app
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -19,6 +21,8 @@ type lane struct {
 	slots chan struct{}
 	// nested says that a tool makes the calls, not the model.
 	nested bool
+	// vetoed says that the user has turned the model's batch down, so its later changes do not run.
+	vetoed atomic.Bool
 }
 
 func newLane(r *road) *lane { return &lane{road: r, slots: make(chan struct{}, width)} }
@@ -57,11 +61,24 @@ func (l *lane) admit(ctx context.Context, turn tools.Turn, call protocol.ToolCal
 		leave()
 		return func() tools.Result { return tools.Result{Text: "Error: " + errNotRun.Error(), Failed: true} }, false
 	}
+	if l.vetoed.Load() && t.err == nil && t.changes() {
+		t.err = &refusal{reason: "the user declined an earlier call of this step; make this call again if it still applies"}
+	}
 	t.show()
 	return func() tools.Result {
 		defer leave()
-		return t.complete(t.pass(ctx))
+		result, err := t.pass(ctx)
+		if !l.nested && t.vetoes(err) {
+			l.vetoed.Store(true)
+		}
+		return t.complete(result, err)
 	}, held == width
+}
+
+// vetoes reports whether a person declined an edit, which later changes may build on, or said what to do instead.
+func (t *trip) vetoes(err error) bool {
+	no, ok := errors.AsType[*refusal](err)
+	return ok && no.answer != nil && !no.answer.Unattended && (len(t.action.Plan.Changes) > 0 || no.answer.Reason != "")
 }
 
 // call is a Grant's Call.

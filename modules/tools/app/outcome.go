@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -22,7 +23,7 @@ func (t *trip) show() {
 func (t *trip) complete(result tools.Result, err error) tools.Result {
 	outcome := protocol.Outcome{Status: protocol.Completed}
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		result = tools.Result{Text: fmt.Sprintf("Refused, and nothing was changed: %s.", refused.reason), Failed: true}
+		result = tools.Result{Text: fmt.Sprintf("Refused, and nothing was changed: %s.", strings.TrimSuffix(refused.reason, ".")), Failed: true}
 		for _, v := range refused.violations {
 			result.Text += "\n" + v.String()
 		}

@@ -134,7 +134,7 @@ func (t *trip) govern(ctx context.Context) (tools.Ruling, error) {
 	ruling := t.road.Gate(ctx, t.turn, t.action)
 	switch {
 	case len(ruling.Violations) > 0:
-		refused := &refusal{"the edit would break the architecture policy", ruling.Violations}
+		refused := &refusal{reason: "the edit would break the architecture policy", violations: ruling.Violations}
 		t.judged("architecture", permission.Deny, refused.reason)
 		return ruling, refused
 	case ruling.AlwaysAsk != "":
@@ -170,6 +170,8 @@ func judged(itemID, by string, verdict permission.Verdict, reason string) protoc
 type refusal struct {
 	reason     string
 	violations []protocol.Violation
+	// answer is set if a question was asked.
+	answer *protocol.Answer
 }
 
 func (r *refusal) Error() string { return r.reason }

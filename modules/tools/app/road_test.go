@@ -131,6 +131,24 @@ func TestOneQuestionAtATime(t *testing.T) {
 	}
 }
 
+func TestAVetoHoldsTheStepsLaterChanges(t *testing.T) {
+	for _, c := range []struct {
+		answer protocol.Answer
+		later  string
+	}{
+		{protocol.Answer{Decision: protocol.Decline, Reason: "use make"}, "the user declined an earlier call"},
+		{protocol.Answer{Decision: protocol.Decline}, "ran"},
+		{protocol.Nobody, "ran"},
+	} {
+		s := newStage(t, app.Parts{Tools: []tools.Tool{define("sh", tools.Traits{}, says("ran"))}})
+		s.turn.Ask = func(context.Context, protocol.Approval) protocol.Answer { return c.answer }
+		results := s.run(t.Context(), `sh {"cmd":"ask"}`, `sh {"cmd":"write"}`, `sh {"cmd":"read"}`)
+		has(t, results[1].Text, c.later)
+		has(t, results[2].Text, "ran")
+		has(t, s.run(t.Context(), `sh {"cmd":"write"}`)[0].Text, "ran")
+	}
+}
+
 func TestPermit(t *testing.T) {
 	s := newStage(t, app.Parts{})
 	permit := app.Permit(s, s.turn, func() protocol.Setup { return protocol.Setup{} })

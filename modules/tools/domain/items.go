@@ -68,6 +68,9 @@ func Question(itemID string, item protocol.ItemBody) protocol.Approval {
 
 // Refusal words a no for the model.
 func Refusal(answer protocol.Answer) string {
+	if answer.Unattended {
+		return answer.Reason
+	}
 	if answer.Reason == "" {
 		return "the answer was no"
 	}
