@@ -118,7 +118,9 @@ func TestSoak(t *testing.T) {
 		if s.seen = nil; t.Failed() {
 			return
 		}
-		samples = append(samples, measure(t))
+		if samples = append(samples, measure(t)); model.step%1000 == 0 {
+			t.Logf("after %d steps: %+v", model.step, least(samples[len(samples)-10:]))
+		}
 	}
 
 	quarter := len(samples) / 4
