@@ -33,6 +33,7 @@ func TestObserversMustTakeOver(t *testing.T) {
 		viewerRefused(v, protocol.CodeConflict, protocol.TurnInterrupt, protocol.TurnInterruptParams{ThreadID: v.id, TurnID: turn})
 		viewerRefused(v, protocol.CodeConflict, protocol.ThreadSetupSet, protocol.ThreadSetupSetParams{ThreadID: v.id, Setup: yolo})
 		viewerRefused(v, protocol.CodeConflict, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: v.id, Opening: protocol.Opening{Setup: yolo}})
+		viewerRefused(v, protocol.CodeConflict, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: v.id, Opening: protocol.Opening{Setup: protocol.Setup{Granular: protocol.Granular{Rules: new(true)}}}})
 	}
 	observes(phone)
 

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -84,7 +85,8 @@ func (h *hub) resume(ctx context.Context, a arrival, threadID string) (protocol.
 func (r *room) mayAmend(c *client, change protocol.Setup) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if protocol.Amend(r.live.Thread.Setup, protocol.Setup{Mode: change.Mode, Sandbox: change.Sandbox, ApprovalPolicy: change.ApprovalPolicy}) == r.live.Thread.Setup {
+	change.Cwd, change.Model, change.Effort = "", "", ""
+	if reflect.DeepEqual(protocol.Amend(r.live.Thread.Setup, change), r.live.Thread.Setup) {
 		return nil
 	}
 	return r.refusal(c)
