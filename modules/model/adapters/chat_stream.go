@@ -85,14 +85,23 @@ func (d *chatDecoder) add(delta chatDelta) error {
 		}
 		d.think(reasoning)
 	}
-	d.native.Details = append(d.native.Details, delta.ReasoningDetails...)
+	for _, detail := range delta.ReasoningDetails {
+		if len(detail) > 0 {
+			d.native.Details = append(d.native.Details, detail)
+			d.held += 64 + len(detail["text"]) + len(detail["summary"]) + len(detail["data"]) // one may come with each token
+		}
+	}
 	d.say(delta.Content + delta.Refusal)
 	for _, fields := range delta.ToolCalls {
 		fragment, err := chatFragment(fields)
 		if err != nil {
 			return err
 		}
-		d.calls.Add(fragment)
+		d.hold(fragment.Extra)
+		d.held, d.parts = d.held+len(fragment.Arguments), d.calls.Add(fragment)
+		if d.parts > maxParts {
+			break
+		}
 		d.observe(model.Progress{})
 	}
 	return nil

@@ -3,6 +3,7 @@ package adapters
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -155,7 +156,8 @@ func readEvents(body io.Reader, decoder decoder, alive func()) error {
 			continue
 		}
 		alive()
-		if last, err := decoder.event([]byte(data)); last || err != nil {
+		last, err := decoder.event([]byte(data))
+		if err = cmp.Or(err, decoder.excess()); last || err != nil {
 			return err
 		}
 	}
@@ -163,9 +165,9 @@ func readEvents(body io.Reader, decoder decoder, alive func()) error {
 	case decoder.whole():
 		return nil
 	case errors.Is(broken, bufio.ErrTooLong):
-		return domain.Faultf(domain.Refused, "an event of the stream is larger than %d MB", maxEvent>>20)
+		return domain.Faultf(domain.Refused, "an event of the stream is larger than %d MiB", maxEvent>>20)
 	case limited.N == 0:
-		return domain.Faultf(domain.Refused, "the stream is larger than %d MB", maxStream>>20)
+		return domain.Faultf(domain.Refused, "the stream is larger than %d MiB", maxStream>>20)
 	}
 	return domain.Faultf(domain.Passing, "the stream closed before the reply's end: %v", broken)
 }

@@ -78,7 +78,8 @@ func (d *messagesDecoder) event(data []byte) (bool, error) {
 		d.usage = event.Message.Usage
 	case "content_block_start":
 		if b = (&block{fields: event.Block, kind: textOf(event.Block, "type")}); b.kind != "" {
-			d.blocks, d.open[event.Index] = append(d.blocks, b), b
+			d.blocks, d.open[event.Index], d.parts = append(d.blocks, b), b, d.parts+1
+			d.hold(b.fields)
 			d.grow(b, textOf(b.fields, "text"), textOf(b.fields, "thinking"), "")
 		}
 	case "content_block_delta":
@@ -87,6 +88,7 @@ func (d *messagesDecoder) event(data []byte) (bool, error) {
 		}
 		d.grow(b, event.Delta.Text, event.Delta.Thinking, event.Delta.JSON)
 		b.signature = append(b.signature, event.Delta.Signature...)
+		d.held += len(event.Delta.JSON) + len(event.Delta.Signature) + len(event.Delta.Citation)
 		if event.Delta.Citation != nil {
 			b.citations = append(b.citations, event.Delta.Citation)
 		}

@@ -113,6 +113,8 @@ func (d *responsesDecoder) sayInItem(text string) {
 }
 
 func (d *responsesDecoder) add(item domain.Fields) {
+	d.parts++
+	d.hold(item)
 	switch kind := textOf(item, "type"); kind {
 	case "":
 		return

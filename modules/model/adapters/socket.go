@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -191,7 +192,8 @@ func (s *socket) exchange(ctx context.Context, t *transcript, begin draft, alive
 				return model.Reply{}, domain.Faultf(domain.Passing, "the WebSocket closed before the reply's end")
 			}
 			alive()
-			if last, err = decoder.event(frame); err != nil {
+			last, err = decoder.event(frame)
+			if err = cmp.Or(err, decoder.excess()); err != nil {
 				if size == len(frame) && expired(frame) {
 					err = errExpired
 				}

@@ -39,6 +39,8 @@ type decoder interface {
 	// whole says whether the model has finished, so that the stream may end here.
 	whole() bool
 	reply() (model.Reply, error)
+	// excess refuses a reply that holds too much already.
+	excess() error
 }
 
 // draft is what every wire's decoder gathers.
@@ -49,6 +51,28 @@ type draft struct {
 	observe func(model.Progress)
 
 	text, reasoning []byte
+	// held is the bytes of all else that the decoder keeps, and parts counts its calls, blocks or items.
+	held, parts int
+}
+
+// A model's longest reply has a few hundred thousand tokens. One that goes past these will never end.
+const (
+	maxReply = 32 << 20
+	maxParts = 10_000
+)
+
+func (d *draft) excess() error {
+	if len(d.text)+len(d.reasoning)+d.held > maxReply || d.parts > maxParts {
+		return domain.Faultf(domain.Refused, "the reply has more than %d MiB, or more than %d parts", maxReply>>20, maxParts)
+	}
+	return nil
+}
+
+// hold counts fields that are kept, with what each costs beside its text.
+func (d *draft) hold(fields domain.Fields) {
+	for name, value := range fields {
+		d.held += 64 + len(name) + len(value)
+	}
 }
 
 func (d *draft) say(text string) {

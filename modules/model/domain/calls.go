@@ -26,8 +26,8 @@ type Fragment struct {
 // a name that opens a call, and a fragment without one continues a call.
 type Calls struct{ open []*Fragment }
 
-// Add takes the next fragment.
-func (c *Calls) Add(f Fragment) {
+// Add takes the next fragment, and says how many calls there are.
+func (c *Calls) Add(f Fragment) int {
 	call := c.continuedBy(f)
 	if call == nil {
 		call = &Fragment{Index: f.Index, Extra: Fields{}}
@@ -41,6 +41,7 @@ func (c *Calls) Add(f Fragment) {
 	}
 	call.Arguments = append(call.Arguments, f.Arguments...)
 	maps.Copy(call.Extra, f.Extra)
+	return len(c.open)
 }
 
 func (c *Calls) continuedBy(f Fragment) *Fragment {
