@@ -93,13 +93,16 @@ func (o *options) offer(list lister) cobra.CompletionFunc {
 		if at, err := o.site(""); err == nil {
 			found, _ = list(cmd.Context(), at)
 		}
-		found = slices.DeleteFunc(found, func(value string) bool { return !strings.HasPrefix(value, typed) })
+		found = slices.DeleteFunc(found, func(completion string) bool {
+			value, _, _ := strings.Cut(completion, "\t")
+			return !strings.HasPrefix(value, typed) || !plaintext.Bare(value) // not every shell quotes what it completes
+		})
 		return found, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}
 }
 
 func described(value, about string) cobra.Completion {
-	return cobra.CompletionWithDesc(plaintext.InertLine(value), plaintext.Clip(plaintext.Words(about), 80))
+	return cobra.CompletionWithDesc(value, plaintext.Clip(plaintext.Words(about), 80))
 }
 
 func each[T any](items []T, value func(T) string) (values []string) {

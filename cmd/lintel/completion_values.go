@@ -10,7 +10,6 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	memory "github.com/lintel/lintel/modules/memory/contract"
 	providers "github.com/lintel/lintel/modules/model/domain"
-	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	plugins "github.com/lintel/lintel/modules/plugins/contract"
 )
 
@@ -43,7 +42,7 @@ func noteNames(_ context.Context, at site) ([]string, error) {
 
 func serverNames(_ context.Context, at site) ([]string, error) {
 	set, err := at.settings()
-	return each(slices.Sorted(maps.Keys(set.McpServers)), plaintext.InertLine), err
+	return slices.Sorted(maps.Keys(set.McpServers)), err
 }
 
 func workflowNames(_ context.Context, at site) ([]string, error) {
@@ -60,7 +59,7 @@ func providerNames(_ context.Context, at site) ([]string, error) {
 	set, err := at.settings()
 	names := slices.AppendSeq(each(providers.Presets(), func(p providers.Preset) string { return p.Name }), maps.Keys(set.Providers))
 	slices.Sort(names)
-	return each(slices.Compact(names), plaintext.InertLine), err
+	return slices.Compact(names), err
 }
 
 // modelNames are those of the settings and the catalogue. No server is asked.
@@ -80,5 +79,5 @@ func modelNames(_ context.Context, at site) (names []string, _ error) {
 		}
 	}
 	slices.Sort(names)
-	return each(slices.Compact(names), plaintext.InertLine), err
+	return slices.Compact(names), err
 }

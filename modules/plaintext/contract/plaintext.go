@@ -78,3 +78,10 @@ func RuneStart[T string | []byte](text T, i int) int {
 	}
 	return i
 }
+
+// Bare reports whether every shell takes a word as it is, without quotes.
+func Bare(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:+", r)
+	})
+}

@@ -93,7 +93,9 @@ func (c Commands) ModuleIDs(ctx context.Context) (ids []string) {
 	}
 	described, _ := r.checker.Describe(ctx)
 	for _, m := range described.Modules {
-		ids = append(ids, plaintext.InertLine(m.ID))
+		if plaintext.Bare(m.ID) { // not every shell quotes what it completes
+			ids = append(ids, m.ID)
+		}
 	}
 	return ids
 }

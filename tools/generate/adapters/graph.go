@@ -10,7 +10,7 @@ import (
 const architecturePage = "docs/architecture.md"
 
 // undrawn would only crowd the graph. The page says why, next to it.
-const undrawn = "cmd,protocol,disk,plaintext,version,server,tui,headless,web,acp,client,generate,release,scripted"
+const undrawn = "cmd,protocol,disk,plaintext,version,git,launch,yamldoc,server,tui,headless,web,acp,client,generate,release,scripted"
 
 // withGraph is the architecture page with archcheck's present graph in its Mermaid block.
 func withGraph(root string) (string, error) {
