@@ -16,16 +16,12 @@ func acpCommand(opts *options) *cobra.Command {
 		Use:   "acp",
 		Short: "Serve an editor over the Agent Client Protocol",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			engine := opts.engine(at)
 			return errors.Join(editors.Serve(ctx, engine.Connect, editor), engine.Close())
-		},
+		}),
 	}
 	openingFlags(cmd.Flags(), &editor.Opening)
 	return cmd

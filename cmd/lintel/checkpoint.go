@@ -40,11 +40,7 @@ func rewindCommand(opts *options, name, short string, params *protocol.UndoParam
 		Use:   name,
 		Short: short,
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			// The settings stay unread: undo has to work after a turn that broke them.
 			store := at.checkpoints(settings{}, nil, func() bool { return false })
 			ask, declined := printer.Confirm(os.Stdin, os.Stdout, yes), "Nothing was changed."
@@ -61,7 +57,7 @@ func rewindCommand(opts *options, name, short string, params *protocol.UndoParam
 			}
 			fmt.Println(report)
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "go ahead without asking")
 	cmd.Flags().StringVar(&params.ThreadID, "thread", "", "the thread's `id`; by default the one that changed this folder last")

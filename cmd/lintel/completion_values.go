@@ -41,8 +41,8 @@ func noteNames(_ context.Context, at site) ([]string, error) {
 }
 
 func serverNames(_ context.Context, at site) ([]string, error) {
-	set, err := at.settings()
-	return slices.Sorted(maps.Keys(set.McpServers)), err
+	found, err := at.outfit()
+	return slices.Sorted(maps.Keys(found.set.McpServers)), err
 }
 
 func workflowNames(_ context.Context, at site) ([]string, error) {
@@ -56,19 +56,19 @@ func workflowRunIDs(_ context.Context, at site) ([]string, error) {
 }
 
 func providerNames(_ context.Context, at site) ([]string, error) {
-	set, err := at.settings()
-	names := slices.AppendSeq(each(providers.Presets(), func(p providers.Preset) string { return p.Name }), maps.Keys(set.Providers))
+	found, err := at.outfit()
+	names := slices.AppendSeq(each(providers.Presets(), func(p providers.Preset) string { return p.Name }), maps.Keys(found.set.Providers))
 	slices.Sort(names)
 	return slices.Compact(names), err
 }
 
 // modelNames are those of the settings and the catalogue. No server is asked.
 func modelNames(_ context.Context, at site) (names []string, _ error) {
-	set, err := at.settings()
-	if set.Model != "" {
-		names = append(names, set.Model)
+	found, err := at.outfit()
+	if found.set.Model != "" {
+		names = append(names, found.set.Model)
 	}
-	for name, provider := range set.Providers {
+	for name, provider := range found.set.Providers {
 		for id := range provider.Models {
 			names = append(names, name+"/"+id)
 		}

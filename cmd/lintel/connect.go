@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"os"
 
@@ -22,19 +21,12 @@ type uplink struct {
 	remote string
 	// hub is set by connect, unless the engine is remote. Other screens join the TUI's threads through it.
 	hub server.Hub
-	// closers run, last first, once the TUI has closed its client.
-	closers []func() error
+	// closers run once the TUI has closed its client.
+	closers
 }
 
 func (u *uplink) flags(flags *pflag.FlagSet) {
 	flags.StringVar(&u.remote, "remote", "", "use the engine at this `URL`: unix://[PATH], ws://HOST:PORT or ssh://HOST/FOLDER")
-}
-
-func (u *uplink) close() (err error) {
-	for i := len(u.closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, u.closers[i]())
-	}
-	return err
 }
 
 // connect is a tui.Connect.

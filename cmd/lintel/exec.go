@@ -100,7 +100,7 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 			return err
 		}
 	}
-	if project, err := at.loader.Project(); err == nil && len(project.Files) > 0 && !project.Trusted {
+	if project, err := at.project(); err == nil && len(project.Files) > 0 && !project.Trusted {
 		fmt.Fprintln(os.Stderr, "lintel: this repository's own settings are ignored until you run 'lintel trust'")
 	}
 	return runJob(ctx, opts.engine(at), job)

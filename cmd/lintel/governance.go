@@ -9,8 +9,6 @@ import (
 	gates "github.com/lintel/lintel/modules/governance/app"
 	governance "github.com/lintel/lintel/modules/governance/contract"
 	patches "github.com/lintel/lintel/modules/patch/adapters"
-	prompt "github.com/lintel/lintel/modules/prompt/contract"
-	tools "github.com/lintel/lintel/modules/tools/contract"
 	checker "github.com/lintel/lintel/tools/archcheck/adapters"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
@@ -26,23 +24,13 @@ func (s site) guide() governance.Guide {
 	return gates.NewGuide(policies.Disk{Home: s.home}, s.checkers(), checker.Infer, s.dir)
 }
 
-func (r rig) governanceTools() []tools.Tool { return r.guide().Tools() }
-
-func (r rig) governanceSection() prompt.Section { return r.guide().Section() }
-
 func (o *options) governanceHandlers() []protocol.Handler {
 	return []protocol.Handler{
-		guided(o, protocol.ArchitectureRead, governance.Guide.Read),
-		guided(o, protocol.ArchitectureInfer, governance.Guide.Infer),
+		placed(o.site, protocol.ArchitectureRead, func(ctx context.Context, at site, _ protocol.Place) (protocol.Architecture, error) {
+			return at.guide().Read(ctx)
+		}),
+		placed(o.site, protocol.ArchitectureInfer, func(ctx context.Context, at site, _ protocol.Place) (protocol.ArchitectureDraft, error) {
+			return at.guide().Infer(ctx)
+		}),
 	}
-}
-
-func guided[R any](o *options, op protocol.Op[protocol.Place, R], ask func(governance.Guide, context.Context) (R, error)) protocol.Handler {
-	return protocol.Handle(op, func(ctx context.Context, place protocol.Place) (none R, err error) {
-		at, err := o.site(place.Cwd)
-		if err != nil {
-			return none, err
-		}
-		return ask(at.guide(), ctx)
-	})
 }

@@ -27,7 +27,7 @@ func pluginHooks(plugin plugins.Plugin) (all []hookrules.Hook, faults []string) 
 }
 
 // hooks lists the plugins' hooks and then those of the settings, so that the user's own see the final input.
-func (s site) hooks(set settings) (all []hookrules.Hook, warnings []string, err error) {
+func (s outfit) hooks() (all []hookrules.Hook, warnings []string, err error) {
 	installed, refused := s.installed()
 	if refused != nil {
 		warnings = []string{refused.Error()}
@@ -36,7 +36,7 @@ func (s site) hooks(set settings) (all []hookrules.Hook, warnings []string, err 
 		some, _ := pluginHooks(plugin) // the user saw the others when installing it
 		all = append(all, some...)
 	}
-	own, err := hookrules.FromSettings(set.Hooks)
+	own, err := hookrules.FromSettings(s.set.Hooks)
 	return append(all, own...), warnings, err
 }
 
@@ -57,11 +57,11 @@ func withHooks(a *assembly) error {
 		a.parts.Hook = a.parent.parts.Hook
 		return nil
 	}
-	all, warnings, err := a.hooks(a.set)
+	all, warnings, err := a.hooks()
 	if err != nil || len(all)+len(warnings) == 0 {
 		return err
 	}
-	project, err := a.loader.Project()
+	project, err := a.project()
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func withHooks(a *assembly) error {
 	runner := hooking.New(hooking.Parts{
 		Hooks: all, Warnings: warnings, Thread: a.thread, Root: project.Root, Home: user,
 		Host: a.host, Redact: a.parts.Redact, Connect: a.connect,
-		Execute: hookshell.Shell{Box: a.sandbox, Root: project.Root, Withheld: a.providerKeys(a.set)}.Execute,
+		Execute: hookshell.Shell{Box: a.sandbox, Root: project.Root, Withheld: a.modelDirectory().Keys()}.Execute,
 		Scripts: configs.Scripts, Folder: a.hookFolder(project.Root),
 		Transcript: sync.OnceValue(func() string {
 			thread, _ := a.store().Read(a.thread.ID, false) // an ephemeral thread has no log
@@ -86,20 +86,12 @@ func hooksCommand(opts *options) *cobra.Command {
 		Use:   "hooks",
 		Short: "List the hooks that a thread here would run",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
-			set, err := at.settings()
-			if err != nil {
-				return err
-			}
-			all, warnings, err := at.hooks(set)
+		RunE: here(opts.outfit, func(_ *cobra.Command, at outfit, _ []string) error {
+			all, warnings, err := at.hooks()
 			if err == nil {
 				hookshell.Print(os.Stdout, os.Stderr, all, warnings)
 			}
 			return err
-		},
+		}),
 	}
 }

@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
-	"os/signal"
-	"reflect"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	configs "github.com/lintel/lintel/modules/config/domain"
+	configs "github.com/lintel/lintel/modules/config/adapters"
 	servers "github.com/lintel/lintel/modules/mcp/adapters"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
 	rosters "github.com/lintel/lintel/modules/mcp/domain"
@@ -23,7 +19,7 @@ import (
 type mcpSettings = mcp.Settings
 
 func withMCP(a *assembly) error {
-	roster, _ := a.mcpRoster(a.set)
+	roster := a.mcpRoster()
 	roster.Client = a.thread.McpServers
 	ground, entries := a.mcpGround(a.sandbox), roster.Entries()
 	asks := a.set.Granular.MCPElicitations
@@ -42,46 +38,29 @@ func withMCP(a *assembly) error {
 }
 
 func (s site) mcpGround(box sandbox.Box) servers.Ground {
-	return servers.Ground{Home: s.home, Dir: s.dir, Box: box, Transport: func(why string) http.RoundTripper {
-		return s.audited(why, http.DefaultTransport)
-	}}
+	return servers.Ground{Home: s.home, Dir: s.dir, Box: box, Transport: s.transport}
 }
 
-// mcpRoster also reports whether the repository has servers that wait for the user's trust.
-func (s site) mcpRoster(set settings) (roster rosters.Roster, waiting bool) {
-	roster = rosters.Roster{Settings: set.mcpSettings, Touched: func(string) bool { return false }, Plugins: s.pluginServers(), Lookup: os.LookupEnv}
-	project, err := s.loader.Project()
-	if err != nil || !project.Trusted { // one that cannot be read is not trusted, or the settings would have failed
-		return roster, project.Files[rosters.Manifest] != nil
+func (s outfit) mcpRoster() rosters.Roster {
+	project, _ := s.project() // one that cannot be read is not trusted, or the settings would have failed
+	return rosters.Roster{
+		Settings: s.set.mcpSettings, Touched: configs.Sets(project, "mcp_servers"),
+		Root: project.Root, Project: s.trusted()[rosters.Manifest], Plugins: s.pluginServers(), Lookup: os.LookupEnv,
 	}
-	var its settings
-	file, err := configs.ParseFile("", project.Files[".lintel/config.yaml"])
-	err = errors.Join(err, configs.Decode(file, reflect.ValueOf(&its).Elem(), configs.NewEnvironment(os.Environ())))
-	roster.Root, roster.Project = project.Root, project.Files[rosters.Manifest]
-	roster.Touched = func(name string) bool {
-		_, named := its.McpServers[name]
-		return named || err != nil
-	}
-	return roster, false
 }
 
 func (o *options) withConsole(cmd *cobra.Command, use func(context.Context, servers.Console) error) error {
-	at, err := o.site("")
+	at, err := o.outfit("")
 	if err != nil {
 		return err
 	}
-	set, err := at.settings()
-	if err != nil {
-		return err
-	}
-	roster, waiting := at.mcpRoster(set)
-	if waiting {
+	if project, _ := at.project(); !project.Trusted && project.Files[rosters.Manifest] != nil {
 		fmt.Fprintln(os.Stderr, "This repository's .mcp.json is left out until you have run: lintel trust")
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(cmd.Context())
 	defer stop()
-	box := sandboxes.Open(at.scope(set))
-	console := servers.NewConsole(at.mcpGround(box), roster.Entries(), os.Stdout)
+	box := sandboxes.Open(at.scope())
+	console := servers.NewConsole(at.mcpGround(box), at.mcpRoster().Entries(), os.Stdout)
 	return errors.Join(use(ctx, console), console.Close(), box.Close())
 }
 

@@ -14,6 +14,7 @@ import (
 	notes "github.com/lintel/lintel/modules/memory/adapters"
 	recall "github.com/lintel/lintel/modules/memory/app"
 	memory "github.com/lintel/lintel/modules/memory/contract"
+	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 )
 
 type memorySettings = memory.Settings
@@ -50,20 +51,13 @@ func memoryCommand(opts *options) *cobra.Command {
 	var learner recall.Learner
 	var at site
 	command := func(use, short string, count cobra.PositionalArgs, run func(ctx context.Context, arg string) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: count, RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if at, err = opts.site(""); err != nil {
-				return err
-			}
-			set, err := at.settings()
-			if err != nil {
-				return err
-			}
-			box := rig{site: at, set: set}.box(nil)
+		return &cobra.Command{Use: use, Short: short, Args: count, RunE: here(opts.outfit, func(cmd *cobra.Command, found outfit, args []string) error {
+			box := sandboxes.Open(found.scope())
 			defer box.Close()
-			c.Store = at.notes(box.Redact)
+			at, c.Store = found.site, found.notes(box.Redact)
 			learner.Store, learner.Study, learner.Redact, learner.Dir = c.Store, c.Store, box.Redact, at.dir
 			return run(cmd.Context(), strings.Join(args, ""))
-		}}
+		})}
 	}
 	list := func(context.Context, string) error { return c.List() }
 

@@ -8,18 +8,16 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	permissions "github.com/lintel/lintel/modules/permission/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func (r rig) judge() (permission.Judge, error) {
-	project, err := r.loader.Project()
+func (s outfit) judge() (permission.Judge, error) {
+	project, err := s.project()
 	if err != nil {
 		return nil, err
 	}
-	from := permissions.Sources{Settings: r.set.permissionSettings, Home: r.home, Workspace: r.dir, Project: project.Root, Walk: workspaces.Walk}
-	if project.Trusted {
-		from.Trusted = project.Files
-	}
+	from := permissions.Sources{Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, Project: project.Root, Trusted: s.trusted(), Walk: workspaces.Walk}
 	return permissions.Open(from), nil
 }
 
@@ -62,17 +60,8 @@ func execpolicyExplainCommand(opts *options) *cobra.Command {
 		Use:   "explain 'SHELL TEXT'",
 		Short: "Say whether a command would be allowed, asked or refused here, and why, without running it",
 		Args:  cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, text []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
-			set, err := at.settings()
-			if err != nil {
-				return err
-			}
-			r := rig{site: at, set: set}
-			judge, err := r.judge()
+		RunE: here(opts.outfit, func(cmd *cobra.Command, at outfit, text []string) error {
+			judge, err := at.judge()
 			if err != nil {
 				return err
 			}
@@ -80,14 +69,13 @@ func execpolicyExplainCommand(opts *options) *cobra.Command {
 			if escalated {
 				action.Beyond = "the model asks to leave the sandbox"
 			}
-			box := r.box(nil)
+			box := sandboxes.Open(at.scope())
 			defer box.Close()
 			if err := box.Confines(); err != nil {
 				action.Unconfined = err.Error()
 			}
-			setup := protocol.Setup{Mode: set.Mode, Sandbox: set.Sandbox, ApprovalPolicy: set.ApprovalPolicy}
-			return permissions.Explain(cmd.OutOrStdout(), judge.Decide(protocol.Amend(setup, asked), action))
-		},
+			return permissions.Explain(cmd.OutOrStdout(), judge.Decide(protocol.Amend(at.set.setup(), asked), action))
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)

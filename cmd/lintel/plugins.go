@@ -4,16 +4,14 @@ import (
 	"context"
 	"net/http"
 	"os"
-	"os/signal"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lintel/lintel/contracts/protocol"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
 	bundles "github.com/lintel/lintel/modules/plugins/adapters"
 	plugins "github.com/lintel/lintel/modules/plugins/contract"
 	pins "github.com/lintel/lintel/modules/plugins/domain"
-	prompts "github.com/lintel/lintel/modules/prompt/adapters"
+	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 )
 
 func (s site) plugins() bundles.Store { return bundles.Store{Home: s.home} }
@@ -39,50 +37,17 @@ func (s site) pluginRoleDirs() (dirs []string) {
 	return dirs
 }
 
-func (o *options) commandSources(place protocol.Place) (prompts.Sources, error) {
-	at, err := o.site(place.Cwd)
-	if err != nil {
-		return prompts.Sources{}, err
-	}
-	from := at.promptSources()
-	if project, err := at.loader.Project(); err == nil && project.Trusted { // one that cannot be read cannot be trusted
-		from.Trusted = project.Files
-	}
-	return from, nil
-}
-
-func (o *options) pluginHandlers() []protocol.Handler {
-	return []protocol.Handler{
-		protocol.Handle(protocol.SlashCommandList, func(_ context.Context, place protocol.Place) (page protocol.Page[protocol.SlashCommand], err error) {
-			from, err := o.commandSources(place)
-			if err == nil {
-				page.Data = from.Commands()
-			}
-			return page, err
-		}),
-		protocol.Handle(protocol.SlashCommandExpand, func(_ context.Context, typed protocol.SlashCommandExpandParams) (result protocol.SlashCommandText, err error) {
-			from, err := o.commandSources(typed.Place)
-			if err == nil {
-				result.Text, err = from.Expand(typed.Name, typed.Arguments)
-			}
-			return result, err
-		}),
-	}
-}
-
 // onPlugins makes a command that works on the installed plugins. One that asks takes --yes.
 func (o *options) onPlugins(use, short string, args cobra.PositionalArgs, asks bool, run func(context.Context, bundles.Installer, []string) error) *cobra.Command {
 	var yes bool
-	cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
-		at, err := o.site("")
-		if err != nil {
-			return err
-		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+	cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: here(o.site, func(cmd *cobra.Command, at site, args []string) error {
+		ctx, stop := untilSignal(cmd.Context())
 		defer stop()
 		return run(ctx, bundles.Installer{
 			Store: at.plugins(), Dir: at.dir, Out: os.Stdout, Ask: printer.Confirm(os.Stdin, os.Stdout, yes),
-			Audited: func(base http.RoundTripper) http.RoundTripper { return at.audited("plugin download", base) },
+			Audited: func(base http.RoundTripper) http.RoundTripper {
+				return sandboxes.Audited(at.home, "plugin download", base)
+			},
 			Hooks: func(plugin plugins.Plugin) (lines, faults []string) {
 				all, faults := pluginHooks(plugin)
 				for _, hook := range all {
@@ -91,7 +56,7 @@ func (o *options) onPlugins(use, short string, args cobra.PositionalArgs, asks b
 				return lines, faults
 			},
 		}, args)
-	}}
+	})}
 	if asks {
 		cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept what is shown without asking")
 	}

@@ -8,8 +8,6 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	prompts "github.com/lintel/lintel/modules/prompt/adapters"
-	prompt "github.com/lintel/lintel/modules/prompt/contract"
-	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
 func (s site) promptSources() prompts.Sources {
@@ -30,16 +28,23 @@ func (s site) promptSources() prompts.Sources {
 	return from
 }
 
-func (r rig) prompt() (prompt.Compose, []tools.Tool) { return prompts.New(r.promptSources()) }
+func (s site) commandSources() prompts.Sources {
+	from := s.promptSources()
+	from.Trusted = s.trusted()
+	return from
+}
 
 func (o *options) promptHandlers() []protocol.Handler {
-	return []protocol.Handler{protocol.Handle(protocol.SkillsList, func(_ context.Context, place protocol.Place) (page protocol.Page[protocol.Skill], err error) {
-		at, err := o.site(place.Cwd)
-		if err == nil {
-			page.Data = at.promptSources().Skills()
-		}
-		return page, err
-	})}
+	return []protocol.Handler{
+		listed(o, protocol.SkillsList, func(_ context.Context, at site) ([]protocol.Skill, error) { return at.promptSources().Skills(), nil }),
+		listed(o, protocol.SlashCommandList, func(_ context.Context, at site) ([]protocol.SlashCommand, error) {
+			return at.commandSources().Commands(), nil
+		}),
+		placed(o.site, protocol.SlashCommandExpand, func(_ context.Context, at site, typed protocol.SlashCommandExpandParams) (protocol.SlashCommandText, error) {
+			text, err := at.commandSources().Expand(typed.Name, typed.Arguments)
+			return protocol.SlashCommandText{Text: text}, err
+		}),
+	}
 }
 
 func skillsCommand(opts *options) *cobra.Command {
@@ -47,13 +52,9 @@ func skillsCommand(opts *options) *cobra.Command {
 		Use:   "skills",
 		Short: "List the skills that a thread here would have",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(_ *cobra.Command, at site, _ []string) error {
 			return at.promptSources().PrintSkills(os.Stdout, os.Stderr)
-		},
+		}),
 	}
 	cmd.AddCommand(opts.installCommand("add SOURCE", "Install only the skills of a folder, git repository, archive or NAME@MARKETPLACE", true), opts.removeCommand())
 	return cmd

@@ -17,8 +17,8 @@ import (
 
 func (a *assembly) reviewTool() tools.Tool {
 	return reviews.Tool(reviews.Ground{
-		Box: a.sandbox, Run: a.runAgent, Home: a.home, ContextWindow: a.kit.Model.Info().ContextWindow,
-		Governed: func() bool { return a.governanceSection().Text != "" },
+		Box: a.sandbox, Run: a.crew.Run, Home: a.home, ContextWindow: a.kit.Model.Info().ContextWindow,
+		Governed: func() bool { return a.guide().Section().Text != "" },
 		Effect: func(ctx context.Context, dir, commit, scratch string) (protocol.ArchitectureChange, error) {
 			return site{home: cmp.Or(scratch, a.home), dir: dir}.guide().Since(ctx, commit)
 		},
@@ -32,11 +32,7 @@ func reviewCommand(opts *options) *cobra.Command {
 		Use:   "review [--base BRANCH | --commit COMMIT] [INSTRUCTIONS]",
 		Short: "Review the uncommitted changes, a branch or a commit",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, args []string) error {
 			if target.Type = protocol.ReviewUncommitted; len(args) > 0 {
 				target.Type, target.Instructions = protocol.ReviewCustom, args[0]
 			}
@@ -50,7 +46,7 @@ func reviewCommand(opts *options) *cobra.Command {
 			}
 			job.Arguments, _ = json.Marshal(target) // strings always encode
 			return runJob(cmd.Context(), opts.engine(at), job)
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&target.Branch, "base", "", "review all work since the fork from this `branch`")

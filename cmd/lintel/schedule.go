@@ -45,19 +45,15 @@ func (o *options) scheduleHandlers() []protocol.Handler {
 
 // completeSetup fixes the folder, the model and the authority that a thread would start with now.
 func (o *options) completeSetup(ctx context.Context, setup protocol.Setup) (protocol.Setup, error) {
-	at, err := o.site(setup.Cwd)
-	if err != nil {
-		return setup, err
-	}
-	set, err := at.settings()
+	at, err := o.outfit(setup.Cwd)
 	if err := cmp.Or(err, setups.CheckSetup(setup)); err != nil {
 		return setup, err
 	}
-	llm, err := at.models(set)(ctx, setup.Model)
+	llm, err := at.modelDirectory().Open(ctx, setup.Model)
 	if err != nil {
 		return setup, err
 	}
-	setup = protocol.Amend(set.setup(), setup)
+	setup = protocol.Amend(at.set.setup(), setup)
 	setup.Cwd, setup.Model = at.dir, llm.Info().Name
 	return setup, llm.Close()
 }
@@ -76,17 +72,13 @@ func (o *options) runSchedules(ctx context.Context, connect func() protocol.Clie
 func scheduleCommand(opts *options) *cobra.Command {
 	c := schedules.Console{Out: os.Stdout, Hints: os.Stderr}
 	command := func(use, short string, count int, run func(ctx context.Context, args []string) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(count), RunE: func(cmd *cobra.Command, args []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(count), RunE: here(opts.site, func(cmd *cobra.Command, at site, args []string) error {
 			engine := opts.engine(at)
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			c.Client = engine.Connect()
 			return errors.Join(run(ctx, args), engine.Close())
-		}}
+		})}
 	}
 	onID := func(op protocol.Op[protocol.ScheduleRef, protocol.Empty]) func(context.Context, []string) error {
 		return func(ctx context.Context, args []string) error {

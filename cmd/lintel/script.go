@@ -20,7 +20,7 @@ func withScripts(a *assembly) error {
 	}
 	a.parts.Tools = append(a.parts.Tools, cells.Tools(a.kit.Model.Info())...)
 	if a.parent == nil {
-		a.parts.Sources = append(a.parts.Sources, a.workflows(ground.Run).Source(ground, a.runAgent))
+		a.parts.Sources = append(a.parts.Sources, a.workflows(ground.Run).Source(ground, a.crew.Run))
 	}
 	return nil
 }
@@ -40,25 +40,9 @@ func (s site) library() scripts.Library {
 
 func (o *options) workflowHandlers(connect func() protocol.Client) []protocol.Handler {
 	return []protocol.Handler{
-		protocol.Handle(protocol.WorkflowList, func(_ context.Context, place protocol.Place) (page protocol.Page[protocol.Workflow], err error) {
-			at, err := o.site(place.Cwd)
-			if err == nil {
-				page.Data, err = at.library().List()
-			}
-			return page, err
-		}),
-		protocol.Handle(protocol.WorkflowRunList, func(_ context.Context, place protocol.Place) (page protocol.Page[protocol.WorkflowRun], err error) {
-			at, err := o.site(place.Cwd)
-			if err == nil {
-				page.Data, err = at.journals().List()
-			}
-			return page, err
-		}),
-		protocol.Handle(protocol.WorkflowStop, func(ctx context.Context, ref protocol.WorkflowRunRef) (protocol.WorkflowRun, error) {
-			at, err := o.site("")
-			if err != nil {
-				return protocol.WorkflowRun{}, err
-			}
+		listed(o, protocol.WorkflowList, func(_ context.Context, at site) ([]protocol.Workflow, error) { return at.library().List() }),
+		listed(o, protocol.WorkflowRunList, func(_ context.Context, at site) ([]protocol.WorkflowRun, error) { return at.journals().List() }),
+		placed(o.site, protocol.WorkflowStop, func(ctx context.Context, at site, ref protocol.WorkflowRunRef) (protocol.WorkflowRun, error) {
 			return at.journals().Stop(ctx, ref.RunID)
 		}),
 		protocol.Handle(protocol.WorkflowStart, func(ctx context.Context, params protocol.WorkflowStartParams) (protocol.TurnResult, error) {

@@ -28,11 +28,7 @@ func serverCommand(opts *options) *cobra.Command {
 		Use:   "app-server",
 		Short: "Serve the engine to editors, SDKs and other screens over JSON-RPC",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			hub, stop := opts.hub(at)
 			service := rpc.New(hub, at.home, at.dir)
 			ctx, cancel := untilSignal(cmd.Context())
@@ -54,7 +50,7 @@ func serverCommand(opts *options) *cobra.Command {
 				scheduler.Wait()
 				return stop()
 			})
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&listen, "listen", "stdio://", "serve on this `address`: stdio://, unix://[PATH] or ws://127.0.0.1:PORT")
 	cmd.Flags().DurationVar(&idle, "exit-when-idle", 0, "exit after this `time` with no client and no open thread")

@@ -51,7 +51,8 @@ func (s settings) setup() protocol.Setup {
 type site struct {
 	home, dir string
 	loader    config.Loader
-	// installed reads the plugins, once.
+	// project and installed read the repository's own settings and the plugins, once.
+	project   func() (config.Project, error)
 	installed func() ([]plugins.Plugin, error)
 }
 
@@ -69,14 +70,36 @@ func (o *options) site(dir string) (site, error) {
 		return site{}, protocol.Errorf(protocol.CodeInvalid, "open the working folder: %v", err)
 	}
 	at := site{home: home, dir: resolved, loader: configs.New(config.Sources{Home: home, Dir: resolved, Environ: os.Environ(), Overrides: o.overrides})}
-	at.installed = sync.OnceValues(at.plugins().Load)
+	at.project, at.installed = sync.OnceValues(at.loader.Project), sync.OnceValues(at.plugins().Load)
 	return at, nil
 }
 
-func (s site) settings() (settings, error) {
+// trusted gives the repository's own files if the user trusts them. What cannot be read is not trusted.
+func (s site) trusted() map[string][]byte {
+	if project, err := s.project(); err == nil && project.Trusted {
+		return project.Files
+	}
+	return nil
+}
+
+// outfit is a site whose settings have been read.
+type outfit struct {
+	site
+	set settings
+}
+
+func (s site) outfit() (outfit, error) {
 	loaded := settings{permissionSettings: permission.Settings{Mode: protocol.ModeAuto}}
 	err := s.loader.Load(&loaded)
-	return loaded, err
+	return outfit{s, loaded}, err
+}
+
+func (o *options) outfit(dir string) (outfit, error) {
+	at, err := o.site(dir)
+	if err != nil {
+		return outfit{}, err
+	}
+	return at.outfit()
 }
 
 func stateFolder() (string, error) {

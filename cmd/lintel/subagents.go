@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -16,7 +15,6 @@ import (
 	crews "github.com/lintel/lintel/modules/subagent/app"
 	subagent "github.com/lintel/lintel/modules/subagent/contract"
 	bounds "github.com/lintel/lintel/modules/subagent/domain"
-	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
 type subagentSettings = subagent.Settings
@@ -46,10 +44,10 @@ func (o *options) locate(ctx context.Context, thread *protocol.Thread, r *rig) (
 		if r.descent, _ = ctx.Value(descentKey{}).(descent); r.parent == nil || r.parent.thread.ID != thread.ParentThreadID {
 			return nil, protocol.Errorf(protocol.CodeConflict, "a subagent's thread is opened only by its parent")
 		}
-		r.site, r.set = r.parent.site, r.parent.set
+		r.outfit = r.parent.outfit
 	} else if r.site, err = o.originOf(thread); err != nil {
 		return nil, err
-	} else if r.set, err = r.settings(); err != nil {
+	} else if r.outfit, err = r.site.outfit(); err != nil {
 		return nil, err
 	}
 	if leave, err = r.enterWorktree(ctx, thread); err == nil && r.post != nil {
@@ -58,12 +56,14 @@ func (o *options) locate(ctx context.Context, thread *protocol.Thread, r *rig) (
 	return leave, err
 }
 
-// shareJudge has a whole family decide by the same rules and earlier answers.
-func (a *assembly) shareJudge(own permission.Judge) permission.Judge {
-	if a.sharedJudge = own; a.parent != nil {
+// findJudge has a whole family decide by the same rules and earlier answers.
+func (a *assembly) findJudge() (err error) {
+	if a.parent != nil {
 		a.sharedJudge = a.parent.sharedJudge
+		return nil
 	}
-	return a.sharedJudge
+	a.sharedJudge, err = a.judge()
+	return err
 }
 
 // shareBox has a subagent in its parent's folder run its commands beside those of its like. What that
@@ -78,7 +78,7 @@ func (a *assembly) shareBox(own sandbox.Box) sandbox.Box {
 			question.Agent = suspects()
 			return a.parent.host.Ask(ctx, question)
 		}
-		return shared.box(shared.permit(a.sharedJudge))
+		return shared.box(a.sharedJudge)
 	})
 }
 
@@ -94,21 +94,21 @@ func (a *assembly) hasJobs() bool {
 	return len(a.sandbox.Jobs()) > 0 || a.crew != nil && a.crew.HasJobs()
 }
 
-// runAgent is the thread's subagent.Run. A fitting may keep it, and call it once the thread is open.
-func (a *assembly) runAgent(ctx context.Context, turn tools.Turn, task subagent.Task) (subagent.Answer, error) {
-	return a.crew.Run(ctx, turn, task)
-}
-
-// withSubagents comes last, so that a subagent's bounds hold for all that the other fittings have added.
-func withSubagents(a *assembly) error {
+// withCrew lets the thread, and the fittings after this one, start subagents.
+func withCrew(a *assembly) error {
 	a.crew = crews.NewCrew(crews.Ground{
 		Settings: a.set.subagentSettings, Thread: a.thread, Bounds: a.bounds, Host: a.host, Current: a.current, Connect: a.connect,
-		Roles: a.roles, Unmerged: a.unmerged,
+		Roles: a.roles, Worktree: a.worktrees().Read,
 		Module: func(ctx context.Context, name string) (governance.Module, error) { return a.guide().Module(ctx, name) },
 		Announce: func(ctx context.Context, post *crews.Post) context.Context {
 			return context.WithValue(ctx, descentKey{}, descent{parent: a, post: post})
 		},
 	})
+	return nil
+}
+
+// withSubagents comes last, so that a subagent's bounds hold for all that the other fittings have added.
+func withSubagents(a *assembly) error {
 	a.closers, a.kit.Gather = append(a.closers, a.crew.Close), a.crew.Gather
 	a.kit.Handlers = append(a.kit.Handlers, a.crew.Handlers()...)
 	a.parts.Sources = append(a.parts.Sources, a.crew.Sources()...)
@@ -119,8 +119,7 @@ func withSubagents(a *assembly) error {
 	}
 
 	a.post.Watch(a.hasJobs)
-	kept := a.parts.Keep
-	a.parts.Keep = func(tool tools.Tool) bool { return a.bounds.Keep(tool) && (kept == nil || kept(tool)) }
+	a.parts.Keep = a.bounds.Keep
 	a.parts.Tools, a.parts.Judge = append(a.parts.Tools, a.post.Tools()...), a.bounds.Confine(a.parts.Judge)
 	briefing := []prompt.Section{{Name: "subagent", Text: a.bounds.Briefing(a.thread.Agent.Name, a.thread.WorktreeOf != "")}}
 	a.sections = append(a.sections, func(prompt.Situation) []prompt.Section { return briefing })
@@ -128,17 +127,13 @@ func withSubagents(a *assembly) error {
 }
 
 func (a *assembly) roles() []bounds.Role {
-	shelves := quarters.Shelves{Parse: prompts.Fields, Dirs: []string{filepath.Join(a.home, "agents")}}
+	shelves := quarters.Shelves{Parse: prompts.Fields, Trusted: a.trusted(), Dirs: []string{filepath.Join(a.home, "agents")}}
 	if user := a.promptSources().User; user != "" {
 		shelves.Dirs = append(shelves.Dirs, filepath.Join(user, ".claude", "agents"))
 	}
 	shelves.Dirs = append(shelves.Dirs, a.pluginRoleDirs()...)
-	project, unread := a.loader.Project()
-	if project.Trusted {
-		shelves.Trusted = project.Files
-	}
 	found, err := shelves.Roles()
-	if err = errors.Join(unread, err); err != nil {
+	if err != nil {
 		a.host.Emit(protocol.Warning{Message: err.Error()})
 	}
 	return found

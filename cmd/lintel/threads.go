@@ -99,11 +99,11 @@ func (o *options) requestEncoder(ctx context.Context) stores.Encode {
 				return nil, err
 			}
 		}
-		set, err := at.settings()
+		found, err := at.outfit()
 		if err != nil {
 			return nil, err
 		}
-		llm, err := at.models(set)(ctx, step.Model)
+		llm, err := found.modelDirectory().Open(ctx, step.Model)
 		if err != nil {
 			return nil, err
 		}

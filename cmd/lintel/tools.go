@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"path/filepath"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	patches "github.com/lintel/lintel/modules/patch/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
-	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	builtin "github.com/lintel/lintel/modules/tools/adapters"
 	toolbox "github.com/lintel/lintel/modules/tools/app"
@@ -29,15 +27,4 @@ func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox
 		Tools: append(own, others...), Judge: judge, Gate: gate, Current: r.current,
 		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
 	}
-}
-
-// permit answers the sandbox's question about a connection.
-func (r rig) permit(judge permission.Judge) func(context.Context, string, int) error {
-	return toolbox.Permit(judge, r.host, r.current)
-}
-
-func jobHandlers(box sandbox.Box) []protocol.Handler { return builtin.JobHandlers(box) }
-
-func jobsSection(box sandbox.Box) prompt.Section {
-	return prompt.Section{Name: "jobs", Text: builtin.DescribeJobs(box)}
 }

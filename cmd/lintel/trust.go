@@ -24,12 +24,8 @@ func trustCommand(opts *options) *cobra.Command {
 		Use:   "trust",
 		Short: "Review this repository's own settings, and unapproved changes to its policy",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
-			project, err := at.loader.Project()
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
+			project, err := at.project()
 			if err != nil {
 				return err
 			}
@@ -51,7 +47,7 @@ func trustCommand(opts *options) *cobra.Command {
 			}
 			fmt.Println("Nothing here waits for your approval.")
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept what is shown without asking")
 	return cmd

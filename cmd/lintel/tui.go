@@ -48,7 +48,7 @@ func (o *options) opensTUI(cmd *cobra.Command, start tui.Start) *cobra.Command {
 				launch.ThreadID, err = stores.Resolve(link.at.home, launch.ThreadID)
 			}
 		}
-		set, badSettings := link.at.settings()
+		found, badSettings := link.at.outfit()
 		input, badImage := firstInput(strings.Join(args, " "), images)
 		if err := cmp.Or(err, badSettings, badImage); err != nil {
 			return err
@@ -56,7 +56,7 @@ func (o *options) opensTUI(cmd *cobra.Command, start tui.Start) *cobra.Command {
 		if o.dir != "" && link.remote == "" {
 			launch.Opening.Cwd = link.at.dir
 		}
-		launch.Settings, launch.Input, launch.Home, launch.Dir = set.tuiSettings, input, link.at.home, link.at.dir
+		launch.Settings, launch.Input, launch.Home, launch.Dir = found.set.tuiSettings, input, link.at.home, link.at.dir
 		launch.Remote, launch.Share = link.remote, o.share(link)
 		launch.Connect = func(ctx context.Context) (protocol.Client, error) { return o.connect(ctx, link) }
 		return errors.Join(screens.Run(cmd.Context(), launch), link.close())
@@ -80,23 +80,15 @@ func noMistypedCommand(cmd *cobra.Command, args []string) error {
 func (o *options) tuiHandlers() []protocol.Handler {
 	var finder workspaces.Finder
 	return []protocol.Handler{
-		protocol.Handle(protocol.FileSearch, func(ctx context.Context, p protocol.FileSearchParams) (protocol.Page[protocol.FileMatch], error) {
+		placed(o.site, protocol.FileSearch, func(ctx context.Context, at site, p protocol.FileSearchParams) (protocol.Page[protocol.FileMatch], error) {
 			page := protocol.Page[protocol.FileMatch]{Data: []protocol.FileMatch{}}
-			at, err := o.site(p.Cwd)
-			if err != nil {
-				return page, err
-			}
 			paths, err := finder.Search(ctx, at.dir, p.Query, min(cmp.Or(max(p.Limit, 0), 20), 200))
 			for _, path := range paths {
 				page.Data = append(page.Data, protocol.FileMatch{Path: path})
 			}
 			return page, err
 		}),
-		protocol.Handle(protocol.FileCreate, func(_ context.Context, p protocol.FileCreateParams) (none protocol.Empty, err error) {
-			at, err := o.site(p.Cwd)
-			if err != nil {
-				return none, err
-			}
+		placed(o.site, protocol.FileCreate, func(_ context.Context, at site, p protocol.FileCreateParams) (none protocol.Empty, err error) {
 			files := map[string]string{}
 			for _, file := range p.Files {
 				files[file.Path] = file.Text
@@ -106,18 +98,10 @@ func (o *options) tuiHandlers() []protocol.Handler {
 			}
 			return none, err
 		}),
-		protocol.Handle(protocol.TrustRead, func(_ context.Context, p protocol.Place) (protocol.Trust, error) {
-			at, err := o.site(p.Cwd)
-			if err != nil {
-				return protocol.Trust{}, err
-			}
+		placed(o.site, protocol.TrustRead, func(_ context.Context, at site, _ protocol.Place) (protocol.Trust, error) {
 			return configs.Awaiting(at.loader)
 		}),
-		protocol.Handle(protocol.TrustGive, func(_ context.Context, p protocol.TrustGiveParams) (protocol.Empty, error) {
-			at, err := o.site(p.Cwd)
-			if err != nil {
-				return protocol.Empty{}, err
-			}
+		placed(o.site, protocol.TrustGive, func(_ context.Context, at site, p protocol.TrustGiveParams) (protocol.Empty, error) {
 			return protocol.Empty{}, configs.Give(at.loader, p.Digest)
 		}),
 	}

@@ -23,11 +23,7 @@ func webCommand(opts *options) *cobra.Command {
 		Use:   "web",
 		Short: "Work in a browser, on this machine or a phone",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			ctx, cancel := untilSignal(cmd.Context())
 			defer cancel()
 			hub, stop := opts.hub(at)
@@ -40,7 +36,7 @@ func webCommand(opts *options) *cobra.Command {
 				door.Browse(os.Stderr)
 			}
 			return errors.Join(door.Wait(ctx), stop(), door.Close())
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&where.Listen, "listen", "", "listen on `HOST[:PORT]` in place of 127.0.0.1; beyond loopback, with TLS")
 	cmd.Flags().StringVar(&where.Cert, "cert", where.Cert, "use the TLS certificate in this PEM `file` in place of a self-made one")

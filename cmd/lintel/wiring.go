@@ -10,17 +10,18 @@ import (
 	engine "github.com/lintel/lintel/modules/agent/app"
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	compaction "github.com/lintel/lintel/modules/compact/app"
+	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	rpc "github.com/lintel/lintel/modules/server/adapters"
+	builtin "github.com/lintel/lintel/modules/tools/adapters"
 	toolbox "github.com/lintel/lintel/modules/tools/app"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
 // rig is what the parts of one thread are made from.
 type rig struct {
-	site
-	set    settings
+	outfit
 	thread protocol.Thread
 	// host reaches the thread's clients, also between turns.
 	host tools.Turn
@@ -39,12 +40,12 @@ type assembly struct {
 	parts    toolbox.Parts
 	sandbox  sandbox.Box
 	sections []prompt.Compose
-	closers  []func() error // the last one runs first
+	closers
 }
 
 // fittings add their parts to a thread, in this order.
 var fittings = []func(*assembly) error{
-	withCore, withMCP, withScripts, withMemory, withSchedules, withHooks, withSubagents,
+	withCore, withCrew, withMCP, withScripts, withMemory, withSchedules, withHooks, withSubagents,
 }
 
 func (o *options) engine(at site) (e agent.Engine) {
@@ -54,7 +55,7 @@ func (o *options) engine(at site) (e agent.Engine) {
 	}
 	return tracedEngine{engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
 		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(), o.tuiHandlers(),
-		o.pluginHandlers(), o.scheduleHandlers(), o.workflowHandlers(connect),
+		o.scheduleHandlers(), o.workflowHandlers(connect),
 	)...)}
 }
 
@@ -67,7 +68,7 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ 
 	if err != nil {
 		return agent.Kit{}, err
 	}
-	a := &assembly{closers: []func() error{leave}}
+	a := &assembly{closers: closers{leave}}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, a.close())
@@ -76,7 +77,7 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ 
 	if thread.AddDirs, err = realFolders(thread.AddDirs); err != nil {
 		return agent.Kit{}, err
 	}
-	kit := agent.Kit{Models: r.models(r.set), MaxCost: r.set.MaxCost, Compactor: compaction.New, Present: attachments.Folder(r.dir).Present}
+	kit := agent.Kit{Models: r.modelDirectory().Open, MaxCost: r.set.MaxCost, Compactor: compaction.New, Present: attachments.Folder(r.dir).Present}
 	if kit.Model, err = kit.Models(ctx, thread.Model); err != nil {
 		return agent.Kit{}, err
 	}
@@ -108,8 +109,11 @@ func (a *assembly) assemble() (err error) {
 	return err
 }
 
-func (a *assembly) close() (err error) {
-	for _, closer := range slices.Backward(a.closers) {
+// closers run last first.
+type closers []func() error
+
+func (c *closers) close() (err error) {
+	for _, closer := range slices.Backward(*c) {
 		err = errors.Join(err, closer())
 	}
 	return err
@@ -117,24 +121,22 @@ func (a *assembly) close() (err error) {
 
 // withCore fits permission, the sandbox, the gate, checkpoints, the prompt and the built-in tools.
 func withCore(a *assembly) error {
-	judge, err := a.judge()
-	if err != nil {
+	if err := a.findJudge(); err != nil {
 		return err
 	}
-	judge = a.shareJudge(judge)
-	box := a.shareBox(a.box(a.permit(judge)))
-	gate := a.shareGate(a.gate(a.hasJobs))
-	compose, promptTools := a.prompt()
+	box := a.shareBox(a.box(a.sharedJudge))
+	gate, guide := a.shareGate(a.gate(a.hasJobs)), a.guide()
+	compose, promptTools := prompts.New(a.promptSources())
 
 	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
-	a.parts = a.toolParts(a.kit.Model.Info(), judge, box, gate.Judge, slices.Concat(promptTools, a.governanceTools()))
+	a.parts = a.toolParts(a.kit.Model.Info(), a.sharedJudge, box, gate.Judge, slices.Concat(promptTools, guide.Tools()))
 	a.sections = append(a.sections, compose, func(prompt.Situation) []prompt.Section {
-		return []prompt.Section{a.governanceSection(), jobsSection(box)}
+		return []prompt.Section{guide.Section(), {Name: "jobs", Text: builtin.DescribeJobs(box)}}
 	})
 	a.kit.Admit = func(ctx context.Context, turn tools.Turn, _ string) ([]*protocol.Message, error) {
 		gate.Begin(ctx, turn)
 		return nil, nil
 	}
-	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs), jobHandlers(box)
+	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs), builtin.JobHandlers(box)
 	return nil
 }

@@ -64,12 +64,8 @@ func workflowCommand(opts *options) *cobra.Command {
 }
 
 func (f *workflowFlags) command(use, short string, takes cobra.PositionalArgs, do func(context.Context, scripts.Console, []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: takes, RunE: func(cmd *cobra.Command, args []string) error {
-		at, err := f.site("")
-		if err != nil {
-			return err
-		}
-		box := sandboxes.Open(at.scope(settings{}))
+	return &cobra.Command{Use: use, Short: short, Args: takes, RunE: here(f.site, func(cmd *cobra.Command, at site, args []string) error {
+		box := sandboxes.Open(outfit{site: at}.scope())
 		defer box.Close()
 		return do(cmd.Context(), scripts.Console{
 			Workflows: at.workflows(scripts.NewInterpreter(box).Run),
@@ -80,5 +76,5 @@ func (f *workflowFlags) command(use, short string, takes cobra.PositionalArgs, d
 				return runJob(ctx, f.engine(at), job)
 			},
 		}, args)
-	}}
+	})}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -51,14 +50,6 @@ func (r *rig) enterWorktree(ctx context.Context, thread *protocol.Thread) (leave
 	return leave, err
 }
 
-func (s site) unmerged(ctx context.Context, id string) ([]string, error) {
-	found, err := s.worktrees().Read(ctx, id)
-	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound {
-		return nil, nil
-	}
-	return found.Files, err
-}
-
 func (a *assembly) mergeTool() tools.Tool {
 	return worktrees.Tool(a.worktrees(), func(dir string, draft func(patch.Site) (patch.Plan, error)) (tools.Action, error) {
 		return builtin.Edit(patches.New(), a.sandbox, dir, draft)
@@ -66,43 +57,33 @@ func (a *assembly) mergeTool() tools.Tool {
 }
 
 func (o *options) worktreeHandlers() []protocol.Handler {
-	return []protocol.Handler{protocol.Handle(protocol.WorktreeList, o.listWorktrees), protocol.Handle(protocol.WorktreeRemove, o.removeWorktree)}
-}
-
-func (o *options) listWorktrees(ctx context.Context, place protocol.Place) (page protocol.Page[protocol.Worktree], err error) {
-	at, err := o.site(place.Cwd)
-	if err == nil {
-		page.Data, err = at.worktrees().List(ctx, at.dir)
+	return []protocol.Handler{
+		listed(o, protocol.WorktreeList, func(ctx context.Context, at site) ([]protocol.Worktree, error) {
+			return at.worktrees().List(ctx, at.dir)
+		}),
+		placed(o.site, protocol.WorktreeRemove, func(ctx context.Context, at site, params protocol.WorktreeRemoveParams) (protocol.Empty, error) {
+			return protocol.Empty{}, at.worktrees().Remove(ctx, params)
+		}),
 	}
-	return page, err
-}
-
-func (o *options) removeWorktree(ctx context.Context, params protocol.WorktreeRemoveParams) (protocol.Empty, error) {
-	at, err := o.site("")
-	if err == nil {
-		err = at.worktrees().Remove(ctx, params)
-	}
-	return protocol.Empty{}, err
 }
 
 func worktreeCommand(opts *options) *cobra.Command {
-	list := func(cmd *cobra.Command, _ []string) error {
-		page, err := opts.listWorktrees(cmd.Context(), protocol.Place{})
+	list := here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
+		all, err := at.worktrees().List(cmd.Context(), at.dir)
 		if err != nil {
 			return err
 		}
-		return worktrees.Print(os.Stdout, page.Data)
-	}
+		return worktrees.Print(os.Stdout, all)
+	})
 	cmd := &cobra.Command{Use: "worktree", Short: "List, merge or remove the worktrees of this folder", Args: cobra.NoArgs, RunE: list}
 
 	var removal protocol.WorktreeRemoveParams
 	remove := &cobra.Command{
 		Use: "remove [--force] ID", Short: "Delete a worktree", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, args []string) error {
 			removal.ID = args[0]
-			_, err := opts.removeWorktree(cmd.Context(), removal)
-			return err
-		},
+			return at.worktrees().Remove(cmd.Context(), removal)
+		}),
 	}
 	remove.Flags().BoolVar(&removal.Force, "force", false, "also if it has changes that are not merged")
 	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the worktrees, with the files that are not merged", Args: cobra.NoArgs, RunE: list}, mergeCommand(opts), remove)
@@ -114,18 +95,14 @@ func mergeCommand(opts *options) *cobra.Command {
 	job := headless.Job{Tool: worktrees.MergeTool, Stdout: os.Stdout, Stderr: os.Stderr}
 	cmd := &cobra.Command{
 		Use: "merge [flags] ID", Short: "Bring a worktree's changes into this folder, through the architecture gate", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, args []string) error {
 			in.Name = args[0]
 			job.Arguments, _ = json.Marshal(in) // a string and a boolean always encode
 			job.Mode = protocol.ModeAuto        // the user asks for just this edit
 			job.Model = models.None
 			job.Ephemeral = true // it is no conversation to resume
 			return runJob(cmd.Context(), opts.engine(at), job)
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&in.Markers, "markers", false, "where lines conflict, write both versions instead of refusing")
 	return cmd

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	config "github.com/lintel/lintel/modules/config/contract"
+	"github.com/lintel/lintel/modules/config/domain"
 )
 
 const (
@@ -24,6 +25,15 @@ func (l loader) Project() (config.Project, error) {
 	}
 	trusted, err := l.trustedDigest(root)
 	return config.Project{Root: root, Files: files, Trusted: trusted == digest(files)}, err
+}
+
+// Sets tells the keys of a section in which a project's trusted settings have a part.
+func Sets(project config.Project, section string) func(key string) bool {
+	if !project.Trusted {
+		return func(string) bool { return false }
+	}
+	settings, err := domain.ParseFile("", project.Files[projectFolder+"/"+settingsFile])
+	return func(key string) bool { return err != nil || settings.Has(section, key) }
 }
 
 // locate returns the project's root, and which of .lintel and .mcp.json it has. Outside any

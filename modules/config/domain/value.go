@@ -53,6 +53,12 @@ func Merge(base, over Value) Value {
 	return over
 }
 
+// Has reports whether the mapping under section has a key.
+func (v Value) Has(section, key string) bool {
+	_, found := v.entries[section].entries[key]
+	return found
+}
+
 // Invalid reports bad settings at a place. Callers never pass it a value, which may be a secret.
 func Invalid(place, format string, args ...any) error {
 	return &protocol.Error{Code: protocol.CodeInvalid, Message: place + ": " + fmt.Sprintf(format, args...)}

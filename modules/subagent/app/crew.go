@@ -30,8 +30,8 @@ type Ground struct {
 	Announce func(context.Context, *Post) context.Context
 	Roles    func() []domain.Role
 	Module   func(ctx context.Context, name string) (governance.Module, error)
-	// Unmerged lists the changed files in the worktree of a thread.
-	Unmerged func(ctx context.Context, threadID string) ([]string, error)
+	// Worktree reads that of a thread. One that had no changes is gone, with CodeNotFound.
+	Worktree func(ctx context.Context, threadID string) (protocol.Worktree, error)
 }
 
 // Crew is the subagents of one thread. It is safe for concurrent use.

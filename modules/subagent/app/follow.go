@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -71,8 +72,9 @@ func (m *member) conclude(turn protocol.Turn, last string) {
 	}
 	var unmerged []string
 	if info.Worktree != "" {
-		var err error
-		if unmerged, err = c.Unmerged(context.Background(), info.ID); err != nil {
+		found, err := c.Worktree(context.Background(), info.ID)
+		refusal, refused := errors.AsType[*protocol.Error](err)
+		if unmerged = found.Files; err != nil && (!refused || refusal.Code != protocol.CodeNotFound) {
 			news += "\nIts worktree cannot be read: " + err.Error()
 		} else if len(unmerged) > 0 {
 			news += fmt.Sprintf("\nIts changes are only in its worktree until you call the tool merge_worktree with {\"name\":%q}: %s", info.Name, plaintext.Clip(strings.Join(unmerged, ", "), 2000))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	"github.com/lintel/lintel/modules/tools/domain"
 )
@@ -77,6 +78,10 @@ func Permit(judge permission.Judge, thread tools.Turn, current func() protocol.S
 		turn := thread
 		turn.Setup = current()
 		effect := permission.Action{Host: host, Port: port}
+		// In yolo mode, nothing but a rule objects to a host.
+		if ctx.Value(sandbox.Allowed{}) != nil && judge.Decide(protocol.Setup{Mode: protocol.ModeYolo}, effect).Verdict == permission.Allow {
+			return nil
+		}
 		address := net.JoinHostPort(host, strconv.Itoa(port))
 		decision := judge.Decide(turn.Setup, effect)
 		if decision.Verdict == permission.Allow {
