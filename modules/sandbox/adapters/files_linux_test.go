@@ -101,7 +101,7 @@ func TestChangesThatMakeGitRunCodeAreReported(t *testing.T) {
 		m.works(confined, script, "run code outside the sandbox: "+m.root+"/work/"+path+".")
 	}
 	m.outside("rm .git/commondir")
-	if out, code := m.run(confined, "echo 2 >f; git commit -qam second --no-verify; mkdir -p .git/worktrees/w; echo ../.. >.git/worktrees/w/commondir"); out != "" || code != 0 {
+	if out, code := m.run(confined, "echo 2 >f; git commit -qam second --no-verify; mkdir -p .git/worktrees/w; echo ../.. >.git/worktrees/w/commondir; mkdir .git/worktrees/half; touch .git/worktrees/half/commondir"); out != "" || code != 0 {
 		t.Errorf("ordinary work gave exit %d, %q", code, out)
 	}
 	m.works(confined, "mkdir .git/worktrees/v; echo ../x >.git/worktrees/v/commondir", "/work/.git/worktrees/v/commondir.")

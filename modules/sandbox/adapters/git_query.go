@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -125,21 +126,15 @@ func stampControls(paths []string) controlStamps {
 }
 
 // leadsHome reports whether path is the commondir of a linked worktree as git writes it, which names the
-// repository's own, guarded settings.
+// repository's own, guarded settings. While a worktree is added or removed, the file is empty or gone.
 func leadsHome(path string) bool {
 	const usual = "../..\n"
-	if filepath.Base(path) != "commondir" {
-		return false
-	}
 	entry := filepath.Dir(path)
-	if real, err := filepath.EvalSymlinks(entry); err != nil || real != entry || filepath.Base(filepath.Dir(entry)) != "worktrees" {
+	if filepath.Base(path) != "commondir" || filepath.Base(filepath.Dir(entry)) != "worktrees" || disk.Resolved(path) != path {
 		return false
 	}
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(usual)) {
-		return false
-	}
-	text, _ := os.ReadFile(path)
-	return string(text) == usual
+	text, err := disk.ReadFile(path, int64(len(usual)))
+	return err == nil && (len(text) == 0 || string(text) == usual) || stampOf(path) == (stamp{})
 }
 
 // changedSince lists what is new or different. What is gone runs nothing.
