@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/lintel/lintel/modules/storage/domain"
 )
@@ -102,7 +103,8 @@ func (r Reader) backward() iter.Seq2[raw, error] {
 		for start, chunk := r.Size, 8<<10; start > 0; chunk = min(2*chunk, 256<<10) {
 			more := min(start, int64(max(chunk, len(unread))))
 			start -= more
-			unread = append(make([]byte, more, int(more)+len(unread)), unread...)
+			unread = slices.Grow(unread, int(more))[:int(more)+len(unread)]
+			copy(unread[more:], unread)
 			if _, err := r.ReadAt(unread[:more], start); err != nil {
 				yield(raw{}, err)
 				return

@@ -13,7 +13,7 @@ import (
 func (d *Door) Browse(notes io.Writer) {
 	ticket := rand.Text()
 	d.guard.ticket.Store(&ticket)
-	link := d.link(ticket)
+	link := d.link("ticket", ticket)
 	failed := func(err error) {
 		d.guard.ticket.Store(nil)
 		fmt.Fprintf(notes, "No browser opened (%v), so open the link yourself.\n", err)

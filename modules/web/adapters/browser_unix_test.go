@@ -25,7 +25,7 @@ func TestTheBrowsersLinkWorksOnce(t *testing.T) {
 	link, err := url.Parse(string(given))
 	must(t, err)
 
-	ticket := "Bearer " + link.Query().Get("token")
+	ticket := "Bearer " + link.Query().Get("ticket")
 	socket := o.ask(t, "GET /rpc", "Authorization", ticket)
 	first, second := o.ask(t, "POST /session", "Authorization", ticket), o.ask(t, "POST /session", "Authorization", ticket)
 	if socket.status != 401 || first.body != o.secret || second.status != 401 {

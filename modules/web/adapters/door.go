@@ -71,15 +71,15 @@ func Open(options web.Options, home string, rpc http.Handler) (*Door, error) {
 	return d, nil
 }
 
-func (d *Door) link(token string) url.URL {
+func (d *Door) link(key, value string) url.URL {
 	link := d.origin
-	link.RawQuery = "token=" + token
+	link.RawQuery = key + "=" + value
 	return link
 }
 
 // Announce writes the link to out, and what a person should know of it to notes.
 func (d *Door) Announce(out, notes io.Writer) {
-	link := d.link(d.guard.secret)
+	link := d.link("token", d.guard.secret)
 	fmt.Fprintln(out, link.String())
 	fmt.Fprintln(notes, "Whoever has this link can act in your name. It works until you stop Lintel with Ctrl+C.")
 	if d.local {

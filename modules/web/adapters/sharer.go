@@ -51,7 +51,7 @@ func (s *Sharer) Share(ctx context.Context, threadID, where string) (link, finge
 			return "", "", false, fmt.Errorf("nothing is shared now: %w", err)
 		}
 	}
-	address := s.door.link(s.door.guard.secret)
+	address := s.door.link("token", s.door.guard.secret)
 	address.Fragment = threadID
 	return address.String(), s.door.fingerprint, s.door.local, nil
 }

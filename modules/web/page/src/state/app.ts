@@ -1,5 +1,6 @@
 import type { Client, Event, Input, ThreadStartParams } from "@lintel/sdk";
 import { connect, onSignIn, signIn, takeToken } from "./door.js";
+import { afterPaint } from "./paint.js";
 import { Session } from "./session.js";
 import { Threads } from "./threads.js";
 
@@ -29,7 +30,7 @@ export class App {
   /** Is set by the view. */
   changed: () => void = () => undefined;
 
-  #token = takeToken();
+  #given = takeToken();
   #entering = false;
 
   constructor() {
@@ -54,14 +55,16 @@ export class App {
   }
 
   /** Signs in, and connects if it never has. After that, the client reconnects by itself. */
-  async enter(token = this.#token): Promise<void> {
+  async enter(token = this.#given.token): Promise<void> {
     if (this.#entering || this.link === "up") return;
     this.#entering = true;
     try {
-      const known = await signIn(token);
-      this.#token = null;
+      // The secret is nearly always right, so the socket goes first. Its failure does not say why it failed.
+      const direct = this.link === "connecting" && !this.#given.ticket ? await connect(token).catch(() => undefined) : undefined;
+      const known = Boolean(direct) || (await signIn(token));
+      this.#given.token = null;
       if (!known) this.link = "signedOut";
-      else if (!this.client) this.#connected(await connect());
+      else if (!this.client) this.#connected(direct ?? (await connect()));
       else if (this.link === "signedOut") this.link = "down";
     } catch {
       if (this.link === "connecting") this.link = "down";
@@ -117,7 +120,7 @@ export class App {
         history.replaceState(null, "", "/");
         this.changed();
       }
-      this.#list();
+      afterPaint(() => { this.#list(); });
     });
   }
 

@@ -4,14 +4,15 @@ import { Client, webSocket, type Dial } from "@lintel/sdk";
 
 const secretKey = "lintel.secret";
 const clientKey = "lintel.client";
+const clientId = keptId();
 
 export const touch = matchMedia("(pointer: coarse)").matches;
 
-/** Takes the token out of the address bar. */
-export function takeToken(): string | null {
-  const token = new URLSearchParams(location.search).get("token");
+/** Takes the link's token out of the address bar. A ticket is a token that must first be changed for the secret. */
+export function takeToken(): { token: string | null; ticket: boolean } {
+  const query = new URLSearchParams(location.search);
   if (location.search) history.replaceState(null, "", `/${location.hash}`);
-  return token;
+  return { token: query.get("ticket") ?? query.get("token"), ticket: query.has("ticket") };
 }
 
 /** Tries a token, or else the stored secret. It throws if the server is not there. */
@@ -34,9 +35,13 @@ export function onSignIn(listener: () => void): void {
   });
 }
 
-export function connect(): Promise<Client> {
-  const open = (): WebSocket => new WebSocket(`${location.origin.replace("http", "ws")}/rpc`, ["lintel", `token.${localStorage.getItem(secretKey) ?? ""}`]);
-  return Client.connect(impatient(webSocket(open)), { name: "lintel-web", clientId: clientId(), device: device(), delivery: touch ? "replayable" : "continuous" });
+/** Connects with a secret, which is stored if it works, or else with the stored one. */
+export async function connect(secret: string | null = null): Promise<Client> {
+  const open = (): WebSocket => new WebSocket(`${location.origin.replace("http", "ws")}/rpc`, ["lintel", `token.${secret ?? localStorage.getItem(secretKey) ?? ""}`]);
+  const client = await Client.connect(impatient(webSocket(open)), { name: "lintel-web", clientId, device: device(), delivery: touch ? "replayable" : "continuous" });
+  if (secret) localStorage.setItem(secretKey, secret);
+  secret = null; // a later sign-in replaces it
+  return client;
 }
 
 /**
@@ -70,7 +75,7 @@ function impatient(dial: Dial): Dial {
 }
 
 /** A reload keeps the id, and with it the turn. It is stored only in between, as a duplicated tab must not share it. */
-function clientId(): string {
+function keptId(): string {
   const id = sessionStorage.getItem(clientKey) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   sessionStorage.removeItem(clientKey);
   addEventListener("pagehide", () => { sessionStorage.setItem(clientKey, id); });

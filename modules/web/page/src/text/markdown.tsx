@@ -12,7 +12,8 @@ let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 export function Markdown({ text }: { text: string }): VNode {
   return useMemo(() => {
-    parser ??= new MarkdownIt({ linkify: true });
+    parser ??= new MarkdownIt();
+    parser.set({ linkify: /\/\/\S|@/.test(text) }); // its patterns are slow to compile
     parser.linkify.set({ fuzzyLink: false }); // or main.py would be a site
     return <div class="markdown">{elements(parser.parse(text, {}))}</div>;
   }, [text]);

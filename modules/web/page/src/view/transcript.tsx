@@ -2,8 +2,9 @@
 // holds while rows come and go on either side.
 
 import type { VNode } from "preact";
-import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { App } from "../state/app.js";
+import { afterPaint } from "../state/paint.js";
 import type { Session } from "../state/session.js";
 import type { Row } from "../state/transcript.js";
 import { Icon } from "./controls.js";
@@ -27,15 +28,15 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
   const place = useRef<Place>(undefined);
   const lastTop = useRef(0);
   const [, redraw] = useState({});
-  /** The first frame has only the last few rows, if they fill it. */
-  const [sparing, setSparing] = useState(true);
+  /** The first frame has only so many rows, which are doubled until they fill it. */
+  const [few, setFew] = useState<number | undefined>(4);
 
   const { rows } = session.transcript;
-  const screenful = sparing ? 0 : Math.ceil(innerHeight / rowHeight);
+  const screenful = Math.ceil(innerHeight / rowHeight);
   const at = place.current ? rows.findLastIndex((row) => row.key === place.current?.key) : -1;
   if (at < 0) place.current = undefined;
-  const centre = at < 0 ? rows.length - screenful : at;
-  const [from, to] = [Math.max(centre - margin, 0), at < 0 ? rows.length : at + screenful + margin];
+  const from = Math.max(at < 0 ? rows.length - (few ?? screenful + margin) : at - margin, 0);
+  const to = at < 0 ? rows.length : at + screenful + margin;
 
   const drawn = (): HTMLElement[] => [...(scroller.current?.querySelectorAll<HTMLElement>(".row") ?? [])];
 
@@ -88,9 +89,11 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
     redraw({});
   };
 
-  useEffect(() => { setSparing(false); }, []);
   useLayoutEffect(() => {
-    if (scroller.current?.scrollHeight === scroller.current?.clientHeight) setSparing(false);
+    if (few && from > 0 && scroller.current?.scrollHeight === scroller.current?.clientHeight) setFew(2 * few);
+  }, [few]);
+  useLayoutEffect(() => {
+    afterPaint(() => { setFew(undefined); });
     const observer = new ResizeObserver(() => { settle(); });
     for (const element of [scroller.current, scroller.current?.firstElementChild]) if (element) observer.observe(element);
     addEventListener("sent", toEnd);
