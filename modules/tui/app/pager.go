@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/lintel/lintel/modules/tui/domain/editor"
 	"github.com/lintel/lintel/modules/tui/domain/keys"
@@ -18,6 +19,8 @@ type block struct {
 	// landmark says that [ and ] stop here.
 	landmark bool
 	rows     []text.Line
+	// searched is the text of those rows in lower case, one a line.
+	searched string
 }
 
 // spot is a row of a block.
@@ -42,9 +45,29 @@ func (p *pager) fullScreen() bool { return true }
 func (p *pager) rows(i int) []text.Line {
 	b := &p.blocks[i]
 	if b.rows == nil {
-		b.rows = append([]text.Line{{}}, text.BreakAll(b.render(p.look), p.look.Width)...)
+		b.rows = b.layOut(p.look)
 	}
 	return b.rows
+}
+
+func (b *block) layOut(look show.Look) []text.Line {
+	return append([]text.Line{{}}, text.BreakAll(b.render(look), look.Width)...)
+}
+
+// holds looks into a block without colouring it or keeping its rows.
+func (p *pager) holds(i int, query string) bool {
+	b, look := &p.blocks[i], p.look
+	if look.Plain = true; b.searched == "" {
+		var all strings.Builder
+		for _, row := range b.layOut(look) {
+			for _, span := range row.Spans {
+				all.WriteString(span.Text)
+			}
+			all.WriteByte('\n')
+		}
+		b.searched = lower(all.String())
+	}
+	return strings.Contains(b.searched, query)
 }
 
 // step gives the spot n rows on, or as far as the text goes.
@@ -127,7 +150,7 @@ func (p *pager) restyle(look show.Look) {
 	if look.Whole = p.whole; look != p.look {
 		p.look = look
 		for i := range p.blocks {
-			p.blocks[i].rows = nil
+			p.blocks[i].rows, p.blocks[i].searched = nil, ""
 		}
 	}
 }
@@ -146,32 +169,40 @@ func (p *pager) find(direction int) {
 	if p.query.Text() == "" {
 		return
 	}
-	start := p.step(p.found, 0)
-	for at := start; ; {
-		next := p.step(at, direction)
-		if next == at {
-			next = p.step(map[int]spot{1: {}, -1: p.end()}[direction], 0)
+	start, query, n := p.step(p.found, 0), lower(p.query.Text()), len(p.blocks)
+	for passed := range n + 1 {
+		i := (start.block + n + passed*direction) % n
+		if !p.holds(i, query) {
+			continue
 		}
-		if at = next; len(p.matches(p.rows(at.block)[at.row])) > 0 {
-			p.found, p.top = at, p.step(at, -p.height/3)
-			return
+		rows := p.rows(i)
+		row := map[int]int{1: 0, -1: len(rows) - 1}[direction]
+		if passed == 0 {
+			row = start.row + direction
 		}
-		if p.missing = at == start; p.missing {
-			return
+		for ; row >= 0 && row < len(rows); row += direction {
+			if len(p.matches(rows[row])) > 0 {
+				p.found = spot{i, row}
+				p.top = p.step(p.found, -p.height/3)
+				return
+			}
 		}
 	}
+	p.missing = true
+}
+
+// lower keeps every offset.
+func lower(s string) string {
+	return strings.Map(func(r rune) rune {
+		if small := unicode.ToLower(r); utf8.RuneLen(small) == utf8.RuneLen(r) {
+			return small
+		}
+		return r
+	}, s)
 }
 
 // matches gives the offsets of the query in a row, whatever its case.
 func (p *pager) matches(row text.Line) (offsets []int) {
-	lower := func(s string) string {
-		return strings.Map(func(r rune) rune {
-			if small := unicode.ToLower(r); len(string(small)) == len(string(r)) {
-				return small
-			}
-			return r
-		}, s)
-	}
 	all, query := lower(row.String()), lower(p.query.Text())
 	for from := 0; query != ""; from += len(query) {
 		skip := strings.Index(all[from:], query)

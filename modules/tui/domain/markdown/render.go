@@ -31,6 +31,7 @@ func Render(source string, width int) []text.Line {
 type page struct {
 	source []byte
 	width  int
+	plain  bool
 	lines  []text.Line
 	// marker goes before the next line of prose, and margin before those after it.
 	marker, margin []text.Span
@@ -38,6 +39,13 @@ type page struct {
 	carry []text.Span
 	// number, if not 0, is that of the first item of the next list.
 	number int
+}
+
+func (p *page) language(code *ast.CodeBlock) (name string) {
+	if !p.plain {
+		name, _ = code.Language(p.source)
+	}
+	return name
 }
 
 func (p *page) blocks(parent ast.Node, tight bool) {
@@ -61,8 +69,7 @@ func (p *page) block(node ast.Node) {
 		if !slices.Equal(p.marker, p.margin) {
 			p.prose([]text.Line{{}})
 		}
-		language, _ := node.Language(p.source)
-		p.lines = append(p.lines, text.Filled(Code(string(node.Value.Bytes(p.source)), language), text.Band)...)
+		p.lines = append(p.lines, text.Filled(Code(string(node.Value.Bytes(p.source)), p.language(node)), text.Band)...)
 	case *ast.HTMLBlock:
 		p.prose(text.Lines(string(node.Value.Bytes(p.source)), text.Style{}))
 	case *ast.LinkReferenceDefinition:

@@ -25,6 +25,9 @@ const (
 // Stream renders a text that arrives in pieces. It keeps only the part whose look may still change, so
 // its work grows with the length of the text and no faster. The zero value is ready.
 type Stream struct {
+	// Plain leaves code uncoloured.
+	Plain bool
+
 	source []byte
 	// gap says that a blank line is due before the next one.
 	gap bool
@@ -60,15 +63,14 @@ func (s *Stream) Advance(width int) (done, tail []text.Line) {
 func (s *Stream) End(width int) []text.Line { return s.render(s.source, width) }
 
 func (s *Stream) render(source []byte, width int) []text.Line {
-	p := page{source: source, width: width, carry: s.carry, number: s.number}
+	p := page{source: source, width: width, plain: s.Plain, carry: s.carry, number: s.number}
 	for node := range grammar().Parse(source).Children() {
 		first := node.PreviousSibling() == nil
 		if !first || s.gap {
 			p.lines = append(p.lines, text.Line{})
 		}
 		if code, ok := node.(*ast.CodeBlock); ok && first && s.context != "" {
-			language, _ := code.Language(source)
-			lines := Code(s.context+string(code.Value.Bytes(source)), language)
+			lines := Code(s.context+string(code.Value.Bytes(source)), p.language(code))
 			p.lines = append(p.lines, text.Filled(lines[strings.Count(s.context, "\n"):], text.Band)...)
 			continue
 		}

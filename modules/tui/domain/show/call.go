@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/tui/domain/markdown"
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
@@ -79,7 +78,7 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 	if took := Elapsed(time.Duration(c.DurationMs) * time.Millisecond); took != "" {
 		results = append(results, took)
 	}
-	source := markdown.Code(cmp.Or(strings.TrimSpace(c.Command), " "), "bash")
+	source := l.code(cmp.Or(strings.TrimSpace(c.Command), " "), "bash")
 	if most := 4; len(source) > most && !l.Whole {
 		source = append(source[:most-1], text.Row(text.Muted.Of("… "+Count(len(source)-most+1, "more line"))))
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/tui/domain/markdown"
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
@@ -142,7 +141,7 @@ func (l Look) Diff(change protocol.FileUpdate) (rows []text.Line) {
 		}
 		source.WriteByte('\n')
 	}
-	code := markdown.Code(source.String(), change.Path[strings.LastIndexAny(change.Path, `/\`)+1:])
+	code := l.code(source.String(), change.Path[strings.LastIndexAny(change.Path, `/\`)+1:])
 	markWords(lines, code)
 	for i, line := range lines {
 		sign := text.Spaces(2)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/tui/domain/markdown"
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
@@ -31,7 +30,7 @@ func (l Look) extension(item protocol.ItemBody) []text.Line {
 	case protocol.ReviewBegun:
 		return l.action(protocol.Completed, "Reviewing", body.Subject, "")
 	case protocol.Review:
-		return markdown.Render(body.Text, l.Width)
+		return l.markdown(body.Text)
 	}
 	return l.unknown(item)
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/tui/domain/markdown"
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
@@ -18,9 +17,9 @@ func (l Look) Item(item protocol.ItemBody) []text.Line {
 		return l.User(body.Content)
 	case protocol.AgentMessage:
 		if body.Abandoned {
-			return append(markdown.Render(body.Text, l.Width), l.Abandoned()...)
+			return append(l.markdown(body.Text), l.Abandoned()...)
 		}
-		return markdown.Render(body.Text, l.Width)
+		return l.markdown(body.Text)
 	case protocol.Reasoning:
 		return l.reasoning(strings.Join(body.Content, "\n\n"))
 	case protocol.CommandExecution:

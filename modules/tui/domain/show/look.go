@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lintel/lintel/modules/tui/domain/markdown"
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
@@ -16,6 +17,21 @@ type Look struct {
 	Cwd string
 	// Whole unfolds reasoning, and cuts no output or diff short.
 	Whole bool
+	// Plain leaves code uncoloured, which is most of the work. The text and its rows are the same.
+	Plain bool
+}
+
+func (l Look) code(source, language string) []text.Line {
+	if l.Plain {
+		language = ""
+	}
+	return markdown.Code(source, language)
+}
+
+func (l Look) markdown(source string) []text.Line {
+	s := markdown.Stream{Plain: l.Plain}
+	s.Write(source)
+	return s.End(l.Width)
 }
 
 // Path gives a path from the working folder, if it lies inside. It may be of another system than this one.
