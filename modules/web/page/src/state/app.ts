@@ -7,6 +7,7 @@ import { Threads } from "./threads.js";
 export type Link = "connecting" | "up" | "down" | "signedOut";
 
 const pollMs = 4000;
+const frameMs = 16;
 const watchSuffix = "/read";
 
 /** The address of a thread that is to be read and not opened, as a subagent's is. */
@@ -32,6 +33,7 @@ export class App {
 
   #given = takeToken();
   #entering = false;
+  #drawing?: ReturnType<typeof setTimeout>;
 
   constructor() {
     onSignIn(() => void this.enter());
@@ -141,7 +143,11 @@ export class App {
       if (event.method === "thread/changed" || event.method === "turn/completed") this.#list();
       this.#release(session);
     }
-    this.changed();
+    // Events come in bursts, and each drawing needs a layout. A hidden tab has no frames, but its title must change.
+    this.#drawing ??= setTimeout(() => {
+      this.#drawing = undefined;
+      this.changed();
+    }, frameMs);
   }
 
   #list(): void {

@@ -37,6 +37,7 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
   if (at < 0) place.current = undefined;
   const from = Math.max(at < 0 ? rows.length - (few ?? screenful + margin) : at - margin, 0);
   const to = at < 0 ? rows.length : at + screenful + margin;
+  const endDrawn = to >= rows.length;
 
   const drawn = (): HTMLElement[] => [...(scroller.current?.querySelectorAll<HTMLElement>(".row") ?? [])];
 
@@ -69,7 +70,7 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
     const before = place.current?.key;
     const gap = box.scrollHeight - box.scrollTop - box.clientHeight;
     const up = box.scrollTop < lastTop.current;
-    if (to >= rows.length && gap < (up ? 2 : nearEnd)) place.current = undefined;
+    if (endDrawn && gap < (up ? 2 : nearEnd)) place.current = undefined;
     else if (up || place.current) hold(box);
     lastTop.current = box.scrollTop;
     if (place.current?.key !== before) redraw({});
