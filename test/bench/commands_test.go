@@ -46,7 +46,7 @@ var commands = []command{
 	{name: "hooks-list", usual: 5, prepare: hooked, args: "hooks", want: "hook4"},
 	{name: "exec-hooks", usual: 5, prepare: hooked, args: "exec Hello.", want: "Done."},
 	{name: "memory-list-notes", usual: 20, prepare: noted, args: "memory list", want: "note19"},
-	{name: "worktree-list", usual: 2, prepare: branched, args: "worktree list"},
+	{name: "worktree-list", usual: 2, prepare: branched, args: "worktree list", want: "made.txt"},
 	{name: "read_file-lines", usual: 50_000, prepare: reading, args: "exec Read.", want: "Done."},
 	{name: "glob-files", usual: 2000, prepare: globbing, args: "exec Find.", want: "Done."},
 }
@@ -168,11 +168,13 @@ func hooked(a *agent, n int) (_ string) {
 }
 
 func noted(a *agent, n int) (_ string) {
+	write(a.b, a.home, "memory/FORMAT", "1\n")
 	writeEach(a.b, n, a.home, "memory/global/note%d.md", "---\ntype: user\ndescription: Habit %d\n---\nSee [[note0]].\n")
 	return
 }
 
 func branched(a *agent, n int) (_ string) {
+	a.serve(a.once("exec_command", `{"cmd":"echo made | tee made.txt"}`, "made"))
 	for range n {
 		a.timing("Done.", "exec", "--worktree", "Hello.")()
 	}
