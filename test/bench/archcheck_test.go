@@ -30,14 +30,14 @@ import (
 // BenchmarkArchcheckImports has the import and size rules on, and no cache.
 func BenchmarkArchcheckImports(b *testing.B) {
 	for _, name := range []string{"caddy", "cmd", "moby"} {
-		b.Run(name, func(b *testing.B) { governedTree(b, name, false).race(b, 9, false, false) })
+		b.Run(name, func(b *testing.B) { governedTree(b, name, false).race(b, 5, false, false) })
 	}
 }
 
 // BenchmarkArchcheckTypesCached adds the type rules.
 func BenchmarkArchcheckTypesCached(b *testing.B) {
 	for _, name := range []string{"caddy", "cmd", "moby"} {
-		b.Run(name, func(b *testing.B) { governedTree(b, name, true).race(b, 9, true, false) })
+		b.Run(name, func(b *testing.B) { governedTree(b, name, true).race(b, 5, true, false) })
 	}
 }
 

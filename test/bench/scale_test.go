@@ -34,13 +34,17 @@ func scale(b *testing.B, name string, usual int, prepare func(b *testing.B, n in
 	}
 }
 
-// measure reports the medians of three rounds after one to warm up, and gives Lintel's time.
+// measure gives Lintel's time. It reports the medians of three rounds after one to warm up, or has only one
+// more if that took over a second.
 func measure(b *testing.B, lintel, other timing) float64 {
 	var mine, cpu, theirs []float64
-	for range 4 {
+	for rounds, began := 4, time.Now(); len(mine) < rounds; {
 		c := lintel()
 		if mine, cpu = append(mine, c.wall), append(cpu, c.cpu); other != nil {
 			theirs = append(theirs, other().wall)
+		}
+		if len(mine) == 1 && time.Since(began) > time.Second {
+			rounds = 2
 		}
 	}
 	took := median(mine[1:])
