@@ -91,6 +91,9 @@ func (c Commands) Check(ctx context.Context, options CheckOptions) error {
 	}
 	if options.Changed || options.Base != "" {
 		change, err := r.checker.Since(ctx, cmp.Or(options.Base, "HEAD"))
+		if err != nil && options.Base != "" && newDisk(r.root, "").fetchBase(ctx, options.Base) {
+			change, err = r.checker.Since(ctx, options.Base)
+		}
 		if err != nil {
 			return err
 		}

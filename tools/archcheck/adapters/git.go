@@ -76,10 +76,16 @@ func (d *disk) base(ctx context.Context, ref string) (string, error) {
 }
 
 func (d *disk) git(ctx context.Context, input string, args ...string) ([]byte, error) {
-	runner := git.Runner{Dir: d.root, Heed: git.All, Input: strings.NewReader(input)}
+	runner := d.runner()
+	runner.Input = strings.NewReader(input)
+	return runner.Output(ctx, args...)
+}
+
+func (d *disk) runner() git.Runner {
+	runner := git.Runner{Dir: d.root, Heed: git.All}
 	// A hook is given GIT_DIR alone, which would make any folder that git starts in the top of the work tree.
 	if top := git.Top(d.root); top != "" && os.Getenv("GIT_DIR") != "" && os.Getenv("GIT_WORK_TREE") == "" {
 		runner.Env = []string{"GIT_WORK_TREE=" + top}
 	}
-	return runner.Output(ctx, args...)
+	return runner
 }
