@@ -55,7 +55,7 @@ func (c command) targets(at Place, dir string) (paths []string) {
 			continue
 		}
 		names := []string{at.join(dir, w.text)}
-		if w.form == glob {
+		if w.form == glob && contains(at.Workspace, names[0]) {
 			names = slices.DeleteFunc(at.Glob(filepath.Clean(names[0])), func(name string) bool {
 				return filepath.Base(name)[0] == '.' && path.Base(w.text)[0] != '.'
 			})

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxChecked bounds the words that are looked up on disk.
@@ -34,7 +35,7 @@ func (s Script) Exposes(at Place, dir string) string {
 	}
 	for _, c := range commands {
 		r, reads := c.reader()
-		if reads && c.roams(r) {
+		if reads && (c.roams(r) || c.showsEnvironment() || c.diffsOutside(at, dirs[len(dirs)-1])) {
 			return c.String() + " reaches more than it names"
 		}
 		// Git obeys the settings of whatever looks like a repository, and a tool can write one anywhere else.
@@ -56,6 +57,22 @@ func (s Script) Exposes(at Place, dir string) string {
 		}
 	}
 	return ""
+}
+
+// showsEnvironment finds jq's env and $ENV, and a filter that is in a file.
+func (c command) showsEnvironment() bool {
+	return c.program() == "jq" && (c.flagged("f", "--from-file") || slices.ContainsFunc(c.words, func(w word) bool {
+		return slices.ContainsFunc(strings.FieldsFunc(w.text, func(r rune) bool { return r != '.' && !unicode.IsLetter(r) }), func(name string) bool {
+			name, _, _ = strings.Cut(name, ".")
+			return name == "env" || name == "ENV"
+		})
+	}))
+}
+
+// diffsOutside finds the path that turns git diff into a comparison of two folders, untracked files included.
+func (c command) diffsOutside(at Place, dir string) bool {
+	return c.program() == "git" && c.has("diff") &&
+		slices.ContainsFunc(c.words[1:], func(w word) bool { return !contains(at.Workspace, at.locate(dir, w.text)) })
 }
 
 func (c command) roams(r reader) bool {

@@ -99,8 +99,10 @@ func (c command) reader() (reader, bool) {
 		return reader{}, testReads(rest)
 	case program == "printf": // -v and %n assign
 		return reader{}, len(rest) > 0 && !varies(rest[0]) && !strings.HasPrefix(rest[0].text, "-") && !printfAssigns(rest[0].text)
-	case len(rest) == 1 && rest[0].text == "--version" && among(program, "git rg node npm python python3 rustc cargo gcc clang make"):
+	case len(rest) == 1 && rest[0].text == "--version" && among(program, "git rg node npm python python3 gcc clang make"):
 		return reader{}, true
+	case len(rest) == 1 && rest[0].text == "--version" && among(program, "rustc cargo"): // rustup fetches or runs the project's toolchain
+		return reader{roams: "*"}, true
 	}
 	name := program
 	for len(rest) > 0 && !varies(rest[0]) && readerLines()[name+" "+rest[0].text] != nil && !strings.Contains(rest[0].text, " ") {
