@@ -73,7 +73,7 @@ modules:
   - id: workspace
     roots: [modules/workspace]
     managed: true
-    requires: [git]
+    requires: [git, disk]
     publicEntrypoints: [modules/workspace/contract]
     layers: *layers
     layerOrder: *order

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"reflect"
 
@@ -55,15 +54,10 @@ func (l loader) userSettings() (domain.Value, error) {
 	if err != nil {
 		return domain.Value{}, err
 	}
-	file, err := os.Open(path)
+	data, err := disk.ReadFile(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return domain.Value{}, nil
 	} else if err != nil {
-		return domain.Value{}, unreadable(path, err)
-	}
-	defer file.Close()
-	data, err := disk.ReadAll(file, maxFileBytes)
-	if err != nil {
 		return domain.Value{}, unreadable(path, err)
 	}
 	return domain.ParseFile(path, data)

@@ -20,8 +20,6 @@ import (
 // are checked at any depth.
 const searchDepth = 2
 
-const maxRuleFile = 64 << 20
-
 // Disk is an app.Disk. Home is Lintel's state folder.
 type Disk struct{ Home string }
 
@@ -94,11 +92,11 @@ func (Disk) Rules(root string) (archcheck.Rules, error) {
 
 // read gives nil for a missing file, and does not open what could block or never end.
 func read(path string) ([]byte, error) {
-	data, err := disk.ReadFile(path, maxRuleFile)
+	data, err := disk.ReadFile(path, archcheck.MaxFileSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	case errors.Is(err, disk.ErrNotRegular), errors.Is(err, disk.TooLarge(maxRuleFile)):
+	case errors.Is(err, disk.ErrNotRegular), errors.Is(err, disk.TooLarge(archcheck.MaxFileSize)):
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, err

@@ -13,7 +13,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// maxRead is above the longest prompt that the engine takes, which it refuses in its own words.
+// maxRead is above the longest prompt or schema that the engine takes, which it refuses in its own words.
 const maxRead = 16 << 20
 
 // Prompt joins the prompt argument and what is piped in. With no argument, or -, standard input is

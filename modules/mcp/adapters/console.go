@@ -14,11 +14,13 @@ import (
 	"text/tabwriter"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	launch "github.com/lintel/lintel/modules/launch/contract"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
 	"github.com/lintel/lintel/modules/mcp/domain"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
 )
 
 // Console performs the lintel mcp commands that reach servers.
@@ -132,7 +134,7 @@ func pairs(list []string, separator, usage string) (map[string]string, error) {
 func editSettings(ctx context.Context, home string, edit func(string) (string, error)) error {
 	path := filepath.Join(home, "config.yaml")
 	err := rewrite(ctx, path, func() ([]byte, error) {
-		old, err := os.ReadFile(path)
+		old, err := disk.ReadFile(path, yamldoc.MaxSize)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

@@ -14,6 +14,12 @@ const (
 	MaxFileSize  = 64 << 20 // a file, before and after
 )
 
+// Each line costs memory, however short it is, so lines have limits too.
+const (
+	MaxPatchLines = 2_000_000
+	MaxFileLines  = 8_000_000 // of a file that is edited
+)
+
 // TempPrefix starts the name of each file that Apply keeps beside another for a moment, and that a kill
 // can leave behind. The name goes on with 16 hex digits, a word between dots, and the other's name.
 const TempPrefix = ".lintel-"

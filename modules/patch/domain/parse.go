@@ -20,6 +20,9 @@ func Parse(source string) ([]Section, error) {
 	if len(source) > patch.MaxPatchSize {
 		return nil, patch.Refuse("the patch is larger than the limit of %d MiB; send it in parts", patch.MaxPatchSize>>20)
 	}
+	if strings.Count(source, "\n") > patch.MaxPatchLines {
+		return nil, patch.Refuse("the patch has more than the limit of %d lines; send it in parts", patch.MaxPatchLines)
+	}
 	p, err := unwrap(strings.Split(strings.TrimPrefix(source, bom), "\n"))
 	if err != nil {
 		return nil, err

@@ -36,6 +36,8 @@ func editable(data []byte) (*text, error) {
 		return nil, patch.Refuse("it is UTF-16 or UTF-32 text, which cannot be edited safely; convert it to UTF-8 first")
 	case isBinary(data):
 		return nil, patch.Refuse("it holds NUL bytes, as binary and UTF-16 files do, so it cannot be edited as text")
+	case len(data) > patch.MaxFileLines && bytes.Count(data, []byte("\n")) > patch.MaxFileLines:
+		return nil, patch.Refuse("it has more than the limit of %d lines", patch.MaxFileLines)
 	}
 	return split(data, len(data)-len(bytes.TrimPrefix(data, []byte(bom)))), nil
 }

@@ -39,6 +39,7 @@ func FuzzManifest(f *testing.F) {
 // A location gives a name that is safe for a folder, and is shown without its password.
 func FuzzSource(f *testing.F) {
 	f.Add("git@a.example:b/../c.git")
+	f.Add("%")
 	f.Add("a.example/b.tar.gz?c")
 	f.Fuzz(func(t *testing.T, location string) {
 		if stem := (domain.Source{Location: location}).Stem(); stem != domain.Name(stem) || strings.ContainsAny(stem, `/\`) || strings.HasPrefix(stem, ".") {

@@ -45,7 +45,13 @@ func ReadManifest(files fs.FS) (m Manifest, err error) {
 	return m, nil
 }
 
+// maxJSON is the most bytes of a manifest or a marketplace.
+const maxJSON = 8 << 20
+
 func readJSON(files fs.FS, name string, into any) error {
+	if info, err := fs.Stat(files, name); err == nil && info.Size() > maxJSON {
+		return fmt.Errorf("read %s: it is larger than %d MiB", name, maxJSON>>20)
+	}
 	data, err := fs.ReadFile(files, name)
 	if err != nil {
 		return err

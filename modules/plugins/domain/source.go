@@ -73,6 +73,9 @@ func (s Source) String() string {
 	if address, err := url.Parse(text); err == nil && address.Host != "" {
 		address.User, address.RawQuery = nil, ""
 		text = address.String()
+	} else if scheme, rest, ok := strings.Cut(text, "://"); ok && err != nil {
+		rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "?")
+		text = scheme + "://" + rest
 	}
 	if s.Ref != "" {
 		text += "#" + s.Ref

@@ -30,7 +30,10 @@ type Ledger string
 
 func (l Ledger) path(name string) string { return filepath.Join(string(l), name) }
 
-const listFile = "list.json"
+const (
+	listFile = "list.json"
+	maxList  = 32 << 20 // above the most schedules with the longest prompts, every byte escaped
+)
 
 // Read implements app.Ledger.
 func (l Ledger) Read() ([]app.Entry, error) {
@@ -39,7 +42,7 @@ func (l Ledger) Read() ([]app.Entry, error) {
 }
 
 func (l Ledger) load() (entries []app.Entry, text []byte, err error) {
-	text, err = os.ReadFile(l.path(listFile))
+	text, err = disk.ReadFile(l.path(listFile), maxList)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	git "github.com/lintel/lintel/modules/git/contract"
 	"github.com/lintel/lintel/modules/workspace/domain"
 )
@@ -100,12 +101,12 @@ func ask(ctx context.Context, dir string, args ...string) string {
 	return string(out)
 }
 
-// read gives a regular file's text, or nothing: a pipe or a device in its place must not hold up a walk.
+// maxIgnoreFile is far above any list of patterns, each of which is tried on every path.
+const maxIgnoreFile = 8 << 20
+
+// read gives a regular file's text, or nothing: a pipe, a device or a huge file in its place must not hold up a walk.
 func read(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	text, _ := os.ReadFile(path)
+	text, _ := disk.ReadFile(path, maxIgnoreFile)
 	return string(text)
 }
 

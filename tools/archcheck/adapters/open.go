@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/lintel/lintel/contracts/protocol"
 	whole "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/tools/archcheck/app"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
@@ -46,13 +47,16 @@ func (d *disk) abs(name string) string { return filepath.Join(d.root, filepath.F
 
 func (d *disk) Read(name string) ([]byte, error) { return readIfPresent(d.abs(name)) }
 
-// readIfPresent returns nil for anything but a regular file or a link to one. Opening a pipe would block.
+// readIfPresent returns nil for anything but a regular file or a link to one.
 func readIfPresent(file string) ([]byte, error) {
-	info, err := os.Stat(file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
+	data, err := whole.ReadFile(file, archcheck.MaxFileSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, whole.ErrNotRegular):
 		return nil, nil
+	case errors.Is(err, whole.TooLarge(archcheck.MaxFileSize)):
+		return nil, protocol.Errorf(protocol.CodeInvalid, "%s: %v", file, err)
 	}
-	return os.ReadFile(file)
+	return data, err
 }
 
 // findUp returns the nearest of dir and its ancestors that holds a file of this name, or "".

@@ -29,7 +29,7 @@ func buildOf(folder string) build {
 	dir := findUp(folder, "go.mod")
 	if home := findUp(folder, "go.work"); home != "" {
 		name := filepath.Join(home, "go.work")
-		data, _ := os.ReadFile(name)
+		data, _ := readIfPresent(name)
 		work, err := modfile.ParseWork(name, data, nil)
 		if err != nil || slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
 			return filepath.Join(home, use.Path) == dir || filepath.Clean(use.Path) == dir

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"syscall"
 
+	whole "github.com/lintel/lintel/modules/disk/contract"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
@@ -118,7 +120,7 @@ func (s *scan) readFolder(ctx context.Context, dir string, goMod *domain.GoMod, 
 }
 
 func (s *scan) readGoMod(folder, dir, below string) (*domain.GoMod, error) {
-	data, err := os.ReadFile(filepath.Join(folder, "go.mod"))
+	data, err := readIfPresent(filepath.Join(folder, "go.mod"))
 	if err != nil {
 		return nil, err
 	}
@@ -152,6 +154,9 @@ func (s *scan) readFile(name string, place domain.Place, buffer []byte) (*domain
 	info, statErr := file.Stat()
 	if err := errors.Join(err, statErr); err != nil {
 		return nil, err
+	}
+	if info.Size() > archcheck.MaxFileSize {
+		return nil, fmt.Errorf("%s: %w; list it in global.exclude", name, whole.TooLarge(archcheck.MaxFileSize))
 	}
 	s.large.Lock()
 	defer s.large.Unlock()

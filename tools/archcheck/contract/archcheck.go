@@ -13,6 +13,9 @@ const (
 	BaselineFile = ".architecture-baseline.json"
 )
 
+// MaxFileSize is the most bytes of a baseline, a Go file or a go.mod.
+const MaxFileSize = 64 << 20
+
 // Rules is the content of the two files. The caller reads them, so that it can keep to content that
 // is no longer on the disk. A missing baseline is nil.
 type Rules struct {
