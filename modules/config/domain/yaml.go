@@ -43,26 +43,12 @@ func parseYAML(text string, place func(line int) string) (Value, error) {
 		}
 		reason := regexp.MustCompile(`".*"`).ReplaceAllString(syntax.GetMessage(), "(not shown)")
 		line := syntax.GetToken().Position.Line
-		return Value{}, Invalid(place(line), "not valid YAML: %s%s", reason, hint(text, line))
+		return Value{}, Invalid(place(line), "not valid YAML: %s%s", reason, yamldoc.Hint(text, line))
 	}
 	if body == nil {
 		return Value{}, nil
 	}
 	return document{place: place, anchors: map[string]Value{}}.value(body)
-}
-
-// hint names the causes of a syntax error that are hard to see on the line.
-func hint(text string, line int) string {
-	lines := strings.Split(text, "\n")
-	switch written := lines[min(max(line, 1), len(lines))-1]; {
-	case strings.Contains(written, "\u00a0"):
-		return "; replace the no-break space with a plain one"
-	case strings.HasPrefix(strings.TrimLeft(written, " "), "\t"):
-		return "; indent with spaces, not tabs"
-	case strings.Contains(written, "${"):
-		return "; inside brackets or braces, put quotes around ${NAME}"
-	}
-	return ""
 }
 
 // document converts one YAML syntax tree, resolving its aliases.

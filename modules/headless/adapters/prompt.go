@@ -1,6 +1,8 @@
 package adapters
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
 	"io/fs"
 	"os"
@@ -41,6 +43,10 @@ func Schema(path string) (protocol.JSON, error) {
 	}
 	defer file.Close()
 	schema, err := text(file)
+	// The model is shown the schema, and needs none of its layout. The engine names a fault in it.
+	if compact := new(bytes.Buffer); json.Compact(compact, []byte(schema)) == nil {
+		schema = compact.String()
+	}
 	return append(protocol.JSON{}, schema...), err
 }
 

@@ -11,10 +11,9 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/goccy/go-yaml"
-
 	memory "github.com/lintel/lintel/modules/memory/contract"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
 )
 
 // The limits of a note, and of the notes in one folder.
@@ -99,8 +98,8 @@ func Parse(file memory.File) (Note, error) {
 		if !closed {
 			return Note{}, errors.New("its front matter has no closing ---")
 		}
-		if err := yaml.Unmarshal([]byte(strings.ReplaceAll(head, "\u00a0", " ")), &front); err != nil {
-			return Note{}, fmt.Errorf("its front matter is not valid YAML: %s", yaml.FormatError(err, false, false))
+		if err := yamldoc.Unmarshal(strings.ReplaceAll(head, "\u00a0", " "), &front); err != nil {
+			return Note{}, fmt.Errorf("its front matter is not valid YAML: %w", err)
 		}
 		body = strings.TrimSpace(tail)
 	}

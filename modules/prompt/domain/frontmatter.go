@@ -4,9 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
+	yamldoc "github.com/lintel/lintel/modules/yamldoc/contract"
 )
 
 // frontMatter splits a Markdown text into the values of its top-level keys and its body. Each value is read
@@ -29,7 +28,7 @@ func frontMatter(text string) (map[string]string, string, error) {
 			}
 			return values, strings.TrimSpace(rest), nil
 		case strings.HasPrefix(line, "#"):
-		case isKey && !strings.ContainsAny(name, " \t"):
+		case isKey && name != "" && !strings.ContainsAny(name, " \t"):
 			key = strings.ToLower(strings.Trim(name, `"'`))
 			lines[key] = []string{value}
 		default:
@@ -39,15 +38,12 @@ func frontMatter(text string) (map[string]string, string, error) {
 	return nil, "", errors.New("its front matter has no closing ---")
 }
 
-// maxScalar bounds what is handed to the YAML parser.
-const maxScalar = 16 << 10
-
 // scalar gives a value as one line.
 func scalar(raw string) string {
 	raw = strings.TrimSpace(raw)
-	if raw != "" && len(raw) <= maxScalar && strings.ContainsAny(raw[:1], `"'|>`) {
+	if raw != "" && strings.ContainsAny(raw[:1], `"'|>`) {
 		var entry struct{ Value string }
-		if yaml.Unmarshal([]byte("value: "+raw+"\n"), &entry) == nil {
+		if yamldoc.Unmarshal("value: "+raw+"\n", &entry) == nil {
 			raw = entry.Value
 		}
 	}

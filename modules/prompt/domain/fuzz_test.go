@@ -29,6 +29,7 @@ func FuzzSkill(f *testing.F) {
 
 // A description reads the same in either kind of quotes.
 func FuzzDescription(f *testing.F) {
+	f.Add(":")
 	f.Add(`it's: "so" # \n`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if text = plaintext.Words(text); text == "" || len(text) > 1000 {

@@ -84,6 +84,20 @@ func Unmarshal(text string, into any) error {
 	return err
 }
 
+// Hint goes on from the message of a syntax error, with a cause that is hard to see on its line, or is empty.
+func Hint(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	switch written := lines[min(max(line, 1), len(lines))-1]; {
+	case strings.Contains(written, "\u00a0"):
+		return "; replace the no-break space with a plain one"
+	case strings.HasPrefix(strings.TrimLeft(written, " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(written, "${"):
+		return "; inside brackets or braces, put quotes around ${NAME}"
+	}
+	return ""
+}
+
 // tokenize mends two silent losses in the library: tabs inside unquoted text, and all that follows
 // an empty document.
 func tokenize(text string) token.Tokens {

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/lintel/lintel/contracts/protocol"
 	whole "github.com/lintel/lintel/modules/disk/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
@@ -156,7 +157,7 @@ func (s *scan) readFile(name string, place domain.Place, buffer []byte) (*domain
 		return nil, err
 	}
 	if info.Size() > archcheck.MaxFileSize {
-		return nil, fmt.Errorf("%s: %w; list it in global.exclude", name, whole.TooLarge(archcheck.MaxFileSize))
+		return nil, protocol.Errorf(protocol.CodeInvalid, "%s: %v; list it in global.exclude", name, whole.TooLarge(archcheck.MaxFileSize))
 	}
 	s.large.Lock()
 	defer s.large.Unlock()

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -31,13 +32,13 @@ func ParsePolicy(data []byte) (*Policy, error) {
 	}
 	body, err := yamldoc.Parse(string(text))
 	if err != nil {
-		return nil, yamlFault(err)
+		return nil, yamlFault(err, text)
 	}
 	p := &Policy{Global: defaults(), syntax: body}
 	ast.Walk(mergesFirst{}, body)
 	// The parser has refused keys that are written twice; what is left is a key that overrides a merged one.
 	if err := yamldoc.Decode(body, p, yaml.Strict(), yaml.AllowDuplicateMapKey()); err != nil {
-		return nil, yamlFault(err)
+		return nil, yamlFault(err, text)
 	}
 	if err := p.validate(); err != nil {
 		return nil, err
@@ -90,7 +91,7 @@ func refusal(message string) error {
 	return &protocol.Error{Code: protocol.CodeInvalid, Message: message}
 }
 
-func yamlFault(err error) error {
+func yamlFault(err error, text []byte) error {
 	if own, ok := errors.AsType[*yamldoc.Fault](err); ok {
 		return invalid(archcheck.PolicyFile, own.Line, "%s", own.Reason)
 	}
@@ -117,7 +118,8 @@ func yamlFault(err error) error {
 	case errors.As(err, &misshapen):
 		return invalid(archcheck.PolicyFile, line, "%s; write a sequence as [a, b] and a mapping as {key: value}", fault.GetMessage())
 	}
-	return invalid(archcheck.PolicyFile, line, "%s; check the indentation, brackets and quotes here", fault.GetMessage())
+	return invalid(archcheck.PolicyFile, line, "%s%s", fault.GetMessage(),
+		cmp.Or(yamldoc.Hint(string(text), line), "; check the indentation, brackets and quotes here"))
 }
 
 // keyAdvice names the key that was probably meant, or where a rightly spelled one belongs.
