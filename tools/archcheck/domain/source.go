@@ -74,17 +74,21 @@ func readSource(name string, place Place, src []byte, h header) *File {
 type cursor struct {
 	src              []byte
 	offset, newlines int
+	lineStart        int
 }
 
 func (c *cursor) mention(name string, offset int) Mention {
 	offset = max(0, min(offset, len(c.src)-1))
 	if offset < c.offset {
-		c.offset, c.newlines = 0, 0
+		*c = cursor{src: c.src}
 	}
-	c.newlines += bytes.Count(c.src[c.offset:offset], []byte("\n"))
+	passed := c.src[c.offset:offset]
+	if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {
+		c.newlines, c.lineStart = c.newlines+bytes.Count(passed, []byte("\n")), c.offset+last+1
+	}
 	c.offset = offset
 	const shown = 200
-	line := c.src[bytes.LastIndexByte(c.src[:offset], '\n')+1:]
+	line := c.src[c.lineStart:]
 	line, _, _ = bytes.Cut(line[:min(len(line), shown)], []byte("\n"))
 	return Mention{Name: name, Line: c.newlines + 1, Source: string(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))))}
 }
