@@ -27,6 +27,23 @@ type decoder struct {
 	additive bool
 }
 
+func (d decoder) at(path string) decoder {
+	d.path = path
+	return d
+}
+
+// text gives a scalar with its variables filled in.
+func (d decoder) text(value Value) (string, error) {
+	if d.literal || value.final {
+		return value.text, nil
+	}
+	text, err := d.env.substitute(value.text)
+	if err != nil {
+		return "", d.wrong(value, err.Error())
+	}
+	return text, nil
+}
+
 func (d decoder) decode(value Value, target reflect.Value) error {
 	if value.kind == null {
 		return nil
@@ -60,12 +77,9 @@ func (d decoder) decode(value Value, target reflect.Value) error {
 	if value.kind != scalar {
 		return d.wrong(value, "must be a single value; put quotes around text that has brackets, braces or colons")
 	}
-	text := value.text
-	if !d.literal && !value.final {
-		var err error
-		if text, err = d.env.substitute(text); err != nil {
-			return d.wrong(value, err.Error())
-		}
+	text, err := d.text(value)
+	if err != nil {
+		return err
 	}
 	if err := setScalar(target, text); err != nil {
 		return d.wrong(value, err.Error())
@@ -112,7 +126,7 @@ func (d decoder) intoMap(value Value, target reflect.Value) error {
 		if old := merged.MapIndex(key); old.IsValid() {
 			element.Set(old)
 		}
-		if err := (decoder{d.env, child(d.path, name), d.literal, d.additive}).decode(entry, element); err != nil {
+		if err := d.at(child(d.path, name)).decode(entry, element); err != nil {
 			return err
 		}
 		merged.SetMapIndex(key, element)
@@ -127,7 +141,7 @@ func (d decoder) intoSlice(value Value, target reflect.Value) error {
 	}
 	target.Set(reflect.MakeSlice(target.Type(), len(value.items), len(value.items)))
 	for i, item := range value.items {
-		inner := decoder{d.env, fmt.Sprintf("%s[%d]", d.path, i), d.literal, d.additive}
+		inner := d.at(fmt.Sprintf("%s[%d]", d.path, i))
 		if item.kind == null {
 			return inner.wrong(item, `is empty; remove it, or put quotes around "", "~" or "null"`)
 		}

@@ -18,7 +18,7 @@ func (d decoder) untyped(value Value) (any, error) {
 	case list:
 		items := make([]any, len(value.items))
 		for i, item := range value.items {
-			if items[i], err = (decoder{d.env, fmt.Sprintf("%s[%d]", d.path, i), d.literal, d.additive}).untyped(item); err != nil {
+			if items[i], err = d.at(fmt.Sprintf("%s[%d]", d.path, i)).untyped(item); err != nil {
 				return nil, err
 			}
 		}
@@ -26,25 +26,22 @@ func (d decoder) untyped(value Value) (any, error) {
 	case mapping:
 		entries := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(value.entries)) {
-			if entries[key], err = (decoder{d.env, child(d.path, key), d.literal, d.additive}).untyped(value.entries[key]); err != nil {
+			if entries[key], err = d.at(child(d.path, key)).untyped(value.entries[key]); err != nil {
 				return nil, err
 			}
 		}
 		return entries, nil
 	}
-	text := value.text
-	if !d.literal && !value.final {
-		if text, err = d.env.substitute(text); err != nil {
-			return nil, d.wrong(value, err.Error())
-		}
-	}
-	switch {
+	switch text, err := d.text(value); {
+	case err != nil:
+		return nil, err
 	case value.quoted:
 		return text, nil
 	case strings.EqualFold(text, "true"), strings.EqualFold(text, "false"):
 		return strings.EqualFold(text, "true"), nil
 	case json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "-0123456789"):
 		return json.Number(strings.TrimSpace(text)), nil
+	default:
+		return text, nil
 	}
-	return text, nil
 }

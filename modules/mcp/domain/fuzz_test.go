@@ -39,7 +39,7 @@ func FuzzManifest(f *testing.F) {
 		}
 		entries := read(text)
 		for _, entry := range entries {
-			if entry.Fault == nil && entry.Server.Command+entry.Server.URL == "" {
+			if entry.Fault == nil && entry.Command+entry.URL == "" {
 				t.Errorf("%+v has no fault", entry)
 			}
 		}

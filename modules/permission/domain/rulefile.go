@@ -51,9 +51,6 @@ type call struct {
 }
 
 func (d *declarations) run(file RuleFile) error {
-	if len(file.Text) > MaxRuleFile {
-		return fmt.Errorf("%s: a rule file may have at most 1 MiB", file.Name)
-	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file.Text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Name, err)
