@@ -97,7 +97,7 @@ func (g guide) Section() prompt.Section {
 	section := prompt.Section{Name: "architecture"}
 	if a, err := g.rules(); err == nil {
 		policy, _ := filepath.Rel(g.dir, filepath.Join(a.root, archcheck.PolicyFile)) // both are absolute
-		section.Text = "An edit that breaks " + filepath.ToSlash(policy) + " is refused. Call architecture_context before you first edit a module.\n" +
+		section.Text = "An edit that breaks " + filepath.ToSlash(policy) + " is refused. Call architecture_context before you add to a module.\n" +
 			a.checker.Outline(outlineBudget)
 	}
 	return section

@@ -66,7 +66,7 @@ func Load(s Skill, window, limit int) prompt.Section {
 	budget := share(window, min(maxBody, cmp.Or(limit, maxBody)))
 	section := prompt.Section{
 		Name: "skill " + s.Name,
-		Text: fmt.Sprintf("Skill %s, from %s (paths in it start at that folder). Follow it for the task that it was loaded for:\n\n%s", s.Name, s.Path, excerpt(cmp.Or(s.Body, s.Description), budget)),
+		Text: fmt.Sprintf("Skill %s, from %s (files that come with it are in that folder). Follow it for the task that it was loaded for:\n\n%s", s.Name, s.Path, excerpt(cmp.Or(s.Body, s.Description), budget)),
 	}
 	if len(s.Body) > budget {
 		section.Warning = fmt.Sprintf("%s was cut to %d of its %d bytes", s.Path, budget, len(s.Body))
