@@ -34,6 +34,16 @@ func op[P, R any](method string) Op[P, R] {
 	return Op[P, R]{method}
 }
 
+// ThreadOf gives the id of the thread that an operation's parameters name, if they name one.
+func ThreadOf(params any) string {
+	if value := reflect.ValueOf(params); value.Kind() == reflect.Struct {
+		if field := value.FieldByName("ThreadID"); field.Kind() == reflect.String {
+			return field.String()
+		}
+	}
+	return ""
+}
+
 // Handler performs one operation. Make it with Handle.
 type Handler struct {
 	Method  string

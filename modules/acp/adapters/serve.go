@@ -25,7 +25,8 @@ const (
 	notFound      = -32002
 )
 
-// Serve is an acp.Serve.
+// Serve answers an editor until it hangs up or ctx ends. Each of its sessions is a thread, with a client
+// of its own from connect.
 func Serve(ctx context.Context, connect func() protocol.Client, editor acp.Editor) error {
 	a := &agent{connect: connect, opening: editor.Opening, sessions: map[wire.SessionId]*session{}}
 	// A write to an editor that has crashed would otherwise kill the program before it has closed its threads.

@@ -34,7 +34,7 @@ func (c *client) Submit(ctx context.Context, method string, params, result any) 
 	if i := find(c.handlers); i >= 0 {
 		return c.handlers[i].Perform(ctx, params, result)
 	}
-	if id := threadID(params); id != "" {
+	if id := protocol.ThreadOf(params); id != "" {
 		t, err := c.engine.thread(id)
 		if err != nil {
 			return err

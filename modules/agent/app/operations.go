@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
@@ -46,7 +45,7 @@ func (c *client) operations() []protocol.Handler {
 // queued handles an operation by sending it through its thread's submission queue.
 func queued[P, R any](e *engine, op protocol.Op[P, R], perform func(*thread, context.Context, P) (R, error)) protocol.Handler {
 	return protocol.Handle(op, func(ctx context.Context, params P) (result R, err error) {
-		t, err := e.thread(threadID(params))
+		t, err := e.thread(protocol.ThreadOf(params))
 		if err != nil {
 			return result, err
 		}
@@ -55,14 +54,4 @@ func queued[P, R any](e *engine, op protocol.Op[P, R], perform func(*thread, con
 		}
 		return result, err
 	})
-}
-
-// threadID gives the thread that an operation's parameters name, if they name one.
-func threadID(params any) string {
-	if value := reflect.ValueOf(params); value.Kind() == reflect.Struct {
-		if field := value.FieldByName("ThreadID"); field.Kind() == reflect.String {
-			return field.String()
-		}
-	}
-	return ""
 }

@@ -2,15 +2,10 @@
 package headless
 
 import (
-	"context"
 	"io"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
-
-// Run performs a job and returns its last turn, as failed if it left a goal unreached. When ctx ends, the turn is interrupted. An error
-// means that no turn ran to its end.
-type Run func(ctx context.Context, client protocol.Client, job Job) (protocol.Turn, error)
 
 // Job is one turn and where to print it.
 type Job struct {

@@ -17,7 +17,7 @@ func (s Store) log(options ...string) (string, error) {
 	return s.git(slices.Concat([]string{"log", "--no-renames"}, options, []string{"--"}, s.folders())...)
 }
 
-// Log implements memory.Store.
+// Log describes the changes, the newest first.
 func (s Store) Log(diffs bool) (string, error) {
 	options := []string{"--format=%h  %ad  %s%+b", "--date=format-local:%Y-%m-%d %H:%M"}
 	if diffs {
@@ -27,7 +27,7 @@ func (s Store) Log(diffs bool) (string, error) {
 	return s.log(options...)
 }
 
-// Revert implements memory.Store.
+// Revert undoes a change, by default the last one, with a new change that it describes.
 func (s Store) Revert(id string) (done string, err error) {
 	err = s.alone(func() error {
 		if err := s.keepOutsideEdits(); err != nil {

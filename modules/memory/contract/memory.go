@@ -33,8 +33,4 @@ type Store interface {
 	// Commit makes all the edits, as one change, or none. It refuses a secret with CodeInvalid, and gives
 	// CodeConflict if a note is no longer what it was. The id is empty if nothing changed.
 	Commit(message string, edits []Edit) (id string, err error)
-	// Revert undoes a change, by default the last one, with a new change that it describes.
-	Revert(id string) (string, error)
-	// Log describes the changes, the newest first.
-	Log(diffs bool) (string, error)
 }

@@ -40,7 +40,7 @@ type box struct {
 	keepers sync.WaitGroup
 }
 
-// Open is a sandbox.Open.
+// Open gives a thread its box. It starts nothing: the cost comes with the first command.
 func Open(scope sandbox.Scope) sandbox.Box {
 	b := &box{scope: scope, known: slices.Clone(scope.Secrets)}
 	for _, credential := range scope.Settings.Broker {

@@ -69,9 +69,6 @@ type Scope struct {
 // Allowed is the key of a value in Permit's context if Settings allow the host. Only a rule should then stop it.
 type Allowed struct{}
 
-// Open gives a thread its box. It starts nothing: the cost comes with the first command.
-type Open func(Scope) Box
-
 // Box runs one thread's commands. It is safe for concurrent use.
 type Box interface {
 	// Start runs a command. When ctx ends, so do the command and all that it started. It never runs

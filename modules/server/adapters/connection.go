@@ -13,7 +13,6 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	server "github.com/lintel/lintel/modules/server/contract"
-	"github.com/lintel/lintel/modules/server/domain"
 )
 
 // maxRequests is how many requests of a connection run at once. The next is read when one has ended.
@@ -143,7 +142,7 @@ func (c *connection) dispatch(m incoming, reply func(params, result any, err err
 		return err
 	}
 	key := sha256.Sum256(slices.Concat(m.ID, []byte(m.Method), m.Params))
-	thread := domain.ThreadID(params)
+	thread := protocol.ThreadOf(params)
 	if m.Method == protocol.TurnInterrupt.Method || m.Method == protocol.ApprovalAnswer.Method {
 		thread = "" // the request ahead may be waiting for just this
 	}

@@ -52,7 +52,7 @@ func (c *call) submit(ctx context.Context, method string, params, result any) (e
 		}
 	}
 
-	id := domain.ThreadID(params)
+	id := protocol.ThreadOf(params)
 	if r := h.room(id); r != nil && method == protocol.ThreadLeave.Method {
 		return c.client.leave(r)
 	}

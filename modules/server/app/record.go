@@ -8,7 +8,6 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	server "github.com/lintel/lintel/modules/server/contract"
-	"github.com/lintel/lintel/modules/server/domain"
 )
 
 // remembered is how many of a client's last requests are known when they come again.
@@ -72,7 +71,7 @@ func (c *call) once(ctx context.Context, request server.Request, perform func(co
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if review, ok := o.result.(*protocol.ReviewStartResult); ok && o.err == nil && review.ReviewThreadID != domain.ThreadID(request.Params) {
+	if review, ok := o.result.(*protocol.ReviewStartResult); ok && o.err == nil && review.ReviewThreadID != protocol.ThreadOf(request.Params) {
 		return review, c.client.hub.rejoin(ctx, c, protocol.ThreadRejoinParams{ThreadID: review.ReviewThreadID})
 	}
 	if o.err != nil || opening == nil {

@@ -6,16 +6,6 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-// ThreadID gives the thread that an operation's parameters name, if they name one.
-func ThreadID(params any) string {
-	if value := reflect.ValueOf(params); value.Kind() == reflect.Struct {
-		if field := value.FieldByName("ThreadID"); field.Kind() == reflect.String {
-			return field.String()
-		}
-	}
-	return ""
-}
-
 // Placed puts cwd into parameters that are or have an empty Place.
 func Placed(params any, cwd string) any {
 	value := reflect.ValueOf(params)

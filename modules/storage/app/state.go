@@ -177,8 +177,6 @@ type Summary struct {
 	Thread protocol.Thread
 	// Used is when it last worked, and zero if it has no turn.
 	Used time.Time
-	// Size is the length of the log without what is torn.
-	Size int64
 }
 
 // Summary reads neither the history nor the header's values.
@@ -198,7 +196,7 @@ func (r Reader) Summary() (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	summary := Summary{Thread: t.describe(header.Header.Thread), Size: t.size}
+	summary := Summary{Thread: t.describe(header.Header.Thread)}
 	if t.turn.N > 0 {
 		summary.Used = t.used()
 	}

@@ -83,7 +83,7 @@ func (c *Crew) Run(ctx context.Context, turn tools.Turn, task subagent.Task) (su
 	if err := m.leave(); err != nil {
 		return subagent.Answer{}, err
 	}
-	answer := subagent.Answer{ThreadID: info.ID, Usage: info.Usage, Unmerged: unmerged}
+	answer := subagent.Answer{ThreadID: info.ID, Unmerged: unmerged}
 	switch info.Status {
 	case protocol.SubagentCompleted:
 		answer.Text = info.Message

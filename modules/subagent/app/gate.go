@@ -41,7 +41,7 @@ func (g *Gate) module() string {
 
 // Begin implements governance.Gate. A turn that is part of another finds the gate ready.
 func (g *Gate) Begin(ctx context.Context, turn tools.Turn) {
-	if top, _ := g.inCharge(turn); top == g && (g.Post == nil || !g.Post.member.bounds.ReadOnly && !g.Post.member.bounds.NoTools) {
+	if top, _ := g.inCharge(turn); top == g && (g.Post == nil || !g.Post.member.bounds.ReadOnly) {
 		g.Gate.Begin(ctx, turn)
 	}
 }

@@ -67,7 +67,7 @@ func (m *member) bind(ctx context.Context) error {
 			return protocol.Errorf(protocol.CodeInvalid, "%q is in no module of the architecture policy", m.task.Module)
 		}
 	}
-	bounds, err := c.Bounds.Narrow(role, module, m.task.NoTools)
+	bounds, err := c.Bounds.Narrow(role, module)
 	if err != nil {
 		return err
 	}

@@ -54,16 +54,13 @@ type Task struct {
 	Worktree bool
 	// Fork starts it with its parent's conversation.
 	Fork bool
-	// NoTools leaves it nothing to do but answer.
-	NoTools bool
 }
 
 // Answer is what a subagent came to.
 type Answer struct {
 	ThreadID string
 	// Text is its last message.
-	Text  string
-	Usage protocol.Usage
+	Text string
 	// Unmerged are the files that it changed in its worktree. The tool merge_worktree, with ThreadID as its
 	// name, brings them back.
 	Unmerged []string

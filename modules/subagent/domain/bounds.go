@@ -17,21 +17,21 @@ import (
 type Bounds struct {
 	Depth int
 	// Roles are its own and those of the subagents above it. Each must allow a tool.
-	Roles             []Role
-	ReadOnly, NoTools bool
+	Roles    []Role
+	ReadOnly bool
 	// Module has an ID if it may write only there. Its folders are those in the agent's own working folder.
 	Module governance.Module
 }
 
 // Narrow gives the bounds of a child, which are never wider. The module may be the zero one.
-func (b Bounds) Narrow(role Role, module governance.Module, noTools bool) (Bounds, error) {
+func (b Bounds) Narrow(role Role, module governance.Module) (Bounds, error) {
 	if b.Module.ID == "" {
 		b.Module = module
 	} else if module.ID != "" && module.ID != b.Module.ID {
 		return b, fmt.Errorf("you may write only the module %s, and so may your subagents", b.Module.ID)
 	}
 	b.Depth, b.Roles = b.Depth+1, append(slices.Clip(b.Roles), role)
-	b.ReadOnly, b.NoTools = b.ReadOnly || role.ReadOnly, b.NoTools || noTools
+	b.ReadOnly = b.ReadOnly || role.ReadOnly
 	return b, nil
 }
 
@@ -51,7 +51,7 @@ func (b Bounds) Moved(from, to string) Bounds {
 // Keep reports whether a subagent gets a tool.
 func (b Bounds) Keep(tool tools.Tool) bool {
 	switch {
-	case b.NoTools || tool.Heirs == tools.Nobody || b.ReadOnly && !tool.ReadOnly && tool.Heirs == tools.Writers:
+	case tool.Heirs == tools.Nobody || b.ReadOnly && !tool.ReadOnly && tool.Heirs == tools.Writers:
 		return false
 	case tool.Heirs == tools.Everyone:
 		return true
@@ -99,7 +99,6 @@ func (c confined) Decide(setup protocol.Setup, action permission.Action) permiss
 func (b Bounds) Briefing(name string, worktree bool) string {
 	parts := []string{fmt.Sprintf("You are the subagent %q. Another agent gives you a task, and sees nothing of your work but your last message, so make that complete and brief.", name)}
 	switch {
-	case b.NoTools:
 	case b.ReadOnly:
 		parts = append(parts, "You may only read: edits are refused, and commands cannot write.")
 	case worktree:

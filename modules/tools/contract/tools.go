@@ -90,11 +90,11 @@ const (
 // Heirs says which subagents get a tool.
 type Heirs int
 
-// The kinds of Heirs. But for Everyone, a subagent's role must allow the tool too.
+// The kinds of Heirs. For the first two, a subagent's role must allow the tool too.
 const (
 	Writers  Heirs = iota // those that may write, and all if the tool is ReadOnly
 	Readers               // also those that only read: it changes nothing that permission does not judge
-	Everyone              // all that have tools
+	Everyone              // whatever their role
 	Nobody                // it changes the mode, or leaves work for later
 )
 

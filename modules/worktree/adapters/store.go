@@ -103,15 +103,7 @@ func (s store) save(r *record) error {
 	if err := gob.NewEncoder(&data).Encode(r); err != nil {
 		return err
 	}
-	draft, err := disk.NewDraft(s.kept(r.ID, ""))
-	if err != nil {
-		return err
-	}
-	defer draft.Discard()
-	if err := draft.Fill(data.Bytes(), disk.Synced); err != nil {
-		return err
-	}
-	return draft.Commit(s.kept(r.ID, "record"))
+	return disk.Replace(s.kept(r.ID, "record"), data.Bytes(), disk.Synced)
 }
 
 func isMissing(err error) bool {

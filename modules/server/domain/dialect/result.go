@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	"github.com/lintel/lintel/modules/server/domain"
 )
 
 type object = map[string]any
@@ -66,7 +65,7 @@ func (t *Translator) Result(request Request, params, result any) (_ any, after [
 		return object{"data": []any{object{"cwd": cmp.Or(place.Cwd, t.cwd), "errors": []any{}, "skills": each(result.Data, skill)}}}, after
 	}
 	if request.Method == protocol.ThreadLeave.Method {
-		delete(t.threads, domain.ThreadID(params))
+		delete(t.threads, protocol.ThreadOf(params))
 		return object{"status": "unsubscribed"}, after
 	}
 	return result, after
