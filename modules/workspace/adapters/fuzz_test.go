@@ -15,6 +15,9 @@ import (
 func FuzzIgnoreAgreesWithGit(f *testing.F) {
 	f.Add("*.o\n!a*/\n/b\r\n", "b/c.o")
 	f.Add("a/**/[b-d]?\\ \n{e}\n", "a/x/cc ")
+	f.Add("***/c", "a/b/c")
+	f.Add("/a[!b]c", "a/c")
+	f.Add("/[b]**//", "b/a")
 	dir := f.TempDir()
 	git := func(input string, args ...string) ([]byte, error) {
 		cmd := exec.Command("git", append([]string{"-c", "core.excludesFile=", "-c", "core.ignoreCase=false"}, args...)...)

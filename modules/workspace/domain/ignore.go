@@ -2,6 +2,7 @@
 package domain
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -81,6 +82,9 @@ func parse(line string) (p pattern, ok bool) {
 	}
 	line, p.negated = strings.CutPrefix(trimmed, "!")
 	line, p.folders = strings.CutSuffix(line, "/")
+	if strings.HasSuffix(line, "/") { // no path ends in one
+		return p, false
+	}
 	p.wholePath = strings.Contains(line, "/")
 	line = strings.TrimPrefix(line, "/")
 	first := strings.IndexAny(line, `*?[\`)
@@ -90,12 +94,35 @@ func parse(line string) (p pattern, ok bool) {
 	}
 	// The slash after ** is optional, so it is no part of the suffix.
 	p.prefix, p.suffix = line[:first], strings.TrimPrefix(line[strings.LastIndexAny(line, `*?]\`)+1:], "/")
-	p.glob = dialect().Replace(line)
+	p.glob = dialect().Replace(narrowed(line))
 	if strings.HasSuffix(p.glob, "/**") {
 		p.glob += "/*" // for git, a/** does not match a itself
 	}
 	return p, doublestar.ValidatePattern(p.glob)
 }
+
+// narrowed mends two readings that are not git's: a run of stars is two, and a negated class never matches a slash.
+func narrowed(glob string) string {
+	if !strings.Contains(glob, "***") && !strings.Contains(glob, "[!") && !strings.Contains(glob, "[^") {
+		return glob
+	}
+	return element().ReplaceAllStringFunc(glob, func(found string) string {
+		switch {
+		case found[0] == '*':
+			return "**"
+		case found[0] != '[' || found[1] != '!' && found[1] != '^':
+			return found
+		case found[2] == ']' || found[2] == '-':
+			return `[!/\` + found[2:]
+		}
+		return "[!/" + found[2:]
+	})
+}
+
+// element matches an escape, a run of stars or a class.
+var element = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\.|\*{3,}|\[(?:[!^]\]?|\]|\[:\w+:\]|\\.|[^]])(?:\[:\w+:\]|\\.|[^]])*\]`)
+})
 
 // dialect turns git's patterns into doublestar's, which has alternatives and no named classes.
 var dialect = sync.OnceValue(func() *strings.Replacer {
