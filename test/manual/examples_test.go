@@ -70,7 +70,7 @@ func TestWrongExamplesFail(t *testing.T) {
 		"sh\ngo run ./cmd/archcheck graph --thin":          "unknown flag: --thin",
 		"sh\ngit diff | lintel exec --mode bold 'Go on'":   "bold",
 		"sh\ntest/bench/walk":                              "neither a known program",
-		"yaml settings\nmodle: x":                          "unknown key",
+		"yaml settings\nshape: x":                          "unknown key",
 		"yaml settings\nkeys: {sned: enter}":               "sned",
 		"yaml settings\nhooks: {Later: [{hooks: [{}]}]}":   "unknown key in hooks",
 		"yaml policy\nversion: 1\nmodule: []":              "module",
