@@ -73,13 +73,12 @@ func BenchmarkArchcheckGate(b *testing.B) {
 }
 
 // BenchmarkArchcheckCommands runs the other commands, with type rules and a warm cache, in a git repository
-// where one file has changed.
+// where one file has changed. go-arch-lint's graph is no peer, since it also lays out a picture.
 func BenchmarkArchcheckCommands(b *testing.B) {
 	for _, c := range [][2]string{{"caddy", "modules/caddyhttp/app.go"}, {"moby", "daemon/create.go"}} {
 		name, edited := c[0], c[1]
 		b.Run(name, func(b *testing.B) {
 			tree, dir := governedTree(b, name, true), b.TempDir()
-			tree.configurePeer(b, false)
 			must(b, os.CopyFS(dir, os.DirFS(tree.root)))
 			env := checkerEnv(b, b.TempDir())
 			timed := func(program string, args ...string) timing {
@@ -89,13 +88,9 @@ func BenchmarkArchcheckCommands(b *testing.B) {
 					return run(b, cmd, "")
 				}
 			}
-			timed("sh", "-c", commitAll+" && echo >>"+edited)()
+			timed("sh", "-c", commitAll+" && sed -i '1s|$| // edited|' "+edited)()
 			for _, args := range []string{"--changed", "--base HEAD", "graph", "report", "report --format html", "context " + edited, "baseline prune", "baseline update"} {
-				var other timing
-				if args == "graph" {
-					other = timed(peer("go-arch-lint"), "graph", "--d2")
-				}
-				b.Run(strings.TrimSuffix(args, " "+edited), func(b *testing.B) { measure(b, timed(ours(b, "archcheck"), strings.Fields(args)...), other) })
+				b.Run(strings.TrimSuffix(args, " "+edited), func(b *testing.B) { measure(b, timed(ours(b, "archcheck"), strings.Fields(args)...), nil) })
 			}
 			b.Run("init", func(b *testing.B) {
 				measure(b, func() cost {
@@ -163,12 +158,6 @@ func (t archTree) peerConfig(deepScan bool) map[string]any {
 	}
 }
 
-func (t archTree) configurePeer(b *testing.B, deepScan bool) {
-	config, err := json.MarshalIndent(t.peerConfig(deepScan), "", " ")
-	must(b, err)
-	must(b, os.WriteFile(filepath.Join(t.root, ".go-arch-lint.yml"), config, 0o644))
-}
-
 // checkerEnv gives the checkers a cache of their own, and leaves Go's where it is.
 func checkerEnv(b *testing.B, cache string) []string {
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
@@ -177,7 +166,9 @@ func checkerEnv(b *testing.B, cache string) []string {
 }
 
 func (t archTree) race(b *testing.B, rounds int, cached, deepScan bool) {
-	t.configurePeer(b, deepScan)
+	config, err := json.MarshalIndent(t.peerConfig(deepScan), "", " ")
+	must(b, err)
+	must(b, os.WriteFile(filepath.Join(t.root, ".go-arch-lint.yml"), config, 0o644))
 	cache := b.TempDir()
 	env := checkerEnv(b, cache)
 	prepare := func(args ...string) *exec.Cmd {

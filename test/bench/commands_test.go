@@ -46,9 +46,8 @@ var commands = []command{
 	{name: "hooks-list", usual: 5, prepare: hooked, args: "hooks", want: "hook4"},
 	{name: "exec-hooks", usual: 5, prepare: hooked, args: "exec Hello.", want: "Done."},
 	{name: "memory-list-notes", usual: 20, prepare: noted, args: "memory list", want: "note19"},
-	{name: "worktree-list", usual: 2, prepare: branched, args: "worktree list", want: "made.txt"},
-	{name: "read_file-lines", usual: 50_000, prepare: reading, args: "exec Read.", want: "Done."},
-	{name: "glob-files", usual: 2000, prepare: globbing, args: "exec Find.", want: "Done."},
+	{name: "worktree-list", usual: 2, prepare: branched, args: "worktree list", want: "notes.txt"},
+	{name: "exec-files", usual: 2000, prepare: filled, args: "exec Hello.", peer: "exec Hello.", want: "Done."},
 }
 
 // BenchmarkCommands times each command on n of the things that its name ends with.
@@ -174,36 +173,30 @@ func noted(a *agent, n int) (_ string) {
 }
 
 func branched(a *agent, n int) (_ string) {
-	a.serve(a.once("exec_command", `{"cmd":"echo made | tee made.txt"}`, "made"))
 	for range n {
-		a.timing("Done.", "exec", "--worktree", "Hello.")()
+		a.steps(1, writing, "step", "--worktree")
 	}
 	return
 }
 
-func reading(a *agent, n int) (_ string) {
-	write(a.b, a.work, "big.log", numbered(n, "Line %d of a log, which tells at some length what has happened.\n"))
-	a.serve(a.once("read_file", fmt.Sprintf(`{"path":"big.log","offset":%d}`, n-100), fmt.Sprint("Line ", n-1)))
-	return
-}
-
-func globbing(a *agent, n int) (_ string) {
-	a.fill(n)
-	a.serve(a.once("glob", `{"pattern":"**/file*99.txt"}`, "99.txt"))
-	return
-}
-
-// once has each thread make one call, whose result must hold want.
-func (a *agent) once(tool, arguments, want string) scripted.Script {
-	called := map[string]bool{}
-	return scripted.Script{Forget: true, Answer: func(request scripted.Request) scripted.Reply {
-		if !called[request.Thread] {
-			called[request.Thread] = true
-			return scripted.Reply{Calls: []scripted.Call{{Name: tool, Arguments: []byte(arguments)}}}
+// BenchmarkTools is the time from a call to the next request: to read a file's last lines, and to find a few files.
+func BenchmarkTools(b *testing.B) {
+	calls := func(a *agent, tool, arguments, want string) timing {
+		return func() cost {
+			gap, _ := a.steps(3, func(step int) scripted.Reply {
+				return scripted.Reply{Calls: []scripted.Call{{Name: tool, Arguments: fmt.Appendf(nil, arguments, step+1)}}}
+			}, want)
+			return cost{wall: gap}
 		}
-		if told := strings.Join(request.New, "\n"); !strings.Contains(told, want) {
-			a.b.Errorf("%s gave %.500s", tool, told)
-		}
-		return scripted.Reply{Text: "Done."}
-	}}
+	}
+	scale(b, "read_file-lines", 50_000, func(b *testing.B, n int) (_, _ timing) {
+		lintel, _ := agents(b)
+		write(b, lintel.work, "big.log", numbered(n, logLine))
+		return calls(lintel, "read_file", fmt.Sprintf(`{"path":"big.log","offset":%d%%d}`, n/10-10), fmt.Sprint("Line ", n-1)), nil
+	})
+	scale(b, "glob-files", 2000, func(b *testing.B, n int) (_, _ timing) {
+		lintel, _ := agents(b)
+		lintel.fill(n)
+		return calls(lintel, "glob", `{"pattern":"**/file*%d99.txt"}`, "99.txt"), nil
+	})
 }

@@ -33,10 +33,10 @@ func writing(n int) scripted.Reply {
 
 // steps runs one turn of n calls. It gives the median milliseconds from the model's reply to the next
 // request, and the peak resident memory in MB. Each result must hold want.
-func (a *agent) steps(n int, call func(int) scripted.Reply, want string, resume ...string) (gap, memory float64) {
+func (a *agent) steps(n int, call func(int) scripted.Reply, want string, args ...string) (gap, memory float64) {
 	var gaps []float64
 	var replied time.Time
-	cmd, step, pid := a.command(slices.Concat([]string{"exec"}, resume, []string{"Work."})...), 0, make(chan int, 1)
+	cmd, step, pid := a.command(slices.Concat([]string{"exec"}, args, []string{"Work."})...), 0, make(chan int, 1)
 	a.serve(scripted.Script{Forget: true, Answer: func(request scripted.Request) scripted.Reply {
 		if step > 0 {
 			gaps = append(gaps, ms(request.At.Sub(replied)))

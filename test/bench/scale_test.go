@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// cost is in milliseconds: on the clock, and of the program's CPU.
+// cost is in milliseconds: on the clock, and of the program's CPU where that is known.
 type cost struct{ wall, cpu float64 }
 
 // timing does a job once.
@@ -50,7 +50,10 @@ func measure(b *testing.B, lintel, other timing) float64 {
 	took := median(mine[1:])
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(took, "lintel-ms")
-	if b.ReportMetric(median(cpu[1:]), "cpu-ms"); other != nil {
+	if cpu[1] > 0 {
+		b.ReportMetric(median(cpu[1:]), "cpu-ms")
+	}
+	if other != nil {
 		report(b, "ms", took, median(theirs[1:]))
 	}
 	return took
@@ -79,6 +82,8 @@ func (a *agent) during(job func()) cost {
 	job()
 	return cost{ms(time.Since(began)), a.cpu() - cpu}
 }
+
+const logLine = "Line %d of a log, which tells at some length what has happened.\n"
 
 // numbered joins n copies of a format, which may use its number as %[1]d.
 func numbered(n int, format string) string {

@@ -83,7 +83,7 @@ func picking(a *agent, n int) timing {
 }
 
 func pasting(a *agent, n int) timing {
-	s, text := a.screen(answers), numbered(n, "Line %d of a log, which tells at some length what has happened.\n")
+	s, text := a.screen(answers), numbered(n, logLine)
 	return func() cost {
 		defer s.erase()
 		return a.during(func() {

@@ -79,10 +79,18 @@ func (s shop) browse(script string, env ...string) {
 	}
 }
 
-// web runs a script against `lintel web`, and then stops that as a user does.
+// web runs a script against `lintel web`, and then stops that as a user does. TICKET is the link for the user's browser.
 func (s shop) web(script string, env ...string) {
-	s.Enter("lintel web --no-open; echo left with $?")
-	s.browse(script, append(env, "LINK="+s.link())...)
+	browser := filepath.Join(s.t.TempDir(), "browser")
+	must(s.t, os.WriteFile(browser, []byte("#!/bin/sh\nprintf %s \"$1\" >\"$0.part\" && mv \"$0.part\" \"$0.link\"\n"), 0o700))
+	s.Enter("BROWSER=" + browser + " lintel web; echo left with $?")
+	var ticket []byte
+	s.Until("link for the browser", func() bool {
+		s.Wait("token=")
+		ticket, _ = os.ReadFile(browser + ".link")
+		return ticket != nil
+	})
+	s.browse(script, append(env, "LINK="+s.link(), "TICKET="+string(ticket))...)
 	s.Keys("C-c")
 	s.Wait("left with 0")
 }

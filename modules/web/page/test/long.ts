@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import { button, drive, look, newPage, see, setting, type Size } from "./browser.js";
 
-const [link, turns, calls] = [setting("LINK"), Number(setting("TURNS")), Number(setting("CALLS"))];
+const [link, turns, calls] = [setting("TICKET"), Number(setting("TURNS")), Number(setting("CALLS"))];
 
 /**
  * Scrolls to the start, and gives the text of each row that has a selector, from the top. Each step must move
