@@ -42,7 +42,7 @@ func (m *client) Compact(ctx context.Context, req model.Request) (model.Reply, e
 		}
 		var body responseBody
 		var native responsesNative
-		if err := json.NewDecoder(io.LimitReader(response.Body, maxStream)).Decode(&body); err != nil {
+		if err := json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&body); err != nil {
 			return model.Reply{}, domain.Faultf(domain.Passing, "cannot read the compaction: %v", err)
 		}
 		if json.Unmarshal(body.Output, &native.Items) != nil || len(native.Items) == 0 {
