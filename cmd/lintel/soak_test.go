@@ -97,6 +97,9 @@ func least(samples []footprint) footprint {
 func TestSoak(t *testing.T) {
 	model := &soaker{t: t}
 	d := newTestDaemon(t, "unix://", scripted.Script{Forget: true, Answer: model.answer})
+	d.stop() // for one without a deadline
+	d.ctx = t.Context()
+	d.listen("unix://")
 	d.opts.overrides = append(d.opts.overrides, "mode=auto", "model_context_window=32000")
 	must(t, os.CopyFS(d.at.dir, os.DirFS(filepath.Join("..", "..", "examples", "shop"))))
 	must(t, exec.Command("git", "init", "-q", d.at.dir).Run())
