@@ -69,7 +69,7 @@ func TestStartLocalModel(t *testing.T) {
 	defer w.hangUp()
 	started := w.must("model/local/start", object{"source": "m.gguf"})
 	server, err := os.FindProcess(int(started["pid"].(float64)))
-	if err != nil || server.Kill() != nil || started["model"].(object)["name"] != "llamacpp/m" {
+	if err != nil || server.Kill() != nil || started["model"].(object)["id"] != "llamacpp/m" {
 		t.Errorf("%v: %v", started, err)
 	}
 }
