@@ -33,7 +33,7 @@ export class App {
 
   #given = takeToken();
   #entering = false;
-  #drawing?: ReturnType<typeof setTimeout>;
+  #drawing = false;
 
   constructor() {
     onSignIn(() => void this.enter());
@@ -144,8 +144,10 @@ export class App {
       this.#release(session);
     }
     // Events come in bursts, and each drawing needs a layout. A hidden tab has no frames, but its title must change.
-    this.#drawing ??= setTimeout(() => {
-      this.#drawing = undefined;
+    if (this.#drawing) return;
+    this.#drawing = true;
+    setTimeout(() => {
+      this.#drawing = false;
       this.changed();
     }, frameMs);
   }
