@@ -47,7 +47,7 @@ func rewindCommand(opts *options, name, short string, params *protocol.UndoParam
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
 				ask, declined = printer.Confirm(nil, os.Stdout, yes), "Nothing was changed. Pass --yes to go ahead."
 			}
-			report, err := checkpoints.Offer(cmd.Context(), store, at.dir, *params, ask)
+			report, err := checkpoints.Offer(cmd.Context(), store, at.dir, *params, at.threadConsole().Prompt, ask)
 			if err != nil {
 				return err
 			}

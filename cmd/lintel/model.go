@@ -27,10 +27,7 @@ func (o *options) modelHandlers() []protocol.Handler {
 			return at.modelDirectory().Providers(ctx)
 		}),
 		placed(o.outfit, protocol.ProviderSet, func(ctx context.Context, at outfit, p protocol.ProviderSetParams) (protocol.Providers, error) {
-			if err := at.modelDirectory().Set(ctx, p); err != nil {
-				return protocol.Providers{}, err
-			}
-			return at.modelDirectory().Providers(ctx)
+			return at.modelDirectory().SetUp(ctx, p)
 		}),
 		placed(o.outfit, protocol.ModelLocalStart, func(ctx context.Context, at outfit, p protocol.LocalStartParams) (protocol.LocalModel, error) {
 			return at.modelDirectory().StartLocal(ctx, at.dir, p.Source)

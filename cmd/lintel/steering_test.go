@@ -107,6 +107,7 @@ func TestTheUsersOwnCommandReachesTheNextTurn(t *testing.T) {
 	if !s.exists("mine") || !s.told(0, "made it") {
 		t.Error(s.exists("mine"), s.model.Requests()[0].New)
 	}
+	refused(s, protocol.CodeNotFound, protocol.ThreadUndo, protocol.UndoParams{ThreadID: s.thread.ID, Files: true})
 }
 
 func TestAStricterModeReachesTheRestOfABatch(t *testing.T) {

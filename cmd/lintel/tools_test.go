@@ -30,6 +30,18 @@ func TestOnlyAnApprovedPlanEndsPlanMode(t *testing.T) {
 	}
 }
 
+func TestANoIsWordedForTheUser(t *testing.T) {
+	s := newSession(t, protocol.ModeBuild, runs("touch a", "touch b"), done)
+	s.say("Make them.")
+	s.answer(protocol.Decline, "use make")
+	for _, want := range []string{"You declined: use make", "Skipped, since you declined an earlier call"} {
+		if shown := next[protocol.ItemCompleted](s).Item.Body.(protocol.CommandExecution); shown.Reason != want {
+			t.Errorf("shown %q, want %q", shown.Reason, want)
+		}
+	}
+	s.ends(protocol.TurnDone)
+}
+
 func TestTheModelAsksTheUser(t *testing.T) {
 	questions := []any{map[string]any{"id": "db", "question": "Which database?", "options": nil}}
 	s := newSession(t, protocol.ModeAuto, scripted.Reply{Calls: []scripted.Call{use("request_user_input", map[string]any{"questions": questions})}}, done)
@@ -37,6 +49,9 @@ func TestTheModelAsksTheUser(t *testing.T) {
 	question := next[protocol.ApprovalRequested](s)
 	answer := protocol.Answer{Decision: protocol.Accept, Answers: map[string]string{question.Questions[0].ID: "SQLite"}}
 	call(s, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: s.thread.ID, ApprovalID: question.ID, Answer: answer})
+	if shown := next[protocol.ItemCompleted](s).Item.Body.(protocol.ToolUse); len(shown.Answers) != 1 || shown.Answers[0] != "SQLite" {
+		t.Errorf("shown %+v", shown)
+	}
 	s.ends(protocol.TurnDone)
 	if told := s.model.Requests()[1].New[0]; told != "Which database? SQLite" {
 		t.Errorf("told %q", told)
@@ -50,7 +65,9 @@ func TestAYesThatLastsSparesTheNextQuestion(t *testing.T) {
 		if question := s.answer(decision, ""); !question.ForSession || len(question.Rules) == 0 {
 			t.Errorf("the question is %+v", question)
 		}
-		next[protocol.ItemCompleted](s)
+		if ran := next[protocol.ItemCompleted](s).Item.Body.(protocol.CommandExecution); (len(ran.Saved) > 0) != (decision == protocol.AcceptAlways) {
+			t.Errorf("after %s: saved %q", decision, ran.Saved)
+		}
 		if judged := next[protocol.Judged](s); judged.Verdict != "allow" {
 			t.Fatalf("after %s: %+v", decision, judged)
 		}

@@ -23,6 +23,7 @@ var ItemTypes = map[string]ItemBody{
 	"webSearch":           WebSearch{},
 	"contextCompaction":   ContextCompaction{},
 	"architectureCheck":   ArchitectureCheck{},
+	"restore":             Restore{},
 	"collabAgentToolCall": SubagentCall{},
 	"enteredReviewMode":   ReviewBegun{},
 	"exitedReviewMode":    Review{},
@@ -59,8 +60,10 @@ type Reasoning struct {
 // Outcome is the part that the items of all tool calls share.
 type Outcome struct {
 	Status Status `json:"status"`
-	// Reason says why the call was declined or could not run.
+	// Reason tells a person why the call was declined or could not run.
 	Reason string `json:"reason,omitempty"`
+	// Saved are the rules that the user saved by approving it for always.
+	Saved []string `json:"saved,omitempty"`
 	// Violations are set when the architecture gate declined it.
 	Violations []Violation `json:"violations,omitempty"`
 }
@@ -72,6 +75,8 @@ type CommandExecution struct {
 	AggregatedOutput string `json:"aggregatedOutput,omitempty"`
 	ExitCode         *int   `json:"exitCode,omitempty"`
 	DurationMs       int64  `json:"durationMs,omitempty"`
+	// Stopped says why Lintel ended it, such as an interrupt or a time limit. ExitCode is then that of the kill.
+	Stopped string `json:"stopped,omitempty"`
 	// JobID is set if the command, or something that it started, goes on in the background.
 	JobID int `json:"jobId,omitempty"`
 	Outcome
@@ -88,6 +93,9 @@ type FileUpdate struct {
 	Path string     `json:"path"` // absolute
 	Kind ChangeKind `json:"kind"`
 	Diff string     `json:"diff"` // unified
+	// Added and Removed count lines. They are set only where Diff is left out.
+	Added   int `json:"added,omitempty"`
+	Removed int `json:"removed,omitempty"`
 }
 
 // ChangeKind says what happens to a file.
@@ -100,6 +108,11 @@ type ChangeKind struct {
 type ToolUse struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
+	// Verb and Subject word the call for a person, as in "Search" and "TODO in cmd".
+	Verb    string `json:"verb,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	// Answers are the user's, in the order of the call's questions.
+	Answers []string `json:"answers,omitempty"`
 	// Summary is the call's result in one line, for a person.
 	Summary string `json:"summary,omitempty"`
 	Outcome

@@ -42,6 +42,10 @@ type Providers struct {
 	Model string `json:"model,omitempty"`
 	// LlamaServer says that llama-server is installed, so that ModelLocalStart can work.
 	LlamaServer bool `json:"llamaServer"`
+	// File is where ProviderSet has stored the provider. Like AssumedWindow, only that operation sets it.
+	File string `json:"file,omitempty"`
+	// AssumedWindow is the window that Model gets for want of a known one, if it is that provider's.
+	AssumedWindow int `json:"assumedWindow,omitempty"`
 }
 
 // ProviderSetParams stores, for the user, the parts that are not empty.
@@ -54,6 +58,8 @@ type ProviderSetParams struct {
 	// Model, as the provider names it, becomes the user's default. If it is empty and the user has no
 	// default yet, the provider's first model does.
 	Model string `json:"model,omitempty"`
+	// ContextWindow is Model's, in tokens. It holds where no other source gives one.
+	ContextWindow int `json:"contextWindow,omitempty"`
 }
 
 // LocalStartParams names a model for llama-server.

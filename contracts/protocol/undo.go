@@ -26,3 +26,11 @@ type Undo struct {
 	// Notes say what checkpoints do not cover.
 	Notes []string `json:"notes,omitempty"`
 }
+
+// Restore is an undo or a redo of files alone. It has no event: it is read back among the items of the
+// turn after whose end it was made.
+type Restore struct {
+	Redo bool `json:"redo,omitempty"`
+	// Changes are without their diffs.
+	Changes []FileUpdate `json:"changes,omitempty"`
+}

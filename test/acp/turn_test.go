@@ -48,7 +48,7 @@ func TestOnlyAnOfferedYesRunsACommand(t *testing.T) {
 	for _, option := range []string{"decline", "yes please"} {
 		e.choose(option)
 		e.prompt(run("touch made"), "end_turn")
-		e.shows("ask ", `<in $WORK\ntouch made>`, "tool_call_update failed", "the answer was no")
+		e.shows("ask ", `<in $WORK\ntouch made>`, "tool_call_update failed", "You declined")
 	}
 	e.reply = object{"outcome": object{"outcome": "cancelled"}}
 	if e.prompt(run("touch made"), "cancelled"); e.exists("made") {

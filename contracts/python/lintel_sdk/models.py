@@ -201,11 +201,15 @@ class CommandExecutionItem(TypedDict):
     aggregatedOutput: NotRequired[str]
     exitCode: NotRequired[int]
     durationMs: NotRequired[int]
+    stopped: NotRequired[str]
+    """Stopped says why Lintel ended it, such as an interrupt or a time limit. ExitCode is then that of the kill."""
     jobId: NotRequired[int]
     """JobID is set if the command, or something that it started, goes on in the background."""
     status: "Status"
     reason: NotRequired[str]
-    """Reason says why the call was declined or could not run."""
+    """Reason tells a person why the call was declined or could not run."""
+    saved: NotRequired[list[str]]
+    """Saved are the rules that the user saved by approving it for always."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
 
@@ -307,7 +311,9 @@ class FileChangeItem(TypedDict):
     changes: "list[FileUpdate]"
     status: "Status"
     reason: NotRequired[str]
-    """Reason says why the call was declined or could not run."""
+    """Reason tells a person why the call was declined or could not run."""
+    saved: NotRequired[list[str]]
+    """Saved are the rules that the user saved by approving it for always."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
 
@@ -351,6 +357,9 @@ class FileUpdate(TypedDict):
     kind: "ChangeKind"
     diff: str
     """unified"""
+    added: NotRequired[int]
+    """Added and Removed count lines. They are set only where Diff is left out."""
+    removed: NotRequired[int]
 
 
 class FileUpdatePage(TypedDict):
@@ -784,7 +793,9 @@ class McpToolCallItem(TypedDict):
     """Summary is the result in one line, for a person."""
     status: "Status"
     reason: NotRequired[str]
-    """Reason says why the call was declined or could not run."""
+    """Reason tells a person why the call was declined or could not run."""
+    saved: NotRequired[list[str]]
+    """Saved are the rules that the user saved by approving it for always."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
 
@@ -960,6 +971,8 @@ class ProviderSetParams(TypedDict):
     baseUrl: NotRequired[str]
     model: NotRequired[str]
     """Model, as the provider names it, becomes the user's default. If it is empty and the user has no default yet, the provider's first model does."""
+    contextWindow: NotRequired[int]
+    """ContextWindow is Model's, in tokens. It holds where no other source gives one."""
 
 
 class Providers(TypedDict):
@@ -970,6 +983,10 @@ class Providers(TypedDict):
     """Model is the one that a new thread would get. If it is empty, a model has yet to be set up."""
     llamaServer: bool
     """LlamaServer says that llama-server is installed, so that ModelLocalStart can work."""
+    file: NotRequired[str]
+    """File is where ProviderSet has stored the provider. Like AssumedWindow, only that operation sets it."""
+    assumedWindow: NotRequired[int]
+    """AssumedWindow is the window that Model gets for want of a known one, if it is that provider's."""
 
 
 class Question(TypedDict):
@@ -1003,6 +1020,16 @@ class ReasoningItem(TypedDict):
     id: str
     type: Literal["reasoning"]
     content: NotRequired[list[str]]
+
+
+class RestoreItem(TypedDict):
+    """Restore is an undo or a redo of files alone. It has no event: it is read back among the items of the turn after whose end it was made."""
+
+    id: str
+    type: Literal["restore"]
+    redo: NotRequired[bool]
+    changes: NotRequired["list[FileUpdate]"]
+    """Changes are without their diffs."""
 
 
 class RetryingEvent(TypedDict):
@@ -1269,7 +1296,9 @@ class SubagentCallItem(TypedDict):
     """AgentsStates has the state of each receiver after the call, by its thread's id."""
     status: "Status"
     reason: NotRequired[str]
-    """Reason says why the call was declined or could not run."""
+    """Reason tells a person why the call was declined or could not run."""
+    saved: NotRequired[list[str]]
+    """Saved are the rules that the user saved by approving it for always."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
 
@@ -1611,11 +1640,18 @@ class ToolUseItem(TypedDict):
     type: Literal["dynamicToolCall"]
     tool: str
     arguments: object
+    verb: NotRequired[str]
+    """Verb and Subject word the call for a person, as in \"Search\" and \"TODO in cmd\"."""
+    subject: NotRequired[str]
+    answers: NotRequired[list[str]]
+    """Answers are the user's, in the order of the call's questions."""
     summary: NotRequired[str]
     """Summary is the call's result in one line, for a person."""
     status: "Status"
     reason: NotRequired[str]
-    """Reason says why the call was declined or could not run."""
+    """Reason tells a person why the call was declined or could not run."""
+    saved: NotRequired[list[str]]
+    """Saved are the rules that the user saved by approving it for always."""
     violations: NotRequired["list[Violation]"]
     """Violations are set when the architecture gate declined it."""
 
@@ -2017,7 +2053,7 @@ GoalStatus: TypeAlias = Literal["active", "paused", "blocked", "budgetLimited", 
 InputType: TypeAlias = Literal["text", "localImage", "image"]
 """InputType says which field of an Input is set. localImage: Path. image: URL, which must be a data: URL."""
 
-Item: TypeAlias = AgentMessageItem | ArchitectureCheckItem | SubagentCallItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | ReviewBegunItem | ReviewItem | FileChangeItem | McpToolCallItem | ReasoningItem | UserMessageItem | WebSearchItem
+Item: TypeAlias = AgentMessageItem | ArchitectureCheckItem | SubagentCallItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | ReviewBegunItem | ReviewItem | FileChangeItem | McpToolCallItem | ReasoningItem | RestoreItem | UserMessageItem | WebSearchItem
 """Item is one entry of a transcript. In JSON the body's fields stand beside \"id\" and \"type\"."""
 
 McpState: TypeAlias = Literal["starting", "connected", "authenticationRequired", "failed", "disabled"]

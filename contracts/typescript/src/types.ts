@@ -189,11 +189,15 @@ export interface CommandExecutionItem {
   aggregatedOutput?: string;
   exitCode?: number;
   durationMs?: number;
+  /** Stopped says why Lintel ended it, such as an interrupt or a time limit. ExitCode is then that of the kill. */
+  stopped?: string;
   /** JobID is set if the command, or something that it started, goes on in the background. */
   jobId?: number;
   status: Status;
-  /** Reason says why the call was declined or could not run. */
+  /** Reason tells a person why the call was declined or could not run. */
   reason?: string;
+  /** Saved are the rules that the user saved by approving it for always. */
+  saved?: Array<string>;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
 }
@@ -293,8 +297,10 @@ export interface FileChangeItem {
   type: "fileChange";
   changes: Array<FileUpdate>;
   status: Status;
-  /** Reason says why the call was declined or could not run. */
+  /** Reason tells a person why the call was declined or could not run. */
   reason?: string;
+  /** Saved are the rules that the user saved by approving it for always. */
+  saved?: Array<string>;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
 }
@@ -333,6 +339,9 @@ export interface FileUpdate {
   kind: ChangeKind;
   /** unified */
   diff: string;
+  /** Added and Removed count lines. They are set only where Diff is left out. */
+  added?: number;
+  removed?: number;
 }
 
 /** Page is a list, or a part of one. */
@@ -481,7 +490,7 @@ export interface Input {
 export type InputType = "text" | "localImage" | "image";
 
 /** Item is one entry of a transcript. In JSON the body's fields stand beside "id" and "type". */
-export type Item = AgentMessageItem | ArchitectureCheckItem | SubagentCallItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | ReviewBegunItem | ReviewItem | FileChangeItem | McpToolCallItem | ReasoningItem | UserMessageItem | WebSearchItem;
+export type Item = AgentMessageItem | ArchitectureCheckItem | SubagentCallItem | CommandExecutionItem | ContextCompactionItem | ToolUseItem | ReviewBegunItem | ReviewItem | FileChangeItem | McpToolCallItem | ReasoningItem | RestoreItem | UserMessageItem | WebSearchItem;
 
 /** ItemCompleted carries an item whole. It is in the thread's log by then. */
 export interface ItemCompletedEvent {
@@ -736,8 +745,10 @@ export interface McpToolCallItem {
   /** Summary is the result in one line, for a person. */
   summary?: string;
   status: Status;
-  /** Reason says why the call was declined or could not run. */
+  /** Reason tells a person why the call was declined or could not run. */
   reason?: string;
+  /** Saved are the rules that the user saved by approving it for always. */
+  saved?: Array<string>;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
 }
@@ -904,6 +915,8 @@ export interface ProviderSetParams {
   baseUrl?: string;
   /** Model, as the provider names it, becomes the user's default. If it is empty and the user has no default yet, the provider's first model does. */
   model?: string;
+  /** ContextWindow is Model's, in tokens. It holds where no other source gives one. */
+  contextWindow?: number;
 }
 
 /** Providers is what there is to choose from. */
@@ -913,6 +926,10 @@ export interface Providers {
   model?: string;
   /** LlamaServer says that llama-server is installed, so that ModelLocalStart can work. */
   llamaServer: boolean;
+  /** File is where ProviderSet has stored the provider. Like AssumedWindow, only that operation sets it. */
+  file?: string;
+  /** AssumedWindow is the window that Model gets for want of a known one, if it is that provider's. */
+  assumedWindow?: number;
 }
 
 /** Question asks the user for words or a choice. */
@@ -943,6 +960,15 @@ export interface ReasoningItem {
   id: string;
   type: "reasoning";
   content?: Array<string>;
+}
+
+/** Restore is an undo or a redo of files alone. It has no event: it is read back among the items of the turn after whose end it was made. */
+export interface RestoreItem {
+  id: string;
+  type: "restore";
+  redo?: boolean;
+  /** Changes are without their diffs. */
+  changes?: Array<FileUpdate>;
 }
 
 /** Retrying says that a request to the model failed and will be sent again after a wait. */
@@ -1196,8 +1222,10 @@ export interface SubagentCallItem {
   /** AgentsStates has the state of each receiver after the call, by its thread's id. */
   agentsStates: Record<string, SubagentState>;
   status: Status;
-  /** Reason says why the call was declined or could not run. */
+  /** Reason tells a person why the call was declined or could not run. */
   reason?: string;
+  /** Saved are the rules that the user saved by approving it for always. */
+  saved?: Array<string>;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
 }
@@ -1517,11 +1545,18 @@ export interface ToolUseItem {
   type: "dynamicToolCall";
   tool: string;
   arguments: unknown;
+  /** Verb and Subject word the call for a person, as in "Search" and "TODO in cmd". */
+  verb?: string;
+  subject?: string;
+  /** Answers are the user's, in the order of the call's questions. */
+  answers?: Array<string>;
   /** Summary is the call's result in one line, for a person. */
   summary?: string;
   status: Status;
-  /** Reason says why the call was declined or could not run. */
+  /** Reason tells a person why the call was declined or could not run. */
   reason?: string;
+  /** Saved are the rules that the user saved by approving it for always. */
+  saved?: Array<string>;
   /** Violations are set when the architecture gate declined it. */
   violations?: Array<Violation>;
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	agent "github.com/lintel/lintel/modules/agent/contract"
+	"github.com/lintel/lintel/modules/agent/domain"
 	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
@@ -131,8 +132,7 @@ func (t *turn) wrapUp() {
 	var diff strings.Builder
 	for _, change := range changes {
 		diff.WriteString(change.Diff)
-		change.Diff = ""
-		t.result.Files = append(t.result.Files, change)
+		t.result.Files = append(t.result.Files, domain.Tallied(change))
 	}
 	if len(changes) > 0 {
 		t.out.emit(protocol.DiffUpdated{Diff: diff.String()})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/agent/domain"
+	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
 // undone is what one undo took back, so that a redo brings back just that.
@@ -123,12 +124,28 @@ func (t *thread) settleUndo(params protocol.UndoParams, result protocol.Undo, en
 		t.outlet.emit(protocol.ThreadChanged{Thread: t.info()})
 		return err
 	}
+	if err := t.logRestore(params.Redo, result.Changes); err != nil {
+		return err
+	}
 	var paths []string
 	for _, change := range result.Changes[:min(len(result.Changes), 50)] {
 		paths = append(paths, change.Path)
 	}
 	verb := map[bool]string{false: "undone", true: "restored"}[params.Redo]
 	return t.journal.add("", domain.Notice("The user has "+verb+" your changes to these files: "+strings.Join(paths, ", ")))
+}
+
+// logRestore puts an undo in the transcript, which would otherwise show changes that are gone.
+func (t *thread) logRestore(redo bool, changes []protocol.FileUpdate) error {
+	last, err := t.engine.store.Turns(protocol.ThreadTurnsListParams{ThreadID: t.id, Limit: 1, MaxItems: 1})
+	if err != nil || len(last.Data) == 0 {
+		return err
+	}
+	restore := protocol.Restore{Redo: redo}
+	for _, change := range changes {
+		restore.Changes = append(restore.Changes, domain.Tallied(change))
+	}
+	return t.journal.record(last.Data[0].ID, storage.Record{Item: &protocol.Item{ID: newID(), Body: restore}})
 }
 
 func indexOfTurn(turns []protocol.Turn, id string) (int, error) {

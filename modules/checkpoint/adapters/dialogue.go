@@ -13,8 +13,8 @@ import (
 )
 
 // Offer previews an undo or a redo in dir, and does it if the answer is yes. It returns a report on that,
-// or nothing after a no.
-func Offer(ctx context.Context, s checkpoint.Store, dir string, params protocol.UndoParams, ask func(context.Context, protocol.Approval) protocol.Answer) (string, error) {
+// or nothing after a no. prompt gives the start of what the user asked in a turn, or "" if that is not known.
+func Offer(ctx context.Context, s checkpoint.Store, dir string, params protocol.UndoParams, prompt func(threadID, turnID string) string, ask func(context.Context, protocol.Approval) protocol.Answer) (string, error) {
 	params.Preview = true
 	preview, err := s.Undo(ctx, params)
 	if err != nil {
@@ -38,11 +38,15 @@ func Offer(ctx context.Context, s checkpoint.Store, dir string, params protocol.
 	for _, note := range preview.Notes {
 		fmt.Fprintf(&question, "Note: %s.\n", note)
 	}
-	turns := "turn " + preview.TurnIDs[0]
-	if n := len(preview.TurnIDs); n > 1 {
-		turns = fmt.Sprintf("%d turns, from %s on,", n, preview.TurnIDs[0])
+	first := preview.TurnIDs[0] + " of thread " + preview.ThreadID
+	if words := prompt(preview.ThreadID, preview.TurnIDs[0]); words != "" {
+		first = `"` + words + `"`
 	}
-	fmt.Fprintf(&question, "%s %s of thread %s?", verb, turns, preview.ThreadID)
+	if n := len(preview.TurnIDs); n > 1 {
+		fmt.Fprintf(&question, "%s %d turns, from %s on?", verb, n, first)
+	} else {
+		fmt.Fprintf(&question, "%s the turn %s?", verb, first)
+	}
 	if ask(ctx, protocol.Approval{Reason: question.String(), Changes: preview.Changes}).Decision != protocol.Accept {
 		return "", nil
 	}

@@ -64,6 +64,7 @@ func (s *store) sum(keys []key) (*domain.Record, error) {
 			return nil, err
 		}
 		sum.Add(domain.Line{Found: record.Steps, Missed: record.Missed})
+		sum.Ran = sum.Ran || record.Ran
 		for _, note := range record.Notes {
 			sum.Add(domain.Line{Note: note})
 		}
@@ -166,7 +167,9 @@ func (s *store) chooseUndo(params protocol.UndoParams, undos []undo) (chosen und
 	for _, k := range keys {
 		chosen.TurnIDs = append(chosen.TurnIDs, k.turn)
 	}
-	notes = append(sum.Notes, fmt.Sprintf("what commands did to ignored files, files over %d MiB, .git or anything outside the workspace is not covered", checkpoint.MaxFileSize>>20))
+	if notes = sum.Notes; sum.Ran {
+		notes = append(notes, fmt.Sprintf("what commands did to ignored files, files over %d MiB, .git or anything outside the workspace is not covered", checkpoint.MaxFileSize>>20))
+	}
 	if len(sum.Missed) > 0 {
 		var missed []string
 		for _, path := range sum.Missed {

@@ -57,6 +57,8 @@ type Record struct {
 	Planned []Step // the steps that are known from edits, not inferred from scans
 	Missed  []Path
 	Notes   []string
+	// Ran says that a command ran which might have changed something.
+	Ran bool
 	// commands and edited are what has happened since the last snapshot.
 	commands []span
 	edited   map[string]State
@@ -97,7 +99,7 @@ func (r *Record) Add(line Line) {
 		r.Steps, r.Planned = withoutLast(r.Steps, step), withoutLast(r.Planned, step)
 	}
 	if line.Opened != 0 {
-		r.commands = append(r.commands, span{line.Opened, math.MaxInt64})
+		r.Ran, r.commands = true, append(r.commands, span{line.Opened, math.MaxInt64})
 	}
 	if line.Closed != 0 && r.Open() {
 		r.commands[len(r.commands)-1].to = line.Closed

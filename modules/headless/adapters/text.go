@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -13,7 +14,7 @@ import (
 // textPrinter keeps standard output for the last message, so that a script can capture it.
 type textPrinter struct {
 	stdout, stderr io.Writer
-	last           string
+	cwd, last      string
 	reviewJSON     bool
 	phase          string // of a workflow
 	// pursuing says that another turn follows this one, and agents has each subagent's last status.
@@ -22,7 +23,7 @@ type textPrinter struct {
 }
 
 func (p *textPrinter) thread(thread protocol.Thread) error {
-	p.pursuing = active(thread.Goal)
+	p.cwd, p.pursuing = thread.Cwd, active(thread.Goal)
 	say(p.stderr, "thread %s (%s, %s mode)", thread.ID, thread.Model, thread.Mode)
 	return nil
 }
@@ -99,22 +100,17 @@ func (p *textPrinter) remark() {
 
 func (p *textPrinter) start(body protocol.ItemBody) {
 	switch body := body.(type) {
-	case protocol.AgentMessage, protocol.SubagentCall:
+	case protocol.AgentMessage, protocol.SubagentCall, protocol.FileChange:
 		p.remark()
 	case protocol.CommandExecution:
 		p.remark()
 		say(p.stderr, "$ %s", body.Command)
-	case protocol.FileChange:
-		p.remark()
-		for _, change := range body.Changes {
-			say(p.stderr, "%s %s", change.Kind.Type, change.Path)
-		}
 	case protocol.McpToolCall:
 		p.remark()
 		say(p.stderr, "%s.%s %s", body.Server, body.Tool, body.Arguments)
 	case protocol.ToolUse:
 		p.remark()
-		say(p.stderr, "%s %s", body.Tool, body.Arguments)
+		say(p.stderr, "%s", strings.TrimSpace(body.Verb+" "+body.Subject))
 	}
 }
 
@@ -128,11 +124,14 @@ func (p *textPrinter) complete(body protocol.ItemBody) {
 		if output := strings.TrimRight(body.AggregatedOutput, "\n"); output != "" {
 			say(p.stderr, "%s", output)
 		}
-		if body.ExitCode != nil && *body.ExitCode != 0 {
+		if body.Stopped != "" {
+			say(p.stderr, "stopped: %s", body.Stopped)
+		} else if body.ExitCode != nil && *body.ExitCode != 0 {
 			say(p.stderr, "exit code %d", *body.ExitCode)
 		}
 		p.outcome(body.Outcome)
 	case protocol.FileChange:
+		p.edit(body)
 		p.outcome(body.Outcome)
 	case protocol.McpToolCall:
 		p.outcome(body.Outcome)
@@ -158,6 +157,17 @@ func (p *textPrinter) complete(body protocol.ItemBody) {
 		if body.Pruned > 0 {
 			say(p.stderr, "architecture: baseline entries pruned: %d", body.Pruned)
 		}
+	}
+}
+
+// edit names the files only once it is known whether they changed.
+func (p *textPrinter) edit(edit protocol.FileChange) {
+	for _, change := range edit.Changes {
+		verb := change.Kind.Type
+		if edit.Status != protocol.Completed {
+			verb = "did not " + verb
+		}
+		say(p.stderr, "%s %s", verb, strings.TrimPrefix(change.Path, p.cwd+string(filepath.Separator)))
 	}
 }
 

@@ -19,6 +19,7 @@ type choice struct {
 	server      string
 	search      string // live, cached or empty
 	usualEffort string
+	assumed     bool // nothing says what its window is
 }
 
 // choose joins what the settings, the server and the catalogue say of a model.
@@ -36,9 +37,11 @@ func (d Directory) choose(s *service, found served) *choice {
 	case set > 0 && d.isSettingsModel(s, c.id):
 		known.ContextWindow = min(set, cmp.Or(found.window, set))
 	default:
-		known.ContextWindow = cmp.Or(found.window, known.ContextWindow, set, domain.DefaultWindow)
+		known.ContextWindow = cmp.Or(found.window, known.ContextWindow, s.windows[c.id], set)
 	}
-	c.traits = domain.Override(known, s.Models[c.id])
+	if c.traits = domain.Override(known, s.Models[c.id]); c.traits.ContextWindow == 0 {
+		c.traits.ContextWindow, c.assumed = domain.DefaultWindow, true
+	}
 	return c
 }
 

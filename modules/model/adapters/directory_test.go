@@ -72,6 +72,31 @@ func TestAKeyFindsItsProviderAndGoesNowhereElse(t *testing.T) {
 	}
 }
 
+func TestSetUpTellsOfAnUnknownWindowAndKeepsAStatedOne(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	d, set := directory(t, model.Settings{}), protocol.ProviderSetParams{Provider: "own", BaseURL: server.URL, Model: "own/coder"}
+	if list, err := d.SetUp(t.Context(), set); err != nil || list.AssumedWindow != 128_000 || filepath.Base(list.File) != "auth.json" {
+		t.Errorf("got %+v, %v", list, err)
+	}
+	set.ContextWindow = 32
+	if _, err := d.SetUp(t.Context(), set); err == nil {
+		t.Error("a window of 32 tokens was taken")
+	}
+	set.ContextWindow = 32_000
+	if list, err := d.SetUp(t.Context(), set); err != nil || list.AssumedWindow != 0 {
+		t.Errorf("got %+v, %v", list, err)
+	}
+	opened, err := d.Open(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer opened.Close()
+	if got := opened.Info(); got.ContextWindow != 32_000 {
+		t.Errorf("opened %+v", got)
+	}
+}
+
 func TestAStoredKeyStaysWithItsAddress(t *testing.T) {
 	d := directory(t, model.Settings{}, "GEMINI_API_KEY", "g")
 	if err := d.Set(t.Context(), protocol.ProviderSetParams{Provider: "deepseek", APIKey: " stored\r\n"}); err != nil {

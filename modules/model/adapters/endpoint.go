@@ -111,7 +111,11 @@ func (e *endpoint) unreachable(err error) *domain.Fault {
 	op, ok := errors.AsType[*net.OpError](err)
 	absent := ok && op.Op == "dial" && !op.Temporary()
 	if untrusted || errors.Is(err, http.ErrSchemeMismatch) || absent && !e.answered {
-		return domain.Faultf(domain.Refused, "cannot reach %s: %v; check base_url and that the server is running", e, err)
+		advice := "check base_url and that the server is running"
+		if absent && e.provider == "llamacpp" && e.nearby() {
+			advice = `its server does not run; "lintel models start FILE.gguf" starts it`
+		}
+		return domain.Faultf(domain.Refused, "cannot reach %s: %v; %s", e, err, advice)
 	}
 	return domain.Faultf(domain.Passing, "cannot reach %s: %v", e, err)
 }

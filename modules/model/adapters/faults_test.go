@@ -157,6 +157,19 @@ func TestFinalFaults(t *testing.T) {
 	}
 }
 
+func TestAnEndedLlamaServerSaysHowToStartAnother(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	llm, err := directory(t, model.Settings{Providers: map[string]model.Provider{"llamacpp": {BaseURL: gone.URL}}}).Open(t.Context(), "llamacpp/m")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer llm.Close()
+	if _, err = llm.Stream(t.Context(), ask(), func(model.Progress) {}); err == nil || !strings.Contains(err.Error(), "lintel models start") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestNoServerFailsAtOnceAndHidesTheURLsSecrets(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()

@@ -17,7 +17,11 @@ import (
 	"github.com/lintel/lintel/modules/model/domain"
 )
 
-const loginFile = "auth.json"
+const (
+	loginFile = "auth.json"
+	// leastWindow catches a window that was given in thousands.
+	leastWindow = 2048
+)
 
 // login is what the user has stored through `lintel login` or the first-run screen.
 type login struct {
@@ -30,6 +34,8 @@ type account struct {
 	APIKey  string `json:"api_key,omitempty"`
 	// KeyURL is where the provider was when the key was stored. The key goes nowhere else.
 	KeyURL string `json:"key_url,omitempty"`
+	// Windows are those that the user has stated, by model.
+	Windows map[string]int `json:"windows,omitempty"`
 }
 
 func (d Directory) readLogin() (login, error) {
@@ -85,10 +91,38 @@ func (d Directory) Set(ctx context.Context, p protocol.ProviderSetParams) error 
 			id = models[0].id
 		}
 	}
-	if id != "" {
-		stored.Model = name + "/" + strings.TrimPrefix(id, name+"/")
+	if id = strings.TrimPrefix(id, name+"/"); id != "" {
+		stored.Model = name + "/" + id
+	}
+	if p.ContextWindow != 0 {
+		if id == "" || p.ContextWindow < leastWindow {
+			return invalid("a window needs its model's name, and at least %d tokens", leastWindow)
+		}
+		if saved.Windows == nil {
+			saved.Windows = map[string]int{}
+		}
+		saved.Windows[id], stored.Providers[name] = p.ContextWindow, saved
 	}
 	return d.writeFile(loginFile, stored)
+}
+
+// SetUp is Set, and gives the providers as they are afterwards.
+func (d Directory) SetUp(ctx context.Context, p protocol.ProviderSetParams) (protocol.Providers, error) {
+	if err := d.Set(ctx, p); err != nil {
+		return protocol.Providers{}, err
+	}
+	list, err := d.Providers(ctx)
+	list.File, list.AssumedWindow = filepath.Join(d.Home, loginFile), d.assumedWindow(ctx, p.Provider)
+	return list, err
+}
+
+// assumedWindow gives 0 unless the default model is the provider's, and nothing says what its window is.
+func (d Directory) assumedWindow(ctx context.Context, provider string) int {
+	s, id, err := d.resolve(ctx, "")
+	if err != nil || s.provider != strings.TrimSpace(provider) || !d.choose(s, d.learn(ctx, s, id)).assumed {
+		return 0
+	}
+	return domain.DefaultWindow
 }
 
 // Remove forgets all that Set has stored of a provider.

@@ -45,6 +45,9 @@ func (d Directory) Login(ctx context.Context, p protocol.ProviderSetParams, in *
 	if s, id, err := d.resolve(ctx, ""); err == nil {
 		fmt.Fprintf(out, "New threads use %s.\n", domain.Printable(s.provider+"/"+id, nil))
 	}
+	if window := d.assumedWindow(ctx, p.Provider); window > 0 {
+		fmt.Fprintf(out, "Its window is not known, and is taken to be %d tokens. To correct that, set model_context_window in %s.\n", window, filepath.Join(d.Home, "config.yaml"))
+	}
 	return nil
 }
 

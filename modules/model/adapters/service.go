@@ -24,6 +24,7 @@ type service struct {
 	preset    domain.Preset
 	base      *url.URL
 	keySource string
+	windows   map[string]int // as stored at set-up
 }
 
 // credential is a key, and the only address that it may go to.
@@ -38,6 +39,7 @@ func (d Directory) service(name string, stored login) (*service, error) {
 		return nil, err
 	}
 	saved, usual, fromSDK := stored.Providers[name], cmp.Or(preset.BaseURL, local[name]), ""
+	s.windows = saved.Windows
 	fromEnv := strings.TrimRight(d.variable(preset.URLVariable), "/")
 	if name == "anthropic" && fromEnv != "" && !strings.HasSuffix(fromEnv, "/v1") {
 		fromEnv += "/v1" // as Anthropic's clients add

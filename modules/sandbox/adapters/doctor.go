@@ -60,7 +60,7 @@ func Doctor(out io.Writer, scope sandbox.Scope, checks ...Check) (fit bool) {
 	masks, _ := b.secrets().masks(now.files)
 	say("ok", "secrets", "hidden: "+domain.List(append([]string{"the usual credential folders"}, masks...)))
 	if tracked := slices.DeleteFunc(slices.Clone(now.files), func(path string) bool { return slices.Contains(masks, path) }); len(tracked) > 0 {
-		say("warn", "secrets", "git tracks these, so commands can read them, though their values are redacted: "+domain.List(tracked)+
+		say("warn", "secrets", "git tracks these, so commands can read them, though their values are redacted:\n"+domain.List(tracked)+
 			"\nTest data needs no action. Take a real secret out of git with \"git rm --cached FILE\", and it is hidden.")
 	}
 	hosts := scope.Settings.AllowedHosts

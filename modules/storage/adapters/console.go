@@ -65,6 +65,19 @@ func (c Console) List(ctx context.Context, params protocol.ThreadListParams, asJ
 	return err
 }
 
+// Prompt gives the start of the user's first message in a turn, or "" if there is none to be read.
+func (c Console) Prompt(threadID, turnID string) string {
+	page, _ := c.Store.Turns(protocol.ThreadTurnsListParams{ThreadID: threadID, Cursor: turnID, Limit: 1}) // the thread may be deleted
+	for _, turn := range page.Data {
+		for _, item := range turn.Items {
+			if message, ok := item.Body.(protocol.UserMessage); ok && len(message.Content) > 0 {
+				return headline(oneLine(message.Content[0].Text))
+			}
+		}
+	}
+	return ""
+}
+
 // Name names a thread that no process has open. An empty name takes the name away.
 func (c Console) Name(id, name string) error {
 	return c.amend(id, func(thread *protocol.Thread) { thread.Name = strings.TrimSpace(name) })

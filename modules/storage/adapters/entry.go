@@ -56,6 +56,9 @@ func describe(item protocol.Item) entry {
 		return entry{label: "tool", text: body.Server + "." + body.Tool + " " + string(body.Arguments), detail: body.Summary}.after(body.Outcome)
 	case protocol.ToolUse:
 		return entry{label: "tool", text: body.Tool + " " + string(body.Arguments), detail: body.Summary}.after(body.Outcome)
+	case protocol.Restore:
+		e := describe(protocol.Item{Body: protocol.FileChange{Changes: body.Changes}})
+		return entry{label: map[bool]string{false: "undo", true: "redo"}[body.Redo], text: e.text}
 	case protocol.WebSearch:
 		return entry{label: "web search", text: body.Query}
 	case protocol.ContextCompaction:

@@ -109,7 +109,7 @@ func activity(item protocol.ItemBody) string {
 		}
 		return text
 	case protocol.ToolUse:
-		return item.Tool + " " + string(item.Arguments)
+		return item.Verb + " " + item.Subject
 	case protocol.SubagentCall:
 		return item.Tool + " " + strings.Join(item.Names, " ")
 	}

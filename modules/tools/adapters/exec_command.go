@@ -97,7 +97,7 @@ func (in execCommandInput) run(ctx context.Context, all *Sessions, turn tools.Tu
 	}
 	r.Item = protocol.CommandExecution{
 		Command: in.Cmd, Cwd: effect.Dir, AggregatedOutput: r.Output, ExitCode: r.ExitCode,
-		DurationMs: time.Since(began).Milliseconds(), JobID: r.SessionID,
+		DurationMs: time.Since(began).Milliseconds(), JobID: r.SessionID, Stopped: r.stopped,
 	}
 	return r.Result, nil
 }

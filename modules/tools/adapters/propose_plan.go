@@ -36,7 +36,7 @@ func ProposePlan(usual protocol.Setup) tools.Tool {
 		return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
 			answer := turn.Ask(ctx, protocol.Approval{Reason: fmt.Sprintf("Carry out this plan in %s mode?", usual.Mode), Text: in.Plan})
 			if !answer.Decision.Yes() {
-				return tools.Result{Text: "Plan mode stays on, because " + domain.Refusal(answer), Failed: true}, nil
+				return tools.Result{Text: "Plan mode stays on, because " + domain.Refusal(answer), Summary: domain.Declined(answer, "plan mode stays on"), Failed: true}, nil
 			}
 			turn.Emit(protocol.ThreadChanged{Thread: protocol.Thread{ID: turn.ThreadID, Setup: usual}})
 			text := fmt.Sprintf("The user approved this plan, and the mode is now %s. Carry it out.\n\n%s", usual.Mode, in.Plan)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	tools "github.com/lintel/lintel/modules/tools/contract"
+	"github.com/lintel/lintel/modules/tools/domain"
 )
 
 //go:embed request_user_input.md
@@ -38,14 +39,18 @@ func RequestUserInput() tools.Tool {
 			answer := turn.Ask(ctx, protocol.Approval{Reason: "The agent has a question.", Questions: questions})
 			if !answer.Decision.Yes() {
 				reason := cmp.Or(answer.Reason, "the user declined")
-				return tools.Result{Text: "No answer (" + reason + "). Go on with your best judgement, and say what you assumed.", Failed: true}, nil
+				text := "No answer (" + reason + "). Go on with your best judgement, and say what you assumed."
+				return tools.Result{Text: text, Summary: domain.Declined(answer, "no answer"), Failed: true}, nil
 			}
 			var lines []string
+			item := protocol.ToolUse{Tool: "request_user_input"}
+			item.Arguments, _ = json.Marshal(in) // it came from JSON
 			for _, q := range questions {
-				lines = append(lines, q.Question+" "+cmp.Or(answer.Answers[q.ID], "(no answer)"))
+				words := cmp.Or(answer.Answers[q.ID], "(no answer)")
+				lines, item.Answers = append(lines, q.Question+" "+words), append(item.Answers, words)
 			}
 			value, err := json.Marshal(answer.Answers)
-			return tools.Result{Text: strings.Join(lines, "\n"), Value: value}, err
+			return tools.Result{Text: strings.Join(lines, "\n"), Summary: strings.Join(item.Answers, " · "), Item: item, Value: value}, err
 		}}, err
 	})
 	tool.Scope, tool.Heirs = tools.Thread, tools.Readers

@@ -180,6 +180,7 @@ type commandValue struct {
 type report struct {
 	tools.Result
 	commandValue
+	stopped string // why it did not end by itself
 }
 
 // report tells how the session stands, with its unread output. The caller holds its attention.
@@ -192,7 +193,8 @@ func (s *session) report(limit int) (r report) {
 		case s.stopped:
 			r.Text = "Stopped, with all that it started"
 		case s.cause != nil:
-			r.Text = fmt.Sprintf("Stopped part-way: %v", s.cause)
+			r.stopped = s.cause.Error()
+			r.Text = "Stopped part-way: " + r.stopped
 		case s.left:
 			r.SessionID = s.ID
 			r.Text += fmt.Sprintf("; what it started runs on with session ID %d, and its output is not kept", s.ID)

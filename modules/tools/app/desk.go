@@ -39,11 +39,11 @@ func (d desk) serve(turn tools.Turn, itemID string, redact func(string) string) 
 	}
 }
 
-// approve gets a person's yes to an effect, and has the judge remember one that lasts. Its error is a
-// *refusal.
-func (d desk) approve(ctx context.Context, turn tools.Turn, judge permission.Judge, effect permission.Action, decision permission.Decision, question protocol.Approval) error {
+// approve gets a person's yes to an effect, and has the judge remember one that lasts. It gives the rules
+// that it saved. Its error is a *refusal.
+func (d desk) approve(ctx context.Context, turn tools.Turn, judge permission.Judge, effect permission.Action, decision permission.Decision, question protocol.Approval) (saved []string, _ error) {
 	if !d.take(ctx) {
-		return &refusal{reason: "it was interrupted while it waited for approval"}
+		return nil, &refusal{reason: "it was interrupted while it waited for approval"}
 	}
 	defer func() { <-d }()
 	question.Reason = decision.Reason
@@ -51,7 +51,7 @@ func (d desk) approve(ctx context.Context, turn tools.Turn, judge permission.Jud
 		// The answer to the question before this one may cover it too.
 		if now := judge.Decide(turn.Setup, effect); now.Verdict == permission.Allow {
 			turn.Emit(judged(question.ItemID, "permission", now.Verdict, now.Reason))
-			return nil
+			return nil, nil
 		}
 		question.ForSession, question.Rules = decision.ForSession, decision.Rules
 	}
@@ -59,15 +59,17 @@ func (d desk) approve(ctx context.Context, turn tools.Turn, judge permission.Jud
 	answer := turn.Ask(ctx, question)
 	if !answer.Decision.Yes() {
 		turn.Emit(judged(question.ItemID, "user", permission.Deny, answer.Reason))
-		return &refusal{reason: fmt.Sprintf("this needs the user's approval (%s), and %s", decision.Reason, domain.Refusal(answer)), answer: &answer}
+		return nil, &refusal{reason: fmt.Sprintf("this needs the user's approval (%s), and %s", decision.Reason, domain.Refusal(answer)), answer: &answer}
 	}
 	turn.Emit(judged(question.ItemID, "user", permission.Allow, string(answer.Decision)))
 	if answer.Decision == protocol.AcceptForSession && question.ForSession || answer.Decision == protocol.AcceptAlways && len(question.Rules) > 0 {
 		if err := judge.Remember(turn.Setup, effect, answer.Decision); err != nil {
 			turn.Emit(protocol.Warning{Message: "The approval holds this once only: " + err.Error()})
+		} else if answer.Decision == protocol.AcceptAlways {
+			saved = question.Rules
 		}
 	}
-	return nil
+	return saved, nil
 }
 
 // Permit answers the sandbox's question about a connection, from permission and then from the user. The
@@ -91,6 +93,7 @@ func Permit(judge permission.Judge, thread tools.Turn, current func() protocol.S
 		if decision.Verdict == permission.Deny {
 			return &refusal{reason: decision.Reason}
 		}
-		return d.approve(ctx, turn, judge, effect, decision, protocol.Approval{Host: address})
+		_, err := d.approve(ctx, turn, judge, effect, decision, protocol.Approval{Host: address})
+		return err
 	}
 }

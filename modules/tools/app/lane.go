@@ -62,7 +62,7 @@ func (l *lane) admit(ctx context.Context, turn tools.Turn, call protocol.ToolCal
 		return func() tools.Result { return tools.Result{Text: "Error: " + errNotRun.Error(), Failed: true} }, false
 	}
 	if l.vetoed.Load() && t.err == nil && t.changes() {
-		t.err = &refusal{reason: "the user declined an earlier call of this step; make this call again if it still applies"}
+		t.err = &refusal{reason: "the user declined an earlier call of this step; make this call again if it still applies", shown: "Skipped, since you declined an earlier call"}
 	}
 	t.show()
 	return func() tools.Result {

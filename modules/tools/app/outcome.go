@@ -27,7 +27,10 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 		for _, v := range refused.violations {
 			result.Text += "\n" + v.String()
 		}
-		outcome = protocol.Outcome{Status: protocol.Declined, Reason: refused.reason, Violations: refused.violations}
+		outcome = protocol.Outcome{Status: protocol.Declined, Reason: cmp.Or(refused.shown, refused.reason), Violations: refused.violations}
+		if refused.answer != nil {
+			outcome.Reason = domain.Declined(*refused.answer, t.decision.Reason)
+		}
 	} else if err != nil {
 		result = tools.Result{Text: "Error: " + err.Error(), Failed: true}
 		outcome = protocol.Outcome{Status: protocol.Failed, Reason: err.Error()}
@@ -64,6 +67,7 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 		}
 		result.Item = call
 	}
+	outcome.Saved = t.saved
 	item := t.item(result.Item, outcome)
 	t.turn.Emit(protocol.ItemCompleted{Item: item})
 	result.Item = item.Body
@@ -71,5 +75,5 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 }
 
 func (t *trip) item(body protocol.ItemBody, outcome protocol.Outcome) protocol.Item {
-	return protocol.Item{ID: t.itemID, Body: domain.Shown(body, outcome, t.road.Redact)}
+	return protocol.Item{ID: t.itemID, Body: domain.Shown(body, outcome, t.turn.Cwd, t.road.Redact)}
 }

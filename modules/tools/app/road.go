@@ -35,6 +35,8 @@ type trip struct {
 	vouched bool
 	// notes are the hooks' words to the model.
 	notes []string
+	// saved are the rules that the person's yes has added.
+	saved []string
 	// err is why the call cannot run.
 	err error
 }
@@ -145,7 +147,7 @@ func (t *trip) govern(ctx context.Context) (tools.Ruling, error) {
 }
 
 // confirm is the person's word, where one is needed.
-func (t *trip) confirm(ctx context.Context) error {
+func (t *trip) confirm(ctx context.Context) (err error) {
 	if t.decision.Verdict != permission.Ask || t.spared() {
 		return nil
 	}
@@ -154,7 +156,8 @@ func (t *trip) confirm(ctx context.Context) error {
 	}
 	question := domain.RedactApproval(domain.Question(t.itemID, t.action.Item), t.road.Redact)
 	t.decision.Reason = t.road.Redact(t.decision.Reason)
-	return t.road.desk.approve(ctx, t.turn, t.road.Judge, t.action.Effect, t.decision, question)
+	t.saved, err = t.road.desk.approve(ctx, t.turn, t.road.Judge, t.action.Effect, t.decision, question)
+	return err
 }
 
 func (t *trip) judged(by string, verdict permission.Verdict, reason string) {
@@ -170,6 +173,8 @@ func judged(itemID, by string, verdict permission.Verdict, reason string) protoc
 type refusal struct {
 	reason     string
 	violations []protocol.Violation
+	// shown is for the person, where reason speaks to the model.
+	shown string
 	// answer is set if a question was asked.
 	answer *protocol.Answer
 }

@@ -18,8 +18,8 @@ func PlainItem(call protocol.ToolCall) protocol.ItemBody {
 	return protocol.ToolUse{Tool: call.Name, Arguments: arguments}
 }
 
-// Shown returns a call's item with its outcome set and its secrets replaced.
-func Shown(item protocol.ItemBody, outcome protocol.Outcome, redact func(string) string) protocol.ItemBody {
+// Shown returns a call's item with its outcome and its caption set, and its secrets replaced.
+func Shown(item protocol.ItemBody, outcome protocol.Outcome, cwd string, redact func(string) string) protocol.ItemBody {
 	outcome.Reason, outcome.Violations = redact(outcome.Reason), slices.Clone(outcome.Violations)
 	for i, v := range outcome.Violations {
 		outcome.Violations[i].Source = redact(v.Source)
@@ -41,7 +41,11 @@ func Shown(item protocol.ItemBody, outcome protocol.Outcome, redact func(string)
 		body.Outcome, body.Prompt = outcome, redact(body.Prompt)
 		return body
 	case protocol.ToolUse:
-		body.Outcome, body.Arguments = outcome, RedactJSON(body.Arguments, redact)
+		body.Outcome, body.Arguments, body.Answers = outcome, RedactJSON(body.Arguments, redact), slices.Clone(body.Answers)
+		for i, answer := range body.Answers {
+			body.Answers[i] = redact(answer)
+		}
+		body.Verb, body.Subject = caption(body, cwd)
 		return body
 	}
 	return item
@@ -75,4 +79,17 @@ func Refusal(answer protocol.Answer) string {
 		return "the answer was no"
 	}
 	return "the answer was no: " + answer.Reason
+}
+
+// Declined words a no for the person. why is what the question was asked for.
+func Declined(answer protocol.Answer, why string) string {
+	switch {
+	case answer.Unattended:
+		return why + "; " + answer.Reason
+	case answer.Decision == protocol.Cancel:
+		return "The turn was stopped"
+	case answer.Reason == "":
+		return "You declined"
+	}
+	return "You declined: " + answer.Reason
 }

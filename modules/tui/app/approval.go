@@ -124,7 +124,8 @@ func (u *ui) requested(threadID string, question protocol.Approval) {
 			if err != nil && !refused(err, protocol.CodeNotFound) {
 				u.transcript.fail(err)
 				u.requested(threadID, question)
-			} else if err == nil && answer.Decision == protocol.AcceptAlways {
+			} else if err == nil && answer.Decision == protocol.AcceptAlways && (a.ItemID == "" || a.Agent != "") {
+				// A call of this thread says so itself.
 				u.transcript.add(append(u.look().Note("Saved for all threads:"), u.look().Aside(strings.Join(a.Rules, "\n"))...))
 			}
 		})

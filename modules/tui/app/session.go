@@ -36,7 +36,6 @@ type progress struct {
 	retry    protocol.Retrying
 	retryAt  time.Time
 	step     string
-	diff     string
 }
 
 func (s *session) ready() bool   { return s.thread.ID != "" && !s.opening }
@@ -111,8 +110,6 @@ func (u *ui) event(event protocol.Event) {
 				s.step = step.Step
 			}
 		}
-	case protocol.DiffUpdated:
-		s.diff = body.Diff
 	case protocol.UsageUpdated:
 		s.thread.TokenUsage = body.TokenUsage
 	case protocol.ThreadChanged:
@@ -142,14 +139,15 @@ func (u *ui) turnEnded(turn protocol.Turn) {
 		return
 	}
 	u.transcript.flush()
-	u.transcript.end(turn, s.diff)
+	u.transcript.end(turn)
 	switch {
 	case turn.Status == protocol.TurnFailed:
 		u.notify("The turn failed")
 	case turn.Status == protocol.TurnDone && len(u.outbox.letters) == 0:
 		u.notify("Done: " + u.transcript.reply)
 	}
-	if s.progress = (progress{}); len(turn.Files) > 0 {
+	// A turn without the model is the user's own command, whose changes are not listed.
+	if s.progress = (progress{}); len(turn.Files) > 0 || turn.Usage.TotalTokens == 0 {
 		u.survey()
 	}
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -79,9 +80,15 @@ func (u *ui) setUp(providers protocol.Providers, then func(model string), cancel
 			if err == nil && now.Model == "" {
 				err = fmt.Errorf("%s offers no model", params.Provider)
 			}
-			if !failed(err) {
-				u.transcript.note("The provider " + params.Provider + " is set up.")
+			if failed(err) {
+				return
+			}
+			u.transcript.add(append(u.look().Note("The provider "+params.Provider+" is set up. New threads use "+now.Model+"; /model lists the others."),
+				u.look().Aside("Stored in "+u.desk.Tilde(now.File))...))
+			if now.AssumedWindow == 0 {
 				then(now.Model)
+			} else {
+				u.askWindow(params.Provider, now, func() { then(now.Model) })
 			}
 		})
 	}
@@ -125,4 +132,35 @@ func (u *ui) setUp(providers protocol.Providers, then func(model string), cancel
 	m := &menu{title: "Where does your model run?", cancel: cancel}
 	m.filter(options)
 	u.panels.open(m)
+}
+
+// askWindow asks what no server or catalogue has said: how much the model's context holds.
+func (u *ui) askWindow(provider string, now protocol.Providers, then func()) {
+	assume := func() {
+		u.transcript.note("Its window is taken to be " + show.Tokens(now.AssumedWindow) + " tokens. The setting model_context_window corrects that.")
+		then()
+	}
+	retry := func(err error) {
+		u.transcript.fail(err)
+		u.askWindow(provider, now, then)
+	}
+	about := "Its server does not say. Type a number such as 32768 or 32k, or nothing for " + show.Tokens(now.AssumedWindow) + "."
+	u.panels.open(&field{title: "How many tokens does the context window of " + now.Model + " hold?", about: about, cancel: assume, done: func(typed string) {
+		window, err := strconv.Atoi(strings.NewReplacer(",", "", "_", "", " ", "", "k", "000", "m", "000000").Replace(strings.ToLower(typed)))
+		switch {
+		case typed == "":
+			assume()
+		case err != nil || window <= 0:
+			retry(fmt.Errorf("%q is not a number of tokens", typed))
+		default:
+			try(u.link, protocol.ProviderSet, protocol.ProviderSetParams{Place: u.place(), Provider: provider, Model: now.Model, ContextWindow: window}, func(_ protocol.Providers, err error) {
+				if err != nil {
+					retry(err)
+					return
+				}
+				u.transcript.note("Its window is " + show.Tokens(window) + " tokens.")
+				then()
+			})
+		}
+	}})
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -218,10 +219,14 @@ func (u *ui) readThread(id, title string, whole bool) {
 	ask(u.link, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: id, IncludeTurns: true}, func(read protocol.ThreadResult) {
 		p := &pager{title: title, landmark: "turns", whole: whole, folds: true}
 		for _, turn := range read.Thread.Turns {
+			ending := len(p.blocks)
 			for i, item := range turn.Items {
 				p.blocks = append(p.blocks, block{landmark: i == 0, render: func(look show.Look) []text.Line { return look.Item(item.Body) }})
+				if _, afterwards := item.Body.(protocol.Restore); !afterwards {
+					ending = len(p.blocks)
+				}
 			}
-			p.blocks = append(p.blocks, block{render: func(look show.Look) []text.Line { return look.Ending(turn, "") }})
+			p.blocks = slices.Insert(p.blocks, ending, block{render: func(look show.Look) []text.Line { return look.Ending(turn) }})
 		}
 		if p.top = p.end(); len(p.blocks) == 0 {
 			u.status.flash("The thread is still empty")

@@ -218,17 +218,23 @@ func (t *transcript) flush() {
 }
 
 // end closes a turn.
-func (t *transcript) end(turn protocol.Turn, diff string) {
+func (t *transcript) end(turn protocol.Turn) {
 	if mark(&t.printed, turn.ID) {
-		t.add(t.look.Ending(turn, diff))
+		t.add(t.look.Ending(turn))
 	}
 }
 
 // replay prints what has not been printed of some turns. The last item of a running one may be open.
 func (t *transcript) replay(turns []protocol.Turn) {
 	for _, turn := range turns {
-		running := turn.Status == protocol.TurnInProgress
+		running, followed := turn.Status == protocol.TurnInProgress, t.printed[turn.ID]
 		for i, item := range turn.Items {
+			if _, afterwards := item.Body.(protocol.Restore); afterwards {
+				// On a turn that was followed here, it was printed when it was made.
+				if t.end(turn); followed {
+					continue
+				}
+			}
 			if running && show.Unfinished(item.Body, i == len(turn.Items)-1) {
 				t.catchUp(item)
 			} else {
@@ -236,7 +242,7 @@ func (t *transcript) replay(turns []protocol.Turn) {
 			}
 		}
 		if !running {
-			t.end(turn, "")
+			t.end(turn)
 		}
 	}
 }

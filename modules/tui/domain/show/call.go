@@ -46,14 +46,17 @@ func (l Look) closed(rows []text.Line, result string) []text.Line {
 	return append(rows, l.Aside(result)...)
 }
 
-// outcome says why a call did not happen.
+// outcome says why a call did not happen, and which rules its approval saved.
 func (l Look) outcome(outcome protocol.Outcome) []text.Line {
 	if len(outcome.Violations) > 0 {
 		return append(text.Row(text.Red.Of("Refused by the architecture gate. Nothing was written.")).Wrap(l.Width, text.Spaces(2)), l.Violations(outcome.Violations)...)
 	}
 	lines := l.Aside(outcome.Reason)
 	if most := 8; len(lines) > most && !l.Whole {
-		return append(lines[:most-1], l.Aside("…")...)
+		lines = append(lines[:most-1], l.Aside("…")...)
+	}
+	if len(outcome.Saved) > 0 {
+		lines = append(lines, l.Aside("Saved for all threads: "+strings.Join(outcome.Saved, "\n"))...)
 	}
 	return lines
 }
@@ -65,6 +68,8 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 	switch {
 	case status == protocol.Declined:
 		verb = "Did not run "
+	case c.Stopped != "":
+		verb, exit = "Stopped ", text.Row(text.Yellow.Of(c.Stopped)).Wrap(l.Width, text.Muted.Of("  └ "))
 	case c.JobID != 0 && c.ExitCode == nil:
 		verb = "Started "
 	case status != protocol.Completed && status != protocol.Failed:
@@ -88,7 +93,11 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 			source[i] = source[i].Clip(4 * l.Width)
 		}
 	}
-	head := l.closed(text.Hang(source, l.Width, bullet(status)), strings.Join(results, " · "))
+	mark := bullet(status)
+	if c.Stopped != "" {
+		mark = text.Yellow.Of("■ ")
+	}
+	head := l.closed(text.Hang(source, l.Width, mark), strings.Join(results, " · "))
 	return slices.Concat(head, l.output(c.AggregatedOutput), exit, l.outcome(c.Outcome))
 }
 
@@ -185,51 +194,31 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		}
 		return l.Plan(plan)
 	}
-	var arguments map[string]any
-	_ = json.Unmarshal(use.Arguments, &arguments) // a model's arguments may be anything
-	argument := func(name string) string {
-		value, _ := arguments[name].(string)
-		return l.Path(value)
-	}
-	verb, subject := use.Tool, string(use.Arguments)
 	switch use.Tool {
-	case "read_file":
-		verb, subject = "Read", argument("path")
-	case "grep", "glob":
-		if verb, subject = map[string]string{"grep": "Search", "glob": "List"}[use.Tool], argument("pattern"); argument("path") != "" {
-			subject += " in " + argument("path")
-		}
-	case "web_fetch":
-		verb, subject = "Fetch", argument("url")
-	case "architecture_context":
-		verb, subject = "Look up module", argument("module")
-	case "skill":
-		verb, subject = "Use skill", argument("name")
 	case "review":
 		// A review has items of its own.
-		if verb, subject = "Review", ""; use.Status == protocol.Completed || use.Status == protocol.InProgress {
+		if use.Status == protocol.Completed || use.Status == protocol.InProgress {
 			return nil
 		}
-	case "propose_plan":
-		verb, subject = "Proposed a plan", ""
 	case "request_user_input":
-		verb, subject = "Asked you", ""
+		if len(use.Answers) > 0 {
+			return l.interview(use)
+		}
 	case "memory_save":
 		return l.memory(use)
-	case "memory_read", "memory_forget":
-		verb, subject = map[string]string{"memory_read": "Recall", "memory_forget": "Forget"}[use.Tool], cmp.Or(argument("name"), argument("query"))
 	case "run_workflow", "save_workflow":
-		verb, subject = map[string]string{"run_workflow": "Run workflow", "save_workflow": "Save workflow"}[use.Tool], argument("name")
 		use.Summary = "" // it is a run's id, for the model
-	case "tool_search":
-		verb, subject = "Find tools", argument("query")
-	case "schedule_add":
-		verb, subject = "Schedule", argument("prompt")
-	case "apply_patch", "edit_file", "write_file":
-		verb, subject = "Edit", argument("path")
 	}
-	if subject == "{}" {
-		subject = ""
+	return append(l.action(use.Status, cmp.Or(use.Verb, use.Tool), use.Subject, use.Summary), l.outcome(use.Outcome)...)
+}
+
+// interview gives each question with its answer.
+func (l Look) interview(use protocol.ToolUse) []text.Line {
+	var asked struct{ Questions []protocol.Question }
+	_ = json.Unmarshal(use.Arguments, &asked) // without its question, an answer is left out
+	lines := l.action(use.Status, "Asked you", "", "")
+	for i, question := range asked.Questions[:min(len(asked.Questions), len(use.Answers))] {
+		lines = slices.Concat(lines, l.Aside(question.Question), text.Hang(text.Lines(use.Answers[i], text.Style{}), l.Width, text.Accent.Of("  › ")))
 	}
-	return append(l.action(use.Status, verb, subject, use.Summary), l.outcome(use.Outcome)...)
+	return lines
 }

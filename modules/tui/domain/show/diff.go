@@ -52,10 +52,10 @@ func parseDiff(diff string) (lines []diffLine) {
 	return lines
 }
 
-// Tally gives the counts of added and removed lines in a diff.
-func Tally(diff string) (spans []text.Span) {
-	counts := map[byte]int{}
-	for _, line := range parseDiff(diff) {
+// tally gives the counts of added and removed lines.
+func tally(change protocol.FileUpdate) (spans []text.Span) {
+	counts := map[byte]int{'+': change.Added, '-': change.Removed}
+	for _, line := range parseDiff(change.Diff) {
 		counts[line.sign]++
 	}
 	if counts['+'] > 0 {
@@ -73,7 +73,7 @@ func (l Look) File(change protocol.FileUpdate) text.Line {
 	if change.Kind.MovePath != "" {
 		name += " → " + l.Path(change.Kind.MovePath)
 	}
-	return text.Row(text.Default.Of(name)).With(Tally(change.Diff)...)
+	return text.Row(text.Default.Of(name)).With(tally(change)...)
 }
 
 // Proposal asks about an edit. It names the files, since a long diff takes its own heading out of view.
@@ -83,8 +83,8 @@ func (l Look) Proposal(changes []protocol.FileUpdate) string {
 	for _, change := range changes[:min(len(changes), most)] {
 		verb := cmp.Or(map[string]string{"add": "create", "delete": "delete"}[change.Kind.Type], "edit")
 		part := verb + " " + l.File(protocol.FileUpdate{Path: change.Path, Kind: change.Kind}).String()
-		if tally := text.Row(Tally(change.Diff)...).String(); tally != "" {
-			part += " (" + tally[1:] + ")"
+		if counts := text.Row(tally(change)...).String(); counts != "" {
+			part += " (" + counts[1:] + ")"
 		}
 		parts = append(parts, part)
 	}

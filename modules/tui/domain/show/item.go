@@ -38,6 +38,8 @@ func (l Look) Item(item protocol.ItemBody) []text.Line {
 		return l.action(protocol.Completed, verb, "", Tokens(body.TokensBefore)+" → "+Tokens(body.TokensAfter)+" tokens")
 	case protocol.ArchitectureCheck:
 		return l.check(body)
+	case protocol.Restore:
+		return append(l.Note(map[bool]string{false: "Undone.", true: "Redone."}[body.Redo]), l.Files(body.Changes)...)
 	}
 	return l.extension(item)
 }

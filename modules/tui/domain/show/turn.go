@@ -11,8 +11,8 @@ import (
 	"github.com/lintel/lintel/modules/tui/domain/text"
 )
 
-// Ending closes a turn with its cost and the files that it changed. diff is that of the whole turn, if it is known.
-func (l Look) Ending(turn protocol.Turn, diff string) (lines []text.Line) {
+// Ending closes a turn with its cost and the files that it changed.
+func (l Look) Ending(turn protocol.Turn) (lines []text.Line) {
 	mark, word := text.Green.Of("✓ "), text.Muted.Of("Done")
 	switch turn.Status {
 	case protocol.TurnInProgress:
@@ -44,14 +44,7 @@ func (l Look) Ending(turn protocol.Turn, diff string) (lines []text.Line) {
 	}
 	summary := l.Hints(parts...)
 	summary[0] = summary[0].Slice(2, len(summary[0].String())).After(mark)
-
-	files := slices.Clone(turn.Files)
-	if diffs := strings.Split("\n"+diff, "\ndiff --git ")[1:]; len(diffs) == len(files) {
-		for i := range files {
-			files[i].Diff = "diff --git " + diffs[i]
-		}
-	}
-	return slices.Concat(lines, summary, l.Files(files))
+	return slices.Concat(lines, summary, l.Files(turn.Files))
 }
 
 // Subject is exactly what an approval is about, with nothing left out.

@@ -42,7 +42,7 @@ export function Command({ item, lastLine }: { item: p.CommandExecutionItem; last
       <span class="subject mono">{start}{start !== command && " …"}</span>
       {item.jobId ? <span class="meta">job {item.jobId}</span> : null}
       {(item.durationMs ?? 0) >= 1000 && <span class="meta">{duration(item.durationMs ?? 0)}</span>}
-      {item.exitCode ? <span class="meta bad">exit {item.exitCode}</span> : <Status status={item.status} />}
+      {item.stopped ? <span class="meta">stopped: {item.stopped}</span> : item.exitCode ? <span class="meta bad">exit {item.exitCode}</span> : <Status status={item.status} />}
     </>
   );
   return (
