@@ -91,17 +91,13 @@ func (n Note) File() memory.File {
 
 // Parse reads a note, which a person may have written. One without front matter is described by its first line.
 func Parse(file memory.File) (Note, error) {
-	body := strings.TrimSpace(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(file.Text))
+	head, body, err := yamldoc.FrontMatter(strings.TrimSpace(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(file.Text)))
+	if err != nil {
+		return Note{}, err
+	}
 	var front frontMatter
-	if first, rest, _ := strings.Cut(body, "\n"); strings.TrimSpace(first) == "---" {
-		head, tail, closed := strings.Cut("\n"+rest, "\n---")
-		if !closed {
-			return Note{}, errors.New("its front matter has no closing ---")
-		}
-		if err := yamldoc.Unmarshal(strings.ReplaceAll(head, "\u00a0", " "), &front); err != nil {
-			return Note{}, fmt.Errorf("its front matter is not valid YAML: %w", err)
-		}
-		body = strings.TrimSpace(tail)
+	if err := yamldoc.Unmarshal(strings.ReplaceAll(head, "\u00a0", " "), &front); err != nil {
+		return Note{}, fmt.Errorf("its front matter is not valid YAML: %w", err)
 	}
 	first, _, _ := strings.Cut(body, "\n")
 	description := []rune(oneLine(cmp.Or(front.Description, strings.TrimLeft(first, "# "))))

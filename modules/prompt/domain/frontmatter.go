@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"errors"
 	"strings"
 
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
@@ -11,22 +10,15 @@ import (
 // frontMatter splits a Markdown text into the values of its top-level keys and its body. Each value is read
 // by itself, because much real front matter is not valid YAML: an unquoted one may hold colons.
 func frontMatter(text string) (map[string]string, string, error) {
-	first, rest, _ := strings.Cut(text, "\n")
-	if strings.TrimSpace(first) != "---" {
-		return nil, text, nil
+	head, body, err := yamldoc.FrontMatter(text)
+	if head == "" {
+		return nil, body, err
 	}
 	lines, key := map[string][]string{}, ""
-	for line := range strings.Lines(rest) {
-		rest = rest[len(line):]
+	for line := range strings.Lines(head[1:]) {
 		name, value, isKey := strings.Cut(line, ":")
 		name = strings.TrimRight(name, " \t")
 		switch {
-		case strings.TrimRight(line, " \t\n") == "---":
-			values := map[string]string{}
-			for key, value := range lines {
-				values[key] = strings.Join(value, "")
-			}
-			return values, strings.TrimSpace(rest), nil
 		case strings.HasPrefix(line, "#"):
 		case isKey && name != "" && !strings.ContainsAny(name, " \t"):
 			key = strings.ToLower(strings.Trim(name, `"'`))
@@ -35,7 +27,11 @@ func frontMatter(text string) (map[string]string, string, error) {
 			lines[key] = append(lines[key], line)
 		}
 	}
-	return nil, "", errors.New("its front matter has no closing ---")
+	values := map[string]string{}
+	for key, value := range lines {
+		values[key] = strings.Join(value, "")
+	}
+	return values, body, nil
 }
 
 // scalar gives a value as one line.
