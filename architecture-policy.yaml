@@ -22,7 +22,7 @@ modules:
   - id: tools
     roots: [modules/tools]
     managed: true
-    requires: [protocol, permission, sandbox, patch, workspace, plaintext, version]
+    requires: [protocol, permission, sandbox, patch, workspace, plaintext, version, disk]
     publicEntrypoints: [modules/tools/contract]
     layers: *layers
     layerOrder: *order
@@ -101,7 +101,7 @@ modules:
   - id: server
     roots: [modules/server]
     managed: true
-    requires: [protocol, version, launch]
+    requires: [protocol, version, launch, disk]
     publicEntrypoints: [modules/server/contract]
     layers: *layers
     layerOrder: *order
@@ -237,7 +237,7 @@ modules:
   - id: tui
     roots: [modules/tui]
     managed: true
-    requires: [protocol]
+    requires: [protocol, disk]
     publicEntrypoints: [modules/tui/contract]
     layers: *layers
     layerOrder: *order

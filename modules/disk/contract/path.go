@@ -1,6 +1,20 @@
 package disk
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Expand reads a leading ~ as a shell does.
+func Expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + path[1:]
+		}
+	}
+	return path
+}
 
 // Resolved follows the links in as much of a clean path as exists.
 func Resolved(path string) string {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	launch "github.com/lintel/lintel/modules/launch/contract"
 	"github.com/lintel/lintel/modules/model/domain"
 )
@@ -88,11 +89,8 @@ func (d Directory) StartLocal(ctx context.Context, dir, source string) (protocol
 
 // llamaSource returns the arguments that name a model, and the name to serve it under.
 func llamaSource(dir, source string) (args []string, id string, err error) {
-	path := source
-	if rest, ok := strings.CutPrefix(source, "~/"); ok {
-		home, _ := os.UserHomeDir()
-		path = filepath.Join(home, rest)
-	} else if !filepath.IsAbs(source) {
+	path := disk.Expand(source)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, source)
 	}
 	id = strings.TrimSuffix(filepath.Base(source), ".gguf")

@@ -14,14 +14,12 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	"github.com/lintel/lintel/modules/plugins/domain"
 )
 
 func (in Installer) absolute(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok { // a shell leaves it alone after NAME@
-		user, _ := os.UserHomeDir()
-		return filepath.Join(user, rest)
-	} else if filepath.IsAbs(name) {
+	if name = disk.Expand(name); filepath.IsAbs(name) { // a shell leaves ~ alone after NAME@
 		return filepath.Clean(name)
 	}
 	return filepath.Join(in.Dir, name)

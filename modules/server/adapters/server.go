@@ -8,13 +8,13 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	server "github.com/lintel/lintel/modules/server/contract"
 	version "github.com/lintel/lintel/modules/version/contract"
 )
@@ -94,14 +94,7 @@ func within(limit time.Duration, wait func()) {
 
 // folder resolves the working folder that a client asks for.
 func (s *Server) folder(cwd string) (string, error) {
-	if cwd == "~" || strings.HasPrefix(cwd, "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		cwd = home + cwd[1:]
-	}
-	if !filepath.IsAbs(cwd) {
+	if cwd = disk.Expand(cwd); !filepath.IsAbs(cwd) {
 		cwd = filepath.Join(s.info.Cwd, cwd)
 	}
 	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {

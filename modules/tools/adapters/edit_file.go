@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -23,7 +24,7 @@ type editFileInput struct {
 func EditFile(engine patch.Engine, box sandbox.Box) tools.Tool {
 	return tools.Define("edit_file", editFileDescription, func(_ context.Context, turn tools.Turn, in editFileInput) (tools.Action, error) {
 		return Edit(engine, box, turn.Cwd, func(site patch.Site) (patch.Plan, error) {
-			return engine.PlanEdit(site, patch.Edit{Path: expand(in.Path), Old: in.Old, New: in.New, All: in.All})
+			return engine.PlanEdit(site, patch.Edit{Path: disk.Expand(in.Path), Old: in.Old, New: in.New, All: in.All})
 		})
 	})
 }

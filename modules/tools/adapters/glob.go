@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	workspace "github.com/lintel/lintel/modules/workspace/contract"
@@ -29,7 +30,7 @@ type globInput struct {
 func Glob(box sandbox.Box, walk workspace.Walk) tools.Tool {
 	return reader("glob", globDescription, func(ctx context.Context, turn tools.Turn, in globInput, grant tools.Grant) (tools.Result, error) {
 		s := selection{cwd: turn.Cwd, path: in.Path, glob: in.Pattern, noIgnore: in.NoIgnore}
-		if pattern := filepath.ToSlash(expand(in.Pattern)); strings.Contains(pattern, "/") && pattern[0] != '!' {
+		if pattern := filepath.ToSlash(disk.Expand(in.Pattern)); strings.Contains(pattern, "/") && pattern[0] != '!' {
 			// The walk starts at the pattern's fixed part, which may be anywhere.
 			base, rest := doublestar.SplitPattern(pattern)
 			s.path, s.glob = absolute(absolute(turn.Cwd, in.Path), base), "./"+cmp.Or(rest, "**")

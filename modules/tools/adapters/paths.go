@@ -11,21 +11,12 @@ import (
 	"strings"
 	"syscall"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
-// expand reads a leading ~ as a shell does.
-func expand(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		if home, err := os.UserHomeDir(); err == nil {
-			return home + path[1:]
-		}
-	}
-	return path
-}
-
 func absolute(dir, path string) string {
-	if path = expand(path); filepath.IsAbs(path) {
+	if path = disk.Expand(path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)

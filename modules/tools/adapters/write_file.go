@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"strings"
 
+	disk "github.com/lintel/lintel/modules/disk/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -32,7 +33,7 @@ func WriteFile(engine patch.Engine, box sandbox.Box) tools.Tool {
 }
 
 func (in writeFileInput) plan(engine patch.Engine, box sandbox.Box, site patch.Site) (patch.Plan, error) {
-	name := expand(in.Path)
+	name := disk.Expand(in.Path)
 	switch {
 	case name != strings.TrimSpace(name) || strings.ContainsAny(name, "\r\n"):
 		return patch.Plan{}, fmt.Errorf("the path %q has a line break, or spaces at an end", name)

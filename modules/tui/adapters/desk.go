@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
 const (
@@ -104,10 +105,7 @@ func (d Desk) Tilde(path string) string {
 }
 
 func (d Desk) resolve(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		return filepath.Join(home, path[2:])
-	}
-	if filepath.IsAbs(path) {
+	if path = disk.Expand(path); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(d.Dir, path)
