@@ -46,7 +46,7 @@ func main() {
 	if !said {
 		fmt.Fprintln(os.Stderr, "lintel:", err)
 		code = exitFailed
-		if refusal, ok := errors.AsType[*protocol.Error](err); !parsed || ok && refusal.Code == protocol.CodeInvalid {
+		if !parsed || errors.Is(err, protocol.CodeInvalid) {
 			code = exitUsage
 		}
 	}

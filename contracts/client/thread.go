@@ -130,7 +130,7 @@ func find(turns []protocol.Turn, id string) *protocol.Turn {
 
 func (t *Thread) answer(ctx context.Context, question protocol.Approval) error {
 	_, err := protocol.Call(ctx, t.client, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: t.ID, ApprovalID: question.ID, Answer: t.approve(ctx, question)})
-	if refusal, ok := errors.AsType[*protocol.Error](err); ok && (refusal.Code == protocol.CodeNotFound || refusal.Code == protocol.CodeConflict) {
+	if errors.Is(err, protocol.CodeNotFound) || errors.Is(err, protocol.CodeConflict) {
 		return nil // it was withdrawn, or another client has taken over
 	}
 	return err

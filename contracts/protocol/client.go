@@ -84,6 +84,8 @@ const (
 	CodeFailed   Code = "failed"   // the machine or a provider failed
 )
 
+func (c Code) Error() string { return string(c) }
+
 // Error is a refused operation or the cause of a failed turn.
 type Error struct {
 	Code    Code   `json:"code"`
@@ -91,6 +93,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Is lets errors.Is match a Code.
+func (e *Error) Is(target error) bool { return target == e.Code }
 
 // Errorf makes an *Error.
 func Errorf(code Code, format string, args ...any) error {

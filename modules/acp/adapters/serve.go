@@ -53,9 +53,9 @@ func refusal(err error) error {
 		return nil
 	}
 	code := internal
-	if known, ok := errors.AsType[*protocol.Error](err); ok && known.Code == protocol.CodeInvalid {
+	if errors.Is(err, protocol.CodeInvalid) {
 		code = invalidParams
-	} else if ok && known.Code == protocol.CodeNotFound {
+	} else if errors.Is(err, protocol.CodeNotFound) {
 		code = notFound
 	}
 	return wire.NewRequestError(code, err.Error(), nil)

@@ -110,7 +110,7 @@ func (t *thread) restore(ctx context.Context, params protocol.UndoParams) (proto
 		return none, err
 	}
 	result, err := gear.Checkpoints.Undo(ctx, params)
-	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound && params.Conversation {
+	if errors.Is(err, protocol.CodeNotFound) && params.Conversation {
 		return none, nil
 	}
 	return result, err

@@ -21,7 +21,7 @@ func (l Learner) Behind(watched func() bool, emit func(protocol.EventBody)) (sta
 		if lesson.Change != "" {
 			emit(protocol.Warning{Message: fmt.Sprintf("Learned from past threads; 'lintel memory revert %s' takes it back:\n%s", lesson.Change, lesson.Summary)})
 		}
-		if refusal, ok := errors.AsType[*protocol.Error](err); err != nil && ctx.Err() == nil && (!ok || refusal.Code != protocol.CodeConflict) {
+		if err != nil && ctx.Err() == nil && !errors.Is(err, protocol.CodeConflict) {
 			emit(protocol.Warning{Message: "Learning from past threads failed: " + err.Error()})
 		}
 	}

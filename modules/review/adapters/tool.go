@@ -102,7 +102,7 @@ func (g Ground) effect(ctx context.Context, repo repository, change domain.Chang
 		return nil
 	}
 	effect, err := g.measure(ctx, repo, change, cwd)
-	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound {
+	if errors.Is(err, protocol.CodeNotFound) {
 		return nil
 	}
 	if err != nil {

@@ -210,7 +210,7 @@ func (s *store) row(c change) row {
 	if r.listed {
 		r.used = max(summary.Used.UnixMicro(), r.CreatedAt*1e6)
 	}
-	if refusal, ok := errors.AsType[*protocol.Error](err); err != nil && (!ok || refusal.Code != protocol.CodeNotFound) {
+	if err != nil && !errors.Is(err, protocol.CodeNotFound) {
 		r.Preview, r.listed, r.unreadable = "Cannot be read: "+err.Error(), true, true
 	}
 	r.ID = c.id

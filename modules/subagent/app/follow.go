@@ -73,8 +73,7 @@ func (m *member) conclude(turn protocol.Turn, last string) {
 	var unmerged []string
 	if info.Worktree != "" {
 		found, err := c.Worktree(context.Background(), info.ID)
-		refusal, refused := errors.AsType[*protocol.Error](err)
-		if unmerged = found.Files; err != nil && (!refused || refusal.Code != protocol.CodeNotFound) {
+		if unmerged = found.Files; err != nil && !errors.Is(err, protocol.CodeNotFound) {
 			news += "\nIts worktree cannot be read: " + err.Error()
 		} else if len(unmerged) > 0 {
 			news += fmt.Sprintf("\nIts changes are only in its worktree until you call the tool merge_worktree with {\"name\":%q}: %s", info.Name, plaintext.Clip(strings.Join(unmerged, ", "), 2000))

@@ -140,7 +140,7 @@ func (m *member) begin(ctx context.Context, turn tools.Turn, prompt string, sche
 	}
 	params.ThreadID = id
 	started, err := protocol.Call(ctx, client, protocol.TurnStart, params)
-	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeConflict && m.silent && ctx.Err() == nil {
+	if errors.Is(err, protocol.CodeConflict) && m.silent && ctx.Err() == nil {
 		// The work has outlived the turn that asked for it.
 		c.mu.Lock()
 		m.hostTurn, params.ParentTurnID = "", ""

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,7 +122,7 @@ func (u *ui) requested(threadID string, question protocol.Approval) {
 		u.approvals.remove(a.ID)
 		params := protocol.ApprovalAnswerParams{ThreadID: threadID, ApprovalID: a.ID, Answer: answer}
 		try(u.link, protocol.ApprovalAnswer, params, func(_ protocol.Empty, err error) {
-			if err != nil && !refused(err, protocol.CodeNotFound) {
+			if err != nil && !errors.Is(err, protocol.CodeNotFound) {
 				u.transcript.fail(err)
 				u.requested(threadID, question)
 			} else if err == nil && answer.Decision == protocol.AcceptAlways && (a.ItemID == "" || a.Agent != "") {

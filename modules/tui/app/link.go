@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
@@ -75,9 +74,4 @@ func (l *link) events(to chan<- protocol.Event) error {
 			return l.ctx.Err()
 		}
 	}
-}
-
-func refused(err error, code protocol.Code) bool {
-	refusal, ok := errors.AsType[*protocol.Error](err)
-	return ok && refusal.Code == code
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -130,7 +131,7 @@ func (u *ui) post() {
 		to.inOrder(func() func() {
 			if steer {
 				taken, err := protocol.Call(to.ctx, to.client, protocol.TurnSteer, protocol.TurnSteerParams{ThreadID: thread, Input: l.input})
-				if !refused(err, protocol.CodeConflict) {
+				if !errors.Is(err, protocol.CodeConflict) {
 					return func() { u.posted(l, taken.TurnID, err) }
 				}
 			}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -40,7 +41,7 @@ func (u *ui) showArchitecture(string) {
 	u.status.errand = "Checking the architecture"
 	try(u.link, protocol.ArchitectureRead, u.place(), func(read protocol.Architecture, err error) {
 		switch u.status.errand = ""; {
-		case refused(err, protocol.CodeNotFound):
+		case errors.Is(err, protocol.CodeNotFound):
 			u.transcript.note("There is no architecture policy here. /init infers one from the code.")
 		case err != nil:
 			u.transcript.fail(err)

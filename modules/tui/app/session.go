@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -164,7 +165,7 @@ func (u *ui) survey() {
 		if u.session.thread.ID != id {
 			return
 		}
-		u.session.architecture, u.status.badPolicy = &read, err != nil && !refused(err, protocol.CodeNotFound)
+		u.session.architecture, u.status.badPolicy = &read, err != nil && !errors.Is(err, protocol.CodeNotFound)
 		if err != nil {
 			u.session.architecture = nil
 		}
@@ -187,7 +188,7 @@ func (u *ui) interrupt() {
 		s.stopping = true
 		try(u.link, protocol.TurnInterrupt, protocol.TurnInterruptParams{ThreadID: s.thread.ID, TurnID: s.turnID}, func(_ protocol.Empty, err error) {
 			// A conflict means that the turn has ended by itself.
-			if err != nil && !refused(err, protocol.CodeConflict) {
+			if err != nil && !errors.Is(err, protocol.CodeConflict) {
 				s.stopping = false
 				u.transcript.fail(err)
 			}

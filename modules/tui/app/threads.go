@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -141,7 +142,7 @@ func (u *ui) notOpened(start tui.Start, id string, opening protocol.Opening, err
 			u.transcript.fail(err)
 		}
 	}
-	if start == tui.Resume && refused(err, protocol.CodeConflict) {
+	if start == tui.Resume && errors.Is(err, protocol.CodeConflict) {
 		u.confirm("Another process has this thread open. Work in a fork of it?", nil, "Yes, fork it", func() { u.open(tui.Fork, id, opening) }, giveUp)
 		return
 	}

@@ -107,8 +107,7 @@ func (s store) save(r *record) error {
 }
 
 func isMissing(err error) bool {
-	refusal, ok := errors.AsType[*protocol.Error](err)
-	return ok && refusal.Code == protocol.CodeNotFound || errors.Is(err, fs.ErrNotExist)
+	return errors.Is(err, protocol.CodeNotFound) || errors.Is(err, fs.ErrNotExist)
 }
 
 func (s store) Holding(dir string) string {
