@@ -83,13 +83,13 @@ func TestTUISharesOnTheNetwork(t *testing.T) {
 	d := scriptedDesk(t)
 	d.Resize(40, 24)
 	// The namespace has loopback alone, so no other machine can come in.
-	d.Enter("unshare --user --map-root-user --net lintel")
+	d.Enter("unshare --user --map-root-user --net sh -c 'ip link set lo up && ip address add 192.0.2.7/32 dev lo && lintel'")
 	d.Wait("scripted")
 	d.Enter("/remote lan")
 	d.Until("whole code", func() bool { return strings.Count(d.Screen(), "█ ███ █") >= 3 })
 	d.Keys("Escape")
 	d.Wait("fingerprint")
-	if all := d.All(); !regexp.MustCompile(`https://\S+/\?token=\w+#`).MatchString(all) {
+	if all := d.All(); !regexp.MustCompile(`https://192\.0\.2\.7:\d+/\?token=\w+#`).MatchString(all) {
 		t.Errorf("there is no link with TLS:\n%s", all)
 	}
 }
