@@ -30,7 +30,7 @@ modules:
   - id: permission
     roots: [modules/permission]
     managed: true
-    requires: [protocol, disk, workspace, checkpoint]
+    requires: [protocol, disk, workspace]
     publicEntrypoints: [modules/permission/contract]
     layers: *layers
     layerOrder: *order

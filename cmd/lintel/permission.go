@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	permissions "github.com/lintel/lintel/modules/permission/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
@@ -17,7 +18,10 @@ func (s outfit) judge() (permission.Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	from := permissions.Sources{Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, Project: project.Root, Trusted: s.trusted(), Walk: workspaces.Walk}
+	from := permissions.Sources{
+		Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, Project: project.Root, Trusted: s.trusted(),
+		Walk: workspaces.Walk, MaxUndone: checkpoint.MaxFileSize,
+	}
 	return permissions.Open(from), nil
 }
 

@@ -19,7 +19,9 @@ type Sources struct {
 	Home, Workspace, Project string
 	// Trusted holds the project's files by their slash-separated paths, and only if the user trusts them.
 	Trusted map[string][]byte
-	Walk    workspace.Walk
+	// Walk and MaxUndone, the size of the largest file that a checkpoint keeps, tell what undo cannot bring back.
+	Walk      workspace.Walk
+	MaxUndone int64
 }
 
 // Open returns one thread's judge. It reads no rule file until an action needs one.

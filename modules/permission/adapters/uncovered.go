@@ -12,7 +12,6 @@ import (
 	"sync"
 	"syscall"
 
-	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	"github.com/lintel/lintel/modules/permission/domain"
 	workspace "github.com/lintel/lintel/modules/workspace/contract"
 )
@@ -62,7 +61,7 @@ func (from Sources) uncovered(root string, targets []string) (lost string) {
 		case e.IsDir() && !inside && above[e.Path] == nil:
 			return fs.SkipDir
 		case inside && !e.IsDir():
-			if info, err := e.Info(); err == nil && info.Size() > checkpoint.MaxFileSize {
+			if info, err := e.Info(); err == nil && info.Size() > from.MaxUndone {
 				note(e.Path)
 			}
 		}
