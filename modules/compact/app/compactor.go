@@ -16,7 +16,7 @@ import (
 const (
 	// idleAfter is when every provider's cache has expired, so that a rewrite costs nothing.
 	idleAfter = 60 * time.Minute
-	// Clearing must free a fifth of a history that is cached, or each step would clear one more batch and pay for all the rest again.
+	// Clearing again must free a fifth of the history, or each step would clear one more batch and pay for all the rest again.
 	leastShare = 5
 	// A window that is full again within refillBatches of a summary, maxRefills times in a row, ends the turn.
 	refillBatches = 3
@@ -31,6 +31,8 @@ type compactor struct {
 	// summarised is the length of the history that this turn's last summary left, or 0.
 	summarised int
 	refills    int
+	// cleared says that old output has been cleared since then.
+	cleared bool
 }
 
 func (c *compactor) Fit(ctx context.Context, need compact.Need, starting func(protocol.ContextCompaction)) (*compact.Outcome, error) {
@@ -67,13 +69,14 @@ func (c *compactor) micro(need compact.Need, limits domain.Limits, tokens int) *
 		return nil
 	}
 	history, saved := domain.Micro(need.Request.History, c.sizes)
-	if history == nil || tokens-saved >= limits.Threshold || need.Idle < idleAfter && saved < (tokens-domain.Fixed(need.Request))/leastShare {
+	if history == nil || tokens-saved >= limits.Threshold || c.cleared && saved < (tokens-domain.Fixed(need.Request))/leastShare {
 		return nil
 	}
 	reason := fmt.Sprintf("about %d tokens reached the mark of %d for clearing old tool output", tokens, limits.Micro)
 	if tokens < limits.Micro {
 		reason = fmt.Sprintf("after %d idle minutes the provider's cache has expired", int(need.Idle.Minutes()))
 	}
+	c.cleared = true
 	item := protocol.ContextCompaction{Kind: "micro", Reason: reason, TokensBefore: tokens, TokensAfter: max(0, tokens-saved)}
 	return &compact.Outcome{History: history, Turn: need.Turn, Item: item}
 }
@@ -105,7 +108,7 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	outcome.History, outcome.Turn = split.Join(text, native)
 	clear(c.sizes)
 	item.TokensAfter = fixed + c.sizes.Of(outcome.History...)
-	outcome.Item, c.summarised = item, len(outcome.History)
+	outcome.Item, c.summarised, c.cleared = item, len(outcome.History), false
 	return outcome, nil
 }
 

@@ -32,14 +32,13 @@ func TestWhenEachKindIsDue(t *testing.T) {
 		idle                   time.Duration
 		want                   string
 	}{
-		{200_000, 149_399, 200, 0, ""},
-		{200_000, 149_400, 200, 0, "micro"},
+		{200_000, 149_399, 9, 0, ""},
+		{200_000, 149_400, 9, 0, "micro"},
 		{200_000, 165_999, 5, 0, ""},
 		{200_000, 166_000, 5, 0, "summary"},
-		{200_000, 166_000, 200, 0, "micro"},
-		{200_000, 220_000, 220, 0, "summary"},
-		{200_000, 149_400, 100, 0, ""},    // it would save under a fifth
-		{200_000, 5000, 6, time.Hour, ""}, // it would save under 256 tokens
+		{200_000, 166_000, 9, 0, "micro"},
+		{200_000, 170_000, 9, 0, "summary"},
+		{200_000, 149_400, 6, 0, ""}, // it would save under 256 tokens
 		{200_000, 5000, 9, 59 * time.Minute, ""},
 		{200_000, 5000, 9, time.Hour, "micro"},
 		{8000, 3841, 9, 0, ""},
@@ -55,6 +54,20 @@ func TestWhenEachKindIsDue(t *testing.T) {
 		}
 		if err != nil || item.Kind != c.want || c.want != "" && (item.Reason == "" || item.TokensAfter >= item.TokensBefore) {
 			t.Errorf("%+v: got %+v, %v", c, item, err)
+		}
+	}
+}
+
+func TestClearingAgainWaitsUntilItIsWorthTheCache(t *testing.T) {
+	compactor := app.New()
+	for i, c := range []struct {
+		steps   int
+		cleared bool
+	}{{9, true}, {9, false}, {100, false}, {200, true}} {
+		need := (&standIn{window: 200_000}).need(compact.Routine, 0, task(batches(c.steps, 250)))
+		need.Tokens, need.Counted = 149_400, len(need.Request.History)
+		if out, err := compactor.Fit(t.Context(), need, quiet); err != nil || (out != nil) != c.cleared {
+			t.Errorf("request %d: got %+v, %v", i+1, out, err)
 		}
 	}
 }
