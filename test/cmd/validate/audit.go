@@ -126,7 +126,7 @@ func (a *audit) request(m object) error {
 func (a *audit) note(what string, message object, err error) {
 	if err != nil && a.faults[what] == nil {
 		text, _ := json.Marshal(message) // it was read from JSON
-		a.faults[what] = fmt.Errorf("%s is invalid: %.1000v\n\t%.1000s", what, err, text)
+		a.faults[what] = fmt.Errorf("%s is invalid: %.1000s\n\t%.1000s", what, err.Error(), text)
 	}
 }
 
