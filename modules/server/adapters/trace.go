@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"strconv"
 	"sync"
@@ -105,7 +106,7 @@ func (c *tracedClient) note(from string, message any) {
 
 func (c *tracedClient) Submit(ctx context.Context, method string, params, result any) error {
 	id := json.RawMessage(strconv.FormatInt(c.lastID.Add(1), 10))
-	encoded, err := json.Marshal(params)
+	encoded, err := json.Marshal(abridged(reflect.ValueOf(params)).Interface())
 	if err != nil { // such as an output schema that is not JSON, which the engine refuses
 		encoded, _ = json.Marshal(err.Error())
 	}
@@ -113,6 +114,30 @@ func (c *tracedClient) Submit(ctx context.Context, method string, params, result
 	err = c.Client.Submit(ctx, method, params, result)
 	c.note("server", respond(id, withLists(result), err))
 	return err
+}
+
+// longestText bounds a text in a request that no socket has bounded, and whose JSON may be six times its size.
+const longestText = 256 << 10
+
+// abridged copies parameters with only the start of each long text.
+func abridged(value reflect.Value) reflect.Value {
+	short := reflect.New(value.Type()).Elem()
+	switch short.Set(value); {
+	case value.Kind() == reflect.String && value.Len() > longestText:
+		short.SetString(value.String()[:longestText] + "…")
+	case value.Kind() == reflect.Struct:
+		for _, field := range short.Fields() {
+			if field.CanSet() {
+				field.Set(abridged(field))
+			}
+		}
+	case value.Kind() == reflect.Slice && value.Len() > 0 && value.Type().Elem().Kind() == reflect.Struct:
+		short.Set(reflect.MakeSlice(value.Type(), value.Len(), value.Len()))
+		for i := range value.Len() {
+			short.Index(i).Set(abridged(value.Index(i)))
+		}
+	}
+	return short
 }
 
 func (c *tracedClient) Next(ctx context.Context) (protocol.Event, error) {
