@@ -69,13 +69,22 @@ func parsePolicy(text []byte) (_ *domain.Policy, err error) {
 }
 
 func (c *checker) Check(ctx context.Context) (archcheck.Report, error) {
+	c.tree = nil
 	report, _, err := c.check(ctx, false)
 	return report, err
 }
 
+// scan reads the tree, unless it is known.
+func (c *checker) scan(ctx context.Context) (err error) {
+	if c.tree == nil {
+		c.tree, err = c.disk.Scan(ctx, c.policy)
+	}
+	return err
+}
+
 // check counts every contract's methods in full if exact is set, and otherwise only as far as the rules need.
-func (c *checker) check(ctx context.Context, exact bool) (_ archcheck.Report, _ []domain.Surface, err error) {
-	if c.tree, err = c.disk.Scan(ctx, c.policy); err != nil {
+func (c *checker) check(ctx context.Context, exact bool) (archcheck.Report, []domain.Surface, error) {
+	if err := c.scan(ctx); err != nil {
 		return archcheck.Report{}, nil, err
 	}
 	if err := c.tree.Traceable(); err != nil {
@@ -89,10 +98,8 @@ func (c *checker) check(ctx context.Context, exact bool) (_ archcheck.Report, _ 
 }
 
 func (c *checker) Preview(ctx context.Context, overlay archcheck.Overlay) (_ archcheck.Report, err error) {
-	if c.tree == nil {
-		if c.tree, err = c.disk.Scan(ctx, c.policy); err != nil {
-			return archcheck.Report{}, err
-		}
+	if err := c.scan(ctx); err != nil {
+		return archcheck.Report{}, err
 	}
 	proposed, stored := c.covered(overlay), archcheck.Overlay{}
 	if len(proposed) == 0 {

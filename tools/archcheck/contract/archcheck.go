@@ -46,7 +46,7 @@ type Checker interface {
 
 	// Outline is a map of the modules in at most budget bytes. It reads nothing.
 	Outline(budget int) string
-	// Describe checks the tree and sums it up by module.
+	// Describe sums the tree up by module. Like Brief and Since, it reads the tree only if no Check has.
 	Describe(ctx context.Context) (protocol.Architecture, error)
 	// Brief says in at most budget bytes what to know before editing a module, which is named by its id or by a path in it.
 	Brief(ctx context.Context, module string, budget int) (Briefing, error)
