@@ -49,7 +49,8 @@ type transaction struct {
 	undo      []func() error
 	leftovers []string
 	last      *job // nothing can fail after it, so its old content needs no keeping
-	clearing  bool // paths are cleared before others are filled
+	// moving holds the paths whose content may leave them before it has reached its new place.
+	moving map[string]bool
 }
 
 // do performs a step and, if it succeeds, remembers its inverse.
@@ -65,8 +66,17 @@ func (t *transaction) do(step, undo func() error) error {
 // file in neither place, unless a file and a folder change places.
 func (t *transaction) run(jobs []job) error {
 	phases := []func(*job) error{t.stage, t.put, t.removeFile}
-	if t.clearing = slices.ContainsFunc(jobs, func(j job) bool { return j.blocked }); t.clearing {
+	clearing := slices.ContainsFunc(jobs, func(j job) bool { return j.blocked })
+	if clearing {
 		phases = []func(*job) error{t.stage, t.removeFile, t.removeFolder, t.put}
+	}
+	sources := map[string]bool{}
+	for _, j := range jobs {
+		sources[j.MovedFrom] = true
+	}
+	t.moving = map[string]bool{}
+	for _, j := range jobs {
+		t.moving[j.Path] = clearing || sources[j.Path] && j.After != nil
 	}
 	if len(jobs) > 0 && !slices.ContainsFunc(jobs, func(j job) bool { return j.After == nil }) {
 		t.last = &jobs[len(jobs)-1]
@@ -159,12 +169,13 @@ func (t *transaction) removeFolder(j *job) error {
 // setAside keeps what is at path under a temporary name, which move gives it.
 func (t *transaction) setAside(path string, move func(from, to string) error) error {
 	aside := sibling(path, roleOld)
-	if t.clearing {
+	if t.moving[path] {
 		aside = sibling(path, roleOnly)
 	}
 	t.leftovers = append(t.leftovers, aside)
 	return t.do(func() error { return move(path, aside) }, func() error {
 		if err := os.Rename(aside, path); err != nil {
+			_ = os.Rename(aside, sibling(path, roleOnly)) // out of the sweep's reach, if it can be
 			return err
 		}
 		return os.RemoveAll(aside) // a rename between two names of one file leaves both
