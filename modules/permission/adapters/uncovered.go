@@ -40,19 +40,20 @@ func (from Sources) uncovered(root string, targets []string) (lost string) {
 		return named[name]
 	}
 	var mu sync.Mutex
-	note := func(name string) {
+	// Only the names from entry down say what a file is: a tracked folder called release holds source.
+	note := func(entry, name string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if (lost == "" || name < lost) && !domain.Rebuilt(name) && matters(filepath.Join(root, name)) {
+		if (lost == "" || name < lost) && !domain.Rebuilt(path.Base(entry)+name[len(entry):]) && matters(filepath.Join(root, name)) {
 			lost = name
 		}
 	}
 	ignored := func(e workspace.Entry) {
 		if removed(e.Path) {
-			note(e.Path)
+			note(e.Path, e.Path)
 		}
 		for _, name := range above[e.Path] {
-			note(name)
+			note(e.Path, name)
 		}
 	}
 	// A workspace that cannot be listed has nothing that a command could remove.
@@ -62,7 +63,7 @@ func (from Sources) uncovered(root string, targets []string) (lost string) {
 			return fs.SkipDir
 		case inside && !e.IsDir():
 			if info, err := e.Info(); err == nil && info.Size() > from.MaxUndone {
-				note(e.Path)
+				note(e.Path, e.Path)
 			}
 		}
 		return nil

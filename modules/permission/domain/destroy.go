@@ -12,9 +12,10 @@ const maxPath = 4096
 // Destroys says what the script, run in dir, would destroy that undo cannot bring back. It knows the usual
 // spellings, and is a guard against mistakes: a program can do the same without showing it.
 func (s Script) Destroys(at Place, dir string) string {
-	var removed []string
+	var removed, replaced []string
 	for _, c := range s.all() {
 		var lost string
+		replaced = append(replaced, c.overwrites(at, dir)...)
 		switch c.program() {
 		case "cd":
 			if len(c.words) == 2 && len(dir) < maxPath {
@@ -25,14 +26,14 @@ func (s Script) Destroys(at Place, dir string) string {
 		case "rm", "shred", "unlink", "mv":
 			lost = c.removes(at, dir)
 			if c.program() != "mv" {
-				removed = append(removed, c.targets(at, dir)...)
+				removed = append(removed, named(at, dir, c.words[1:])...)
 			}
 		case "find":
 			deletes := c.has("-delete") || slices.ContainsFunc(c.inner.all(), func(run command) bool { return run.program() == "rm" })
-			named := slices.ContainsFunc(c.words, inGitFolder) && !c.has("-prune -not !")
+			inGit := slices.ContainsFunc(c.words, inGitFolder) && !c.has("-prune -not !")
 			everything := len(c.words) > 1 && contains(at.locate(dir, c.words[1].text), at.Workspace) &&
 				!c.has("-name -iname -path -ipath -regex -iregex -empty")
-			if deletes && (named || everything) {
+			if deletes && (inGit || everything) {
 				lost = "git's own files"
 			}
 		}
@@ -40,17 +41,36 @@ func (s Script) Destroys(at Place, dir string) string {
 			return c.String() + " would destroy " + lost + ", which undo cannot bring back"
 		}
 	}
-	if len(removed) > 0 {
-		if lost := at.Uncovered(at.Workspace, removed); lost != "" {
-			return "it would remove " + brief(lost) + ", which undo cannot bring back: it keeps no copy of ignored or very large files"
+	for i, paths := range [][]string{removed, replaced} {
+		if len(paths) == 0 {
+			continue
+		}
+		if lost := at.Uncovered(at.Workspace, paths); lost != "" {
+			return "it would " + [...]string{"remove ", "overwrite "}[i] + brief(lost) + ", which undo cannot bring back: it keeps no copy of ignored or very large files"
 		}
 	}
 	return ""
 }
 
-// targets lists the paths in the workspace that a command's operands name.
-func (c command) targets(at Place, dir string) (paths []string) {
-	for _, w := range c.words[1:] {
+// overwrites lists the files in the workspace that a redirection, cp or mv would write over.
+func (c command) overwrites(at Place, dir string) []string {
+	paths := named(at, dir, c.outputs)
+	if among(c.program(), "cp mv") && len(c.words) > 2 && !c.flagged("nt", "--no-clobber", "--target-directory") {
+		last := len(c.words) - 1
+		paths = named(at, dir, c.words[last:])
+		for _, folder := range paths {
+			for _, source := range c.words[1:last] {
+				paths = append(paths, filepath.Join(folder, path.Base(source.text)))
+			}
+		}
+	}
+	// A folder is written into, not over.
+	return slices.DeleteFunc(paths, func(name string) bool { return len(at.Glob(filepath.Join(name, "*"))) > 0 })
+}
+
+// named lists the paths in the workspace that operands name.
+func named(at Place, dir string, operands []word) (paths []string) {
+	for _, w := range operands {
 		if w.text == "" || w.form == unknown || w.text[0] == '-' {
 			continue
 		}
@@ -71,7 +91,8 @@ func (c command) targets(at Place, dir string) (paths []string) {
 	return paths
 }
 
-// Rebuilt reports whether a slash-separated path is, by its name, something that tools make again.
+// Rebuilt reports whether an ignored file or folder, or a slash-separated path from there, is by its name
+// something that tools make again.
 func Rebuilt(name string) bool {
 	const (
 		folders = "node_modules bower_components vendor dist build _build out output bin obj target debug release deps pods deriveddata " +

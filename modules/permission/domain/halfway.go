@@ -13,7 +13,7 @@ func (s Script) StopsHalfway() string {
 		switch {
 		case among(c.program(), "cd pushd"), among(verb, "init clone"), verb != "" && len(c.inner) > 0:
 			return ""
-		case verb == "branch" && c.flagged("mMcC", "--move", "--copy"):
+		case verb == "branch" && !c.has("--sort --format") && c.flagged("mMcC", "--move", "--copy"): // those two take values such as -committerdate
 			return c.String() + " would stop halfway, since git's config is read-only in the sandbox. Use git switch -c, or require_escalated"
 		case among(verb, "branch checkout switch") && slices.ContainsFunc(c.words, tracks):
 			return c.String() + " would set no upstream, since git's config is read-only in the sandbox. Use git switch --no-track -c, or require_escalated"

@@ -23,8 +23,8 @@ type command struct {
 	words []word
 	// doubt says what it does beyond what its words show. With one, no rule allows it.
 	doubt string
-	// inputs are the files that the shell opens for reading.
-	inputs []word
+	// inputs are the files that the shell opens for reading, and outputs those that it empties.
+	inputs, outputs []word
 	// inner is what a wrapper runs; plain says that the wrapper does nothing else.
 	inner Script
 	plain bool
@@ -120,7 +120,11 @@ func (s *Script) redirect(node *syntax.Redirect) {
 	case (node.Op == syntax.DplIn || node.Op == syntax.DplOut) && descriptor:
 	case target.form == literal && among(target.text, "/dev/null /dev/stdout /dev/stderr"):
 	case node.Op != syntax.RdrIn:
-		s.doubt("it writes to " + brief(target.text))
+		write := command{doubt: "it writes to " + brief(target.text)}
+		if node.Op == syntax.RdrOut || node.Op == syntax.RdrAll || node.Op == syntax.RdrClob {
+			write.outputs = []word{target}
+		}
+		*s = append(*s, write)
 	case target.form != literal || strings.HasPrefix(target.text, "/dev/"):
 		s.doubt("it reads from what may be a device or a connection")
 	default:
