@@ -18,6 +18,10 @@ func (d *disk) fetchBase(ctx context.Context, ref string) bool {
 	if err != nil || unread != nil || namesProgram(string(settings)) || os.Getenv("GIT_NO_LAZY_FETCH") != "" {
 		return false
 	}
+	// The list of protocols below would override a ban in the settings.
+	if _, err := d.git(ctx, "", "config", "--get-regexp", `^protocol\.(.*\.)?allow$`, "^(never|user)$"); err == nil {
+		return false
+	}
 	runner := d.runner()
 	runner.Options = []string{"-c", "maintenance.auto=false"}
 	runner.Env = append(runner.Env, "GIT_NO_LAZY_FETCH=0", "GIT_ALLOW_PROTOCOL="+cmp.Or(os.Getenv("GIT_ALLOW_PROTOCOL"), "https:http:ssh:git:file"))
