@@ -45,10 +45,10 @@ func TestAnEditIsAskedAndShownAsADiff(t *testing.T) {
 
 func TestOnlyAnOfferedYesRunsACommand(t *testing.T) {
 	e := newSession(t, "--mode", "build")
-	for _, option := range []string{"decline", "yes please"} {
+	for option, reason := range map[string]string{"decline": "You declined", "yes please": "nothing that was offered"} {
 		e.choose(option)
 		e.prompt(run("touch made"), "end_turn")
-		e.shows("ask ", `<in $WORK\ntouch made>`, "tool_call_update failed", "You declined")
+		e.shows("ask ", `<in $WORK\ntouch made>`, "tool_call_update failed", reason)
 	}
 	e.reply = object{"outcome": object{"outcome": "cancelled"}}
 	if e.prompt(run("touch made"), "cancelled"); e.exists("made") {

@@ -42,7 +42,7 @@ func (q questions) resolve(resolved protocol.ApprovalResolved) {
 func (q questions) permit(ctx context.Context, permission domain.Permission) protocol.Answer {
 	reply, err := q.editor.RequestPermission(ctx, permission.Request)
 	if err != nil {
-		return protocol.Answer{Decision: protocol.Decline, Reason: "the editor could not ask the user"}
+		return protocol.Answer{Decision: protocol.Decline, Reason: "the editor could not ask the user", Unattended: true}
 	}
 	return permission.Answer(reply.Outcome)
 }
@@ -53,7 +53,7 @@ func (q questions) fillIn(ctx context.Context, approval protocol.Approval) proto
 			return domain.FormAnswer(reply)
 		}
 	}
-	return protocol.Answer{Decision: protocol.Decline, Reason: "this editor shows no forms; if you need the answer, ask in your reply"}
+	return protocol.Answer{Decision: protocol.Decline, Reason: "this editor shows no forms; if you need the answer, ask in your reply", Unattended: true}
 }
 
 func (q questions) answer(id string, answer protocol.Answer) {

@@ -74,7 +74,7 @@ func (p Permission) Answer(outcome wire.RequestPermissionOutcome) protocol.Answe
 			return protocol.Answer{Decision: protocol.Decision(option.OptionId)}
 		}
 	}
-	return protocol.Answer{Decision: protocol.Decline, Reason: "the editor chose nothing that was offered"}
+	return protocol.Answer{Decision: protocol.Decline, Reason: "the editor chose nothing that was offered", Unattended: true}
 }
 
 // After ends the wait that the editor shows.

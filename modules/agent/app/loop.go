@@ -10,6 +10,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/agent/domain"
 	compact "github.com/lintel/lintel/modules/compact/contract"
+	patch "github.com/lintel/lintel/modules/patch/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
@@ -181,6 +182,8 @@ func (t *turn) shell(ctx context.Context, command string) {
 	arguments, _ := json.Marshal(map[string]string{"cmd": command}) // strings always encode
 	scope := t.scope()
 	scope.User = true
+	// What it changes is the user's own work, which undo leaves alone.
+	scope.Changing = func(context.Context, patch.Plan) func() { return func() {} }
 	t.dispatch(ctx, scope, []protocol.ToolCall{{ID: newID(), Name: "exec_command", Arguments: string(arguments)}}, func(result *protocol.Message) {
 		t.add(domain.Notice("The user ran a command:\n$ " + command + "\n" + result.Text))
 	})

@@ -78,7 +78,7 @@ func asker(turn tools.Turn) Ask {
 		return turn.Ask
 	}
 	return func(context.Context, protocol.Approval) protocol.Answer {
-		return protocol.Answer{Decision: protocol.Decline, Reason: "the approval policy is never"}
+		return protocol.Answer{Decision: protocol.Decline, Reason: "the approval policy is never", Unattended: true}
 	}
 }
 

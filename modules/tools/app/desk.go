@@ -31,7 +31,7 @@ func (d desk) take(ctx context.Context) bool {
 func (d desk) serve(turn tools.Turn, itemID string, redact func(string) string) func(context.Context, protocol.Approval) protocol.Answer {
 	return func(ctx context.Context, question protocol.Approval) protocol.Answer {
 		if !d.take(ctx) {
-			return protocol.Answer{Decision: protocol.Decline, Reason: "the turn was interrupted"}
+			return protocol.Answer{Decision: protocol.Decline, Reason: "the turn was interrupted", Unattended: true}
 		}
 		defer func() { <-d }()
 		question.ItemID = itemID

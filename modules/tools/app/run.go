@@ -25,8 +25,7 @@ var errNotRun = errors.New("not run: the turn was interrupted first")
 func (t *trip) run(ctx context.Context) (tools.Result, error) {
 	if ctx.Err() == nil {
 		t.turn.Emit(protocol.PhaseChanged{Phase: protocol.PhaseExecutingTools})
-		// What the user's own command changes is the user's own work, which undo leaves alone.
-		if t.changes() && !t.turn.User && t.turn.Changing != nil {
+		if t.changes() && t.turn.Changing != nil {
 			defer t.turn.Changing(ctx, t.action.Plan)()
 		}
 	}
