@@ -33,7 +33,9 @@ func call(item protocol.Item, cwd string, done bool) wire.SessionUpdateToolCall 
 		shown.Kind, shown.Title, outcome = wire.ToolKindEdit, editTitle(body.Changes, cwd), body.Outcome
 		shown.Content, shown.Locations = edits(body.Changes)
 	case protocol.ToolUse:
-		shown.Kind, shown.Title, shown.Locations = describeUse(body, cwd)
+		subject, _, _ := strings.Cut(body.Subject, "\n")
+		shown.Title = strings.TrimSpace(cmp.Or(body.Verb, body.Tool) + " " + subject)
+		shown.Kind, shown.Locations = classify(body, cwd)
 		shown.RawInput, outcome = body.Arguments, body.Outcome
 		note(body.Summary)
 	case protocol.McpToolCall:
@@ -89,24 +91,24 @@ func editTitle(changes []protocol.FileUpdate, cwd string) string {
 	return cmp.Or(verb, "Edit") + " " + strings.TrimPrefix(changes[0].Path, cwd+string(filepath.Separator))
 }
 
-func describeUse(use protocol.ToolUse, cwd string) (wire.ToolKind, string, []wire.ToolCallLocation) {
-	var arguments struct{ Path, Pattern, URL string }
-	_ = json.Unmarshal(use.Arguments, &arguments) // a model may send anything; the title is then plainer
+func classify(use protocol.ToolUse, cwd string) (wire.ToolKind, []wire.ToolCallLocation) {
 	switch use.Tool {
 	case "read_file":
+		var arguments struct{ Path string }
+		_ = json.Unmarshal(use.Arguments, &arguments) // a model may send anything
 		path := arguments.Path
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cwd, path)
 		}
-		return wire.ToolKindRead, "Read " + arguments.Path, []wire.ToolCallLocation{{Path: path}}
+		return wire.ToolKindRead, []wire.ToolCallLocation{{Path: path}}
 	case "grep", "glob":
-		return wire.ToolKindSearch, use.Tool + " " + arguments.Pattern, nil
+		return wire.ToolKindSearch, nil
 	case "web_fetch":
-		return wire.ToolKindFetch, "Fetch " + arguments.URL, nil
+		return wire.ToolKindFetch, nil
 	case "propose_plan":
-		return wire.ToolKindSwitchMode, "Propose a plan", nil
+		return wire.ToolKindSwitchMode, nil
 	case "update_plan":
-		return wire.ToolKindThink, "Update the plan", nil
+		return wire.ToolKindThink, nil
 	}
-	return wire.ToolKindOther, use.Tool, nil
+	return wire.ToolKindOther, nil
 }

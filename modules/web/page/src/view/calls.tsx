@@ -4,7 +4,7 @@ import type * as p from "@lintel/sdk";
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { watchLink } from "../state/app.js";
-import { count, duration, relative } from "../text/format.js";
+import { count, duration } from "../text/format.js";
 import { Markdown } from "../text/markdown.js";
 import { outputLines, visible } from "../text/plain.js";
 import { Fold, Icon, type Shape } from "./controls.js";
@@ -87,19 +87,16 @@ export function Json({ value }: { value: unknown }): VNode {
   return <pre class="block">{visible(typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2))}</pre>;
 }
 
-const toolNames: Record<string, string> = { read_file: "Read", grep: "Search", glob: "Find", update_plan: "Plan", request_user_input: "Question" };
-
 /** The argument that says most about a call. */
-function subjectOf(args: unknown, cwd?: string): string | undefined {
+function subjectOf(args: unknown): string | undefined {
   const known = (args ?? {}) as Record<string, unknown>;
-  const subject = ["pattern", "query", "path", "url", "name"].map((key) => known[key]).find((value) => typeof value === "string");
-  return subject && relative(subject, cwd);
+  return ["pattern", "query", "path", "url", "name"].map((key) => known[key]).find((value) => typeof value === "string");
 }
 
-export function Tool({ item, cwd }: { item: p.ToolUseItem; cwd?: string }): VNode {
-  const subject = subjectOf(item.arguments, cwd);
+export function Tool({ item }: { item: p.ToolUseItem }): VNode {
+  const subject = item.subject?.split("\n")[0];
   return (
-    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={toolNames[item.tool] ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.summary} outcome={item}>
+    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={item.verb ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.answers?.join("; ") ?? item.summary} outcome={item}>
       <Json value={item.arguments} />
     </Call>
   );

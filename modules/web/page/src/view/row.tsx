@@ -32,7 +32,7 @@ function ItemContent({ item, open, lastLine, cwd }: { item: Item; open: boolean;
     case "fileChange":
       return <Edit item={item} cwd={cwd} />;
     case "dynamicToolCall":
-      return <Tool item={item} cwd={cwd} />;
+      return <Tool item={item} />;
     case "mcpToolCall":
       return <McpTool item={item} />;
     case "collabAgentToolCall":
