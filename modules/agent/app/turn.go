@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"sync"
@@ -45,6 +46,7 @@ type turn struct {
 	gear       gear
 	checkpoint checkpoint.Turn
 	warnOnce   sync.Once
+	riskOnce   sync.Once
 	settled    bool
 	called     bool // whether it has called a tool
 	result     protocol.Turn
@@ -93,6 +95,13 @@ func (t *turn) scope() tools.Turn {
 
 func (t *turn) changing(ctx context.Context, plan patch.Plan) (done func()) {
 	done, err := t.checkpoint.Changing(ctx, plan)
+	if errors.Is(err, checkpoint.ErrNoRoom) && t.thread.setup().Mode != protocol.ModeYolo {
+		t.riskOnce.Do(func() {
+			if !t.out.ask(ctx, protocol.Approval{Reason: "Go on without undo for this turn?", Text: err.Error()}).Decision.Yes() {
+				t.check(fmt.Errorf("%w; free some space, or use yolo mode to go on without undo", err))
+			}
+		})
+	}
 	if err != nil && ctx.Err() == nil {
 		t.warnOnce.Do(func() { t.out.emit(protocol.Warning{Message: "Undo will not cover all of this turn: " + err.Error()}) })
 	}

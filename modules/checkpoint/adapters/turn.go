@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -152,7 +153,12 @@ func (t *turn) awaitScan(ctx context.Context) error {
 }
 
 // Changing implements checkpoint.Turn.
-func (t *turn) Changing(ctx context.Context, plan patch.Plan) (func(), error) {
+func (t *turn) Changing(ctx context.Context, plan patch.Plan) (done func(), err error) {
+	defer func() {
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+			err = fmt.Errorf("%w: %w", checkpoint.ErrNoRoom, err)
+		}
+	}()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if err := t.open(ctx); err != nil {
@@ -161,7 +167,7 @@ func (t *turn) Changing(ctx context.Context, plan patch.Plan) (func(), error) {
 	if len(plan.Changes) > 0 {
 		return t.edit(plan)
 	}
-	done, err := t.command(ctx)
+	done, err = t.command(ctx)
 	if err != nil {
 		err = uncovered(err)
 		if !t.ending {

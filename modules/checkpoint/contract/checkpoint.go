@@ -3,6 +3,7 @@ package checkpoint
 
 import (
 	"context"
+	"errors"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -31,6 +32,9 @@ type Store interface {
 	// Diff is the net effect of a thread's turns that are not undone.
 	Diff(ctx context.Context, threadID string) ([]protocol.FileUpdate, error)
 }
+
+// ErrNoRoom marks an error of Changing that a full disk caused, as opposed to a stated limit.
+var ErrNoRoom = errors.New("there is no room for a checkpoint")
 
 // Turn follows what one turn changes. It is safe for concurrent use.
 type Turn interface {
