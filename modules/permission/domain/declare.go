@@ -75,6 +75,9 @@ func (d *declarations) expect(rule prefixRule, examples *starlark.List, want boo
 
 // exampleTokens splits at spaces and removes quotes. Operators and expansions are plain text in an example.
 func exampleTokens(text string) (tokens []string) {
+	if !strings.ContainsAny(text, "\"'\\#\t\r\n") { // the usual example, for which a shell parser costs more than all the rest of its rule
+		return strings.FieldsFunc(text, func(r rune) bool { return r == ' ' })
+	}
 	var escaped strings.Builder
 	var quote rune
 	for skip, runes := false, []rune(text); len(runes) > 0; runes = runes[1:] {
