@@ -26,7 +26,10 @@ type Sources struct {
 
 // Open returns one thread's judge. It reads no rule file until an action needs one.
 func Open(from Sources) permission.Judge {
-	place := domain.Place{Workspace: from.Workspace, Project: from.Project, Home: from.Home, Resolve: resolve, Glob: glob, Uncovered: from.uncovered}
+	place := domain.Place{
+		Workspace: from.Workspace, Project: from.Project, Home: from.Home,
+		Resolve: resolve, Glob: glob, Tree: filepath.WalkDir, Uncovered: from.uncovered,
+	}
 	if home, err := os.UserHomeDir(); err == nil {
 		place.UserHome = resolve(home)
 	}

@@ -13,7 +13,8 @@ const maxPath = 4096
 // spellings, and is a guard against mistakes: a program can do the same without showing it.
 func (s Script) Destroys(at Place, dir string) string {
 	var removed, replaced []string
-	for _, c := range s.all() {
+	commands := s.all()
+	for i, c := range commands {
 		var lost string
 		replaced = append(replaced, c.overwrites(at, dir)...)
 		switch c.program() {
@@ -29,12 +30,16 @@ func (s Script) Destroys(at Place, dir string) string {
 				removed = append(removed, named(at, dir, c.words[1:])...)
 			}
 		case "find":
-			deletes := c.has("-delete") || slices.ContainsFunc(c.inner.all(), func(run command) bool { return run.program() == "rm" })
+			starts, expression := findParts(c.words[1:])
+			deletes := c.has("-delete") || c.runsRm()
+			piped := i+1 < len(commands) && commands[i+1].program() == "xargs" && commands[i+1].runsRm()
 			inGit := slices.ContainsFunc(c.words, inGitFolder) && !c.has("-prune -not !")
-			everything := len(c.words) > 1 && contains(at.locate(dir, c.words[1].text), at.Workspace) &&
+			everything := contains(at.locate(dir, starts[0].text), at.Workspace) &&
 				!c.has("-name -iname -path -ipath -regex -iregex -empty")
 			if deletes && (inGit || everything) {
 				lost = "git's own files"
+			} else if deletes || piped {
+				removed = append(removed, findRemovals(at, dir, starts, expression, piped)...)
 			}
 		}
 		if lost != "" {
@@ -50,6 +55,10 @@ func (s Script) Destroys(at Place, dir string) string {
 		}
 	}
 	return ""
+}
+
+func (c command) runsRm() bool {
+	return slices.ContainsFunc(c.inner.all(), func(run command) bool { return run.program() == "rm" })
 }
 
 // overwrites lists the files in the workspace that a redirection, cp or mv would write over.

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ type Place struct {
 	// Resolve follows links, and only cleans a path that does not exist. Glob lists a pattern's files.
 	Resolve func(path string) string
 	Glob    func(pattern string) []string
+	// Tree visits all that is at and under a path, as filepath.WalkDir does.
+	Tree func(root string, visit fs.WalkDirFunc) error
 	// Uncovered names a file or folder, at or under one of the targets, that undo could not restore and
 	// that no build makes again. It gives "" if there is none.
 	Uncovered func(workspace string, targets []string) string
