@@ -184,6 +184,7 @@ func TestEnvironment(t *testing.T) {
 		t.Setenv(name, "hush")
 	}
 	t.Setenv("INNOCENT", "Bearer hush-0123456789")
+	t.Setenv("GPG_SIGNING", "-----BEGIN PGP PRIVATE KEY BLOCK-----\nhush")
 	t.Setenv("DATABASE_URL", "postgres://me:hush@db/app")
 	t.Setenv("GIT_CONFIG_COUNT", "1")
 	t.Setenv("GIT_CONFIG_KEY_0", "http.extraHeader")

@@ -64,7 +64,7 @@ func secretValue(value string, secrets []string) bool {
 			return true
 		}
 	}
-	return len(logins(value)) > 0 || strings.Contains(value, "PRIVATE KEY-----") || strings.HasPrefix(strings.ToLower(value), "authorization:")
+	return len(logins(value)) > 0 || hasPrivateKey(value) || strings.HasPrefix(strings.ToLower(value), "authorization:")
 }
 
 // logins are the user:password parts of the URLs in text.
