@@ -33,7 +33,7 @@ func (r *Runner) Tool(ctx context.Context, turn tools.Turn, moment tools.Moment)
 	allowed, covered := make([]bool, len(views)), !moment.Changes
 	for i := range views {
 		view := &views[i]
-		for _, hook := range r.pick(event, func(h domain.Hook) bool { return h.Wants(*view, r.Folder(turn.Cwd)) }) {
+		for _, hook := range r.pick(event, func(h domain.Hook) bool { return h.Wants(*view, r.Folder(turn.Cwd), r.Home) }) {
 			if !covered && !hook.Async {
 				covered = true
 				defer changing(ctx, turn, moment.Gate)()

@@ -32,7 +32,7 @@ func FuzzPluginHooks(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		all, _ := domain.FromPlugin(text, domain.Origin{Plugin: "p"})
 		for _, hook := range all {
-			hook.Wants(domain.View{Name: "Bash", Input: domain.Object{"command": "git push", "file_path": "/a/b"}}, "/a")
+			hook.Wants(domain.View{Name: "Bash", Input: domain.Object{"command": "git push", "file_path": "/a/b"}}, "/a", "/h")
 			if hook.Limit() <= 0 {
 				t.Errorf("%q has the limit %v", hook.Describe(), hook.Limit())
 			}

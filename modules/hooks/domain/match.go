@@ -38,8 +38,8 @@ func matcher(text string) (func(string) bool, error) {
 // Starts reports whether a SessionStart hook wants this source.
 func (h Hook) Starts(source string) bool { return h.matches(source) }
 
-// Wants reports whether the hook is about this view of a call, in the project at root.
-func (h Hook) Wants(view View, root string) bool {
+// Wants reports whether the hook is about this view of a call, in the project at root and for a user with that home.
+func (h Hook) Wants(view View, root, home string) bool {
 	// Lintel's own name counts only where it is spelt out, so that "^(?!Bash)" leaves commands alone.
 	if !h.matches(view.Name) && (!strings.Contains(h.Matcher, view.Own) || !h.matches(view.Own)) {
 		return false
@@ -52,7 +52,7 @@ func (h Hook) Wants(view View, root string) bool {
 		return runs(command, pattern)
 	}
 	if path, ok := view.Input["file_path"].(string); ok && narrowed {
-		return names(path, pattern, root)
+		return names(path, pattern, root, home)
 	}
 	return true
 }
@@ -89,8 +89,12 @@ func runs(text, pattern string) (found bool) {
 	return found
 }
 
-// names reports whether a pattern names the file: one without a slash at any depth, any other from the root.
-func names(path, pattern, root string) bool {
+// names reports whether a pattern names the file: one without a slash at any depth, any other from the
+// root, unless it starts with ~/ or //.
+func names(path, pattern, root, home string) bool {
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+		root, pattern = home, "./"+rest
+	}
 	switch rel, err := filepath.Rel(root, path); {
 	case strings.HasPrefix(pattern, "//"):
 		pattern = pattern[1:]

@@ -3,6 +3,7 @@ package domain
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ func Read(event string, exit Exit) (reply Reply, err error) {
 	case braced && json.Valid([]byte(stdout)):
 		reply, err = parse(event, stdout)
 	case exit.Code != 0:
-		err = fmt.Errorf("%s", strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, plaintext.Clip(stderr, 1000)), ": "))
+		err = errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, plaintext.Clip(stderr, 1000)), ": "))
 	case informs:
 		reply.Context = stdout
 	case braced:

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -98,7 +99,7 @@ func Views(call protocol.ToolCall, action tools.Action, dir, home string) []View
 }
 
 func decode(text []byte) (object Object, err error) {
-	decoder := json.NewDecoder(strings.NewReader(string(text)))
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber() // large integers stay exact
 	err = decoder.Decode(&object)
 	return object, err
