@@ -122,9 +122,7 @@ func (s *store) Undo(ctx context.Context, params protocol.UndoParams) (result pr
 		}
 		// With no thread named and none found, a turn that still runs is the one that is meant.
 		thread := cmp.Or(chosen.ThreadID, params.ThreadID)
-		if slices.ContainsFunc(live, func(k key) bool {
-			return thread == "" || k.thread == thread
-		}) {
+		if slices.ContainsFunc(live, func(k key) bool { return thread == "" || k.thread == thread }) {
 			return protocol.Errorf(protocol.CodeConflict, "a turn is still changing %s; wait for it or interrupt it", s.Dir)
 		}
 		if err != nil {

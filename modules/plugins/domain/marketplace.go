@@ -14,9 +14,6 @@ import (
 // MarketplaceFiles are where Claude Code and Codex keep a marketplace, from its root.
 var MarketplaceFiles = []string{".claude-plugin/marketplace.json", ".agents/plugins/marketplace.json", "marketplace.json"}
 
-// ErrNoMarketplace says that a source has none of the MarketplaceFiles.
-var ErrNoMarketplace = errors.New("it has no marketplace.json")
-
 // Marketplace is a list of plugins.
 type Marketplace struct {
 	Name     string
@@ -41,7 +38,7 @@ func ReadMarketplace(files fs.FS, name string) (m Marketplace, err error) {
 			return m, err
 		}
 	}
-	return m, ErrNoMarketplace
+	return m, errors.New("it has no marketplace.json")
 }
 
 // Find gives a plugin's entry and its source. A source without a Location is a Path in the marketplace's own.

@@ -100,7 +100,7 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (*process, error) 
 	}
 	job := order{
 		Argv: cmd.Argv, Dir: anchored(b.scope.Workspace, cmd.Dir), Confinement: plan.confinement, MaxMemory: cmd.MaxMemory,
-		Terminal: cmd.TTY, Input: cmd.Stdin || cmd.Input != nil, Errors: cmd.Stderr != nil,
+		Terminal: cmd.TTY, Input: cmd.Input != nil, Errors: cmd.Stderr != nil,
 	}
 	if cmd.Sealed {
 		job.Dir, job.Env = string(filepath.Separator), cmd.Env

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -90,10 +91,8 @@ func (c *cell) choose() error {
 	if c.closed {
 		return errClosed
 	}
-	for _, root := range l.roots {
-		if root == "/" { // a mount on the root would offer an unmasked copy of it at /..
-			return fmt.Errorf(cannot, errors.New("the workspace is the whole file system"))
-		}
+	if slices.Contains(l.roots, "/") { // a mount on the root would offer an unmasked copy of it at /..
+		return fmt.Errorf(cannot, errors.New("the workspace is the whole file system"))
 	}
 	go func() { // meanwhile, what the first command will need
 		go c.git()

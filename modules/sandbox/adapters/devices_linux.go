@@ -7,10 +7,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// harmlessDevices are all of /dev that a command may open.
+var harmlessDevices = [...]string{"null", "zero", "full", "random", "urandom", "tty"}
+
 // mountDevices replaces /dev with one that has no disks and none of the user's terminals.
 func mountDevices() error {
 	harmless := map[string]int{}
-	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
+	for _, name := range harmlessDevices {
 		tree, err := cloneTree("/dev/" + name)
 		if err != nil {
 			return fmt.Errorf("bind /dev/%s: %w", name, err)

@@ -68,7 +68,7 @@ func Doctor(out io.Writer, scope sandbox.Scope, checks ...Check) (fit bool) {
 		hosts = append([]string{"every public host"}, hosts...)
 	}
 	for _, credential := range b.uplink.hosts.Brokered {
-		hosts = append(hosts[:len(hosts):len(hosts)], credential.Target.String()+" (with a credential)")
+		hosts = append(slices.Clip(hosts), credential.Target.String()+" (with a credential)")
 	}
 	say("ok", "network", "allowed in the settings: "+cmp.Or(domain.List(hosts), "no host")+"; others need a rule or an approval")
 	return fit

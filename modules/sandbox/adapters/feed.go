@@ -31,7 +31,7 @@ type feed struct {
 
 func startFeed(pipe *os.File, cmd sandbox.Command) *feed {
 	f := &feed{pipe: pipe, source: cmd.Input}
-	if cmd.Input != nil || !cmd.Stdin && !cmd.TTY {
+	if cmd.Input != nil || !cmd.TTY {
 		f.err = errNoInput
 	}
 	if cmd.Input != nil {

@@ -54,19 +54,36 @@ func TestTerminal(t *testing.T) {
 func TestPipes(t *testing.T) {
 	atEachLevel(t, func(m *machine, level protocol.SandboxMode) {
 		var out, errs strings.Builder
-		p := m.start(sandbox.Command{Stdin: true, Level: level, Output: &out}, "test ! -t 0; head -c 1000001 | wc -c")
+		m.exits(m.start(sandbox.Command{Input: strings.NewReader(strings.Repeat("x", 1000001)), Level: level, Output: &out}, "test ! -t 0 && wc -c"), 0)
+		cmd := sandbox.Command{Input: strings.NewReader("in\n"), Level: level, Output: &out, Stderr: &errs, Env: []string{"API_TOKEN=given"}}
+		m.exits(m.start(cmd, "cat; echo $API_TOKEN >&2; test ! -e /dev/fd/3 -a ! -e /dev/fd/4"), 0)
+		if out.String() != "1000001\nin\n" || errs.String() != "given\n" {
+			m.Errorf("output %q, errors %q", &out, &errs)
+		}
+	})
+}
+
+// raw starts a script on a terminal that passes its input on as it is.
+func (m *machine) raw(level protocol.SandboxMode, script string) sandbox.Process {
+	m.Helper()
+	r, w := io.Pipe()
+	defer r.Close()
+	p := m.start(sandbox.Command{TTY: true, Level: level, Output: w}, "stty raw -echo; echo ready; "+script)
+	_, err := bufio.NewReader(r).ReadString('\n')
+	must(m, err)
+	return p
+}
+
+func TestTypedInputQueues(t *testing.T) {
+	atEachLevel(t, func(m *machine, level protocol.SandboxMode) {
+		p := m.raw(level, `test "$(head -c 1000001 | tail -c 2)" = xy`)
 		m.types(p, strings.Repeat("x", 1000000))
 		m.types(p, "y")
 		m.exits(p, 0)
 		if _, err := p.Write([]byte("late")); err == nil {
 			m.Error("a program that has exited took input")
 		}
-		cmd := sandbox.Command{Input: strings.NewReader("in\n"), Level: level, Output: &out, Stderr: &errs, Env: []string{"API_TOKEN=given"}}
-		m.exits(m.start(cmd, "cat; echo $API_TOKEN >&2; test ! -e /dev/fd/3 -a ! -e /dev/fd/4"), 0)
-		if out.String() != "1000001\nin\n" || errs.String() != "given\n" {
-			m.Errorf("output %q, errors %q", &out, &errs)
-		}
-		deaf := m.start(sandbox.Command{Stdin: true, Level: level}, "sleep 300")
+		deaf := m.raw(level, "sleep 300")
 		m.types(deaf, strings.Repeat("x", 9<<20))
 		if _, err := deaf.Write([]byte("more")); err == nil {
 			m.Error("unread input has no bound")

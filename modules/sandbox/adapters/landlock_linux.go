@@ -98,7 +98,7 @@ const readFiles = unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_EX
 // with a secret beneath it is granted entry by entry.
 func (c *confinement) readGrants() map[string]uint64 {
 	grants := map[string]uint64{}
-	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
+	for _, name := range harmlessDevices {
 		grants["/dev/"+name] = unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE
 	}
 	if c.Sealed != "" {

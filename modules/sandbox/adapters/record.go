@@ -31,8 +31,6 @@ type record struct {
 	lost atomic.Pointer[error]
 }
 
-func newRecord(home string) *record { return &record{home: home} }
-
 // add makes one write. It starts with the newline, so that a line torn by a crash spoils no other.
 func (r *record) add(d Departure) error {
 	if r.home == "" {
@@ -93,7 +91,7 @@ func (t *tally) write(to io.Writer, p []byte) (int, error) {
 
 // Audited puts each request that base makes on the record in home, with the sizes of its bodies.
 func Audited(home, why string, base http.RoundTripper) http.RoundTripper {
-	record := newRecord(home)
+	record := &record{home: home}
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		entry := &tally{record: record, Departure: Departure{Time: time.Now(), Host: request.URL.Host, Why: why}}
 		if request.ContentLength > 0 {

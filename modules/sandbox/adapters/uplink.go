@@ -40,7 +40,7 @@ type uplink struct {
 
 func newUplink(life context.Context, scope sandbox.Scope) *uplink {
 	u := &uplink{
-		life: life, permit: scope.Permit, record: newRecord(scope.Home), thread: scope.ThreadID,
+		life: life, permit: scope.Permit, record: &record{home: scope.Home}, thread: scope.ThreadID,
 		resolve: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext, relay: http.ProxyFromEnvironment,
 	}
 	u.hosts, u.invalid = domain.ParseHosts(scope.Settings)

@@ -112,11 +112,11 @@ type Command struct {
 	// Job is how Jobs lists it. The caller picks an ID that is new in this box; with ID 0 it is not listed.
 	Job protocol.Job
 	// TTY runs it on a terminal of its own, which Process.Write types into. Otherwise it has no terminal,
-	// and its standard input is empty unless Stdin makes it a pipe from Process.Write.
-	TTY, Stdin bool
-	Argv       []string
-	Dir        string
-	Level      protocol.SandboxMode
+	// and its standard input is Input, or empty.
+	TTY   bool
+	Argv  []string
+	Dir   string
+	Level protocol.SandboxMode
 	// Output gets standard output and standard error, in the order written, until Wait returns.
 	// The box ends it with its own notes: what it denied and how to ask, and what it saw changed.
 	Output io.Writer
@@ -138,7 +138,7 @@ type Command struct {
 type Process interface {
 	// Wait returns when the program itself has exited, with its exit code, or 128 plus its signal.
 	Wait() (int, error)
-	// Write queues input, whole or not at all, and never blocks. It fails once the program has exited
+	// Write queues input for a TTY, whole or not at all, and never blocks. It fails once the program has exited
 	// or has left megabytes unread.
 	Write(input []byte) (int, error)
 }

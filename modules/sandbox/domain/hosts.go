@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -21,12 +22,7 @@ type Target struct {
 	Port int
 }
 
-func (t Target) String() string {
-	if strings.Contains(t.Host, ":") {
-		return fmt.Sprintf("[%s]:%d", t.Host, t.Port)
-	}
-	return fmt.Sprintf("%s:%d", t.Host, t.Port)
-}
+func (t Target) String() string { return net.JoinHostPort(t.Host, strconv.Itoa(t.Port)) }
 
 // ParseTarget reads host or host:port. It accepts only what is safe to show in a question.
 func ParseTarget(text string, port int) (Target, error) {

@@ -1,4 +1,4 @@
-// Package domain decides what a command may see: paths and environment variables.
+// Package domain decides what a command may see and reach: paths, variables, secrets and hosts.
 package domain
 
 import (

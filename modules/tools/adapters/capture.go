@@ -52,9 +52,8 @@ func (c *capture) add(text string) {
 	if text == "" {
 		return
 	}
-	if c.file == nil && c.unread.Len()+len(text) > c.unread.Limit {
-		c.file = c.shelf.create()
-		c.file.add(c.unread.Text(c.unread.Limit, ""))
+	if c.unread.Len()+len(text) > c.unread.Limit {
+		c.shelve()
 	}
 	if c.file != nil {
 		c.file.add(text)
@@ -69,6 +68,14 @@ func (c *capture) add(text string) {
 			defer c.mu.Unlock()
 			c.send()
 		})
+	}
+}
+
+// shelve starts a file with what is unread, while that is still whole.
+func (c *capture) shelve() {
+	if c.file == nil {
+		c.file = c.shelf.create()
+		c.file.add(c.unread.Text(c.unread.Limit, ""))
 	}
 }
 
@@ -101,9 +108,8 @@ func (c *capture) take(limit int) string {
 		c.shown = line
 		c.add(line) // it comes again when it is finished
 	}
-	if c.file == nil && c.unread.Len() > limit {
-		c.file = c.shelf.create()
-		c.file.add(c.unread.Text(c.unread.Limit, ""))
+	if c.unread.Len() > limit {
+		c.shelve()
 	}
 	text := c.unread.Text(limit, c.file.phrase())
 	c.file.close()

@@ -74,7 +74,7 @@ func (in execCommandInput) effect(box sandbox.Box, dir string, user bool) (permi
 func (in execCommandInput) run(ctx context.Context, all *Sessions, turn tools.Turn, grant tools.Grant, effect permission.Action) (tools.Result, error) {
 	live := func(delta string) { turn.Emit(protocol.OutputDelta{ItemID: grant.ItemID, Delta: delta}) }
 	s := &session{
-		Job: protocol.Job{Command: jobTitle(all.box, in.Cmd)}, effect: effect, level: grant.Sandbox, tty: in.TTY,
+		Job: protocol.Job{Command: domain.FirstLine(all.box.Redact(in.Cmd))}, effect: effect, level: grant.Sandbox, tty: in.TTY,
 		output: newCapture(all.shelf, all.box.Redact, grant.Limit, live),
 	}
 	cmd := sandbox.Command{Argv: slices.Concat(shell(), []string{in.Cmd}), Dir: effect.Dir, Level: grant.Sandbox, TTY: in.TTY}

@@ -13,7 +13,6 @@ import (
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
-	"github.com/lintel/lintel/modules/tools/domain"
 )
 
 const (
@@ -216,6 +215,3 @@ func yieldTime(ms int, usual time.Duration) time.Duration {
 	}
 	return time.Duration(min(int64(ms), maxYield.Milliseconds())) * time.Millisecond
 }
-
-// jobTitle is a command as lists of jobs show it.
-func jobTitle(box sandbox.Box, command string) string { return domain.FirstLine(box.Redact(command)) }

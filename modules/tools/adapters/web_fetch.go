@@ -48,7 +48,6 @@ func WebFetch(box sandbox.Box) tools.Tool {
 }
 
 func fetch(ctx context.Context, client *http.Client, address *url.URL) (tools.Result, error) {
-	defer client.CloseIdleConnections()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return tools.Result{}, err

@@ -63,7 +63,7 @@ func (t *trip) prepare(ctx context.Context) {
 		t.arguments = string(arguments)
 		turn := t.turn
 		turn.Ask = t.road.desk.serve(t.turn, t.itemID, t.road.Redact)
-		if t.action, err = t.tool.Prepare(withNesting(ctx, t.nested), turn, arguments); err != nil {
+		if t.action, err = t.tool.Prepare(ctx, turn, arguments); err != nil {
 			return err
 		}
 		t.decision = t.decide()

@@ -44,18 +44,10 @@ func searchHint(all []tools.Tool, sources []tools.Source) string {
 	return " " + plaintext.Clip(strings.Join(hints, ", "), maxHint)
 }
 
-type nestingKey struct{}
-
-// withNesting tells a search whether it may show the tools that only nested calls reach.
-func withNesting(ctx context.Context, nested bool) context.Context {
-	return context.WithValue(ctx, nestingKey{}, nested)
-}
-
 func toolSearch(c *catalog, hint string) tools.Tool {
-	tool := tools.Define("tool_search", toolSearchDescription, func(ctx context.Context, _ tools.Turn, in toolSearchInput) (tools.Action, error) {
-		nested := ctx.Value(nestingKey{}) == true
+	tool := tools.Define("tool_search", toolSearchDescription, func(_ context.Context, _ tools.Turn, in toolSearchInput) (tools.Action, error) {
 		return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
-			return search(ctx, c, in, nested, grant.Limit)
+			return search(ctx, c, in, grant)
 		}}, nil
 	})
 	tool.Description += hint
@@ -63,14 +55,14 @@ func toolSearch(c *catalog, hint string) tools.Tool {
 	return tool
 }
 
-func search(ctx context.Context, c *catalog, in toolSearchInput, nested bool, limit int) (tools.Result, error) {
+func search(ctx context.Context, c *catalog, in toolSearchInput, grant tools.Grant) (tools.Result, error) {
 	all, faults := c.list(ctx, func(tools.Source) bool { return true })
 	for _, e := range c.fixed {
 		all = append(all, e.Tool)
 	}
 	var specs []protocol.ToolSpec
 	for _, tool := range all {
-		if tool.Exposure == tools.Deferred || nested && tool.Exposure == tools.CodeOnly {
+		if tool.Exposure == tools.Deferred || grant.Nested && tool.Exposure == tools.CodeOnly {
 			specs = append(specs, tool.ToolSpec)
 		}
 	}
@@ -82,7 +74,7 @@ func search(ctx context.Context, c *catalog, in toolSearchInput, nested bool, li
 	var names []string
 	for _, spec := range domain.Rank(specs, in.Query) {
 		described := fmt.Sprintf("## %s\n%s\nArguments: %s\n\n", spec.Name, spec.Description, spec.Schema)
-		if len(found) == in.Limit || len(found) > 0 && text.Len()+len(described) > limit {
+		if len(found) == in.Limit || len(found) > 0 && text.Len()+len(described) > grant.Limit {
 			break
 		}
 		text.WriteString(described)

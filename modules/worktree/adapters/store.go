@@ -147,6 +147,10 @@ func (s store) Read(ctx context.Context, id string) (protocol.Worktree, error) {
 	if err != nil {
 		return protocol.Worktree{}, err
 	}
+	return s.describe(ctx, r)
+}
+
+func (s store) describe(ctx context.Context, r *record) (protocol.Worktree, error) {
 	changed, _, err := s.changes(ctx, r)
 	return protocol.Worktree{ID: r.ID, Path: s.dir(r), Origin: r.Origin, Files: append([]string{}, changed...)}, err
 }
@@ -154,10 +158,11 @@ func (s store) Read(ctx context.Context, id string) (protocol.Worktree, error) {
 func (s store) List(ctx context.Context, origin string) ([]protocol.Worktree, error) {
 	all := []protocol.Worktree{}
 	for _, id := range s.ids() {
-		if r, err := s.load(id); err != nil || r.Origin != origin {
+		r, err := s.load(id)
+		if err != nil || r.Origin != origin {
 			continue
 		}
-		found, err := s.Read(ctx, id)
+		found, err := s.describe(ctx, r)
 		if err != nil && !isMissing(err) {
 			return nil, err
 		}
