@@ -29,7 +29,7 @@ func TestOrderOfTheGates(t *testing.T) {
 		{cmd: "read", want: "permission:allow run"},
 		{cmd: "write", want: "permission:allow gate " + ran},
 		{cmd: "deny", want: "permission:deny"},
-		{cmd: "deny", user: true, want: "gate run"},
+		{cmd: "deny", user: true, want: "gate " + ran},
 		{cmd: "ask", answer: protocol.Accept, want: "permission:ask gate question user:allow " + ran},
 		{cmd: "ask", answer: protocol.Decline, want: "permission:ask gate question user:deny"},
 		{cmd: "ask", ruling: tools.Ruling{Violations: []protocol.Violation{{}}}, want: "permission:ask gate architecture:deny"},
