@@ -100,6 +100,26 @@ func TestAResumedThreadHasItsCountsAndItsUndos(t *testing.T) {
 	}
 }
 
+func TestASummaryCountsInItsTurnEvenIfItFails(t *testing.T) {
+	summary := scripted.Reply{Text: "Fruit.", Usage: &protocol.Usage{InputTokens: 100, OutputTokens: 9, Cost: 0.25}, Rewrite: true}
+	blank := summary
+	blank.Text = " "
+	s := newSession(t, protocol.ModeAuto, done, blank, blank, blank, blank, summary)
+	s.turns("Apples.")
+	for _, want := range []struct {
+		status protocol.TurnStatus
+		calls  int
+	}{{protocol.TurnFailed, 3}, {protocol.TurnDone, 2}} {
+		call(s, protocol.ThreadCompact, protocol.ThreadCompactParams{ThreadID: s.thread.ID})
+		if usage := s.ends(want.status).Usage; usage.InputTokens != 100*want.calls || usage.OutputTokens != 9*want.calls || usage.Cost != 0.25*float64(want.calls) {
+			t.Errorf("%d calls used %+v", want.calls, usage)
+		}
+	}
+	if total := call(s, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: s.thread.ID}).Thread.TokenUsage.Total; total.Cost != 1.25 {
+		t.Errorf("the thread used %+v", total)
+	}
+}
+
 func TestContextListsItsSections(t *testing.T) {
 	s := newSession(t, protocol.ModeAuto)
 	s.write("AGENTS.md", "Keep it tidy.")

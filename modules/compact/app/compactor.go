@@ -101,15 +101,14 @@ func (c *compactor) summary(ctx context.Context, need compact.Need, item protoco
 	// Half of the buffer stays for wrong estimates.
 	writer := summariser{need: need, sizes: c.sizes, output: min(limits.Summary, max(leastSummary, ceiling/3)), budget: room((limits.Threshold + info.ContextWindow - limits.Summary) / 2)}
 	text, native, err := writer.write(ctx, split.Head)
-	outcome := &compact.Outcome{Usage: writer.usage}
 	if err != nil {
-		return outcome, err
+		return nil, err
 	}
-	outcome.History, outcome.Turn = split.Join(text, native)
+	history, turn := split.Join(text, native)
 	clear(c.sizes)
-	item.TokensAfter = fixed + c.sizes.Of(outcome.History...)
-	outcome.Item, c.summarised, c.cleared = item, len(outcome.History), false
-	return outcome, nil
+	item.TokensAfter = fixed + c.sizes.Of(history...)
+	c.summarised, c.cleared = len(history), false
+	return &compact.Outcome{History: history, Turn: turn, Item: item}, nil
 }
 
 // ceiling bounds a history after an overflow, which shows that the window or the estimate is wrong. There

@@ -123,8 +123,8 @@ func TestSummaryKeepsWhatIsLive(t *testing.T) {
 	if !strings.Contains(text, "Things happened.\nnew rules\nDo it.\nthe plan\nAnd this.\n") || !strings.HasSuffix(text, "\n/a.go\n\nlast") || strings.Contains(text, "OLD") || strings.Contains(text, "old rules") {
 		t.Errorf("the history is:\n%s", text)
 	}
-	if plan := out.History[3]; out.History[out.Turn] != h[len(old)] || plan.Role != protocol.RoleNotice || plan.Topic != "plan" || out.Usage.OutputTokens != 5 {
-		t.Errorf("turn %d, plan %+v, usage %+v", out.Turn, plan, out.Usage)
+	if plan := out.History[3]; out.History[out.Turn] != h[len(old)] || plan.Role != protocol.RoleNotice || plan.Topic != "plan" {
+		t.Errorf("turn %d, plan %+v", out.Turn, plan)
 	}
 
 	// Between turns the last request stays, as one that has ended; the pointers outlive a second summary.
@@ -140,7 +140,7 @@ func TestProvidersOwnSummaryComesWithADigest(t *testing.T) {
 	llm := &standIn{window: 32_000, native: &protocol.Native{Model: "own"}}
 	out := fit(t, llm.need(compact.Manual, 0, task(batches(2, 100), history{say("Found the cause.")})))
 	first := out.History[0]
-	if len(llm.asked) > 0 || first.Native != llm.native || first.Role != protocol.RoleNotice || out.Usage.InputTokens != 7 || !strings.Contains(first.Text, "read_file {}\nYou said: Found the cause.") {
+	if len(llm.asked) > 0 || first.Native != llm.native || first.Role != protocol.RoleNotice || !strings.Contains(first.Text, "read_file {}\nYou said: Found the cause.") {
 		t.Errorf("asked %d times, and got %+v", len(llm.asked), first)
 	}
 }
@@ -185,15 +185,15 @@ func TestOversizedRequestFailsOnlyItsOwnTurn(t *testing.T) {
 }
 
 func TestThreeFailuresEndTheTurn(t *testing.T) {
-	thinking := &model.Reply{Message: say(" "), Cut: true, Usage: protocol.Usage{OutputTokens: 9}}
+	thinking := &model.Reply{Message: say(" "), Cut: true}
 	llm := &standIn{window: 8000, answers: []*model.Reply{thinking, nil}}
 	need := llm.need(compact.Manual, 0, task(batches(3, 50)))
-	if out := fit(t, need); out.Usage.OutputTokens != 14 || llm.asked[1].Effort != "low" {
-		t.Errorf("usage %+v, effort %q", out.Usage, llm.asked[1].Effort)
+	if fit(t, need); len(llm.asked) != 3 || llm.asked[1].Effort != "low" {
+		t.Errorf("asked %d times, with the effort %q", len(llm.asked), llm.asked[1].Effort)
 	}
 	llm.answers = []*model.Reply{thinking, nil, nil}
 	out, err := app.New().Fit(t.Context(), need, quiet)
-	if err == nil || !strings.Contains(err.Error(), "3 times in a row") || !strings.Contains(err.Error(), "service is down") || out.History != nil || out.Usage.OutputTokens != 9 {
+	if err == nil || !strings.Contains(err.Error(), "3 times in a row") || !strings.Contains(err.Error(), "service is down") || out != nil {
 		t.Errorf("got %+v, %v", out, err)
 	}
 

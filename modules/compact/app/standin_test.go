@@ -35,7 +35,7 @@ func (s *standIn) Compact(context.Context, model.Request) (model.Reply, error) {
 	if s.native == nil {
 		return model.Reply{}, errors.ErrUnsupported
 	}
-	return model.Reply{Message: &protocol.Message{Native: s.native}, Usage: protocol.Usage{InputTokens: 7}}, nil
+	return model.Reply{Message: &protocol.Message{Native: s.native}}, nil
 }
 
 func (s *standIn) Stream(ctx context.Context, req model.Request, _ func(model.Progress)) (model.Reply, error) {
@@ -47,7 +47,7 @@ func (s *standIn) Stream(ctx context.Context, req model.Request, _ func(model.Pr
 		return model.Reply{}, model.ErrOverflow
 	}
 	if len(s.answers) == 0 {
-		return model.Reply{Message: say("Things happened."), Usage: protocol.Usage{OutputTokens: 5}}, nil
+		return model.Reply{Message: say("Things happened.")}, nil
 	}
 	answer := s.answers[0]
 	if s.answers = s.answers[1:]; answer == nil {

@@ -25,7 +25,6 @@ type summariser struct {
 	sizes domain.Sizes
 	// budget is the tokens that the request's history may take, and output those of the summary.
 	budget, output int
-	usage          protocol.Usage
 }
 
 func (s *summariser) write(ctx context.Context, head []*protocol.Message) (string, *protocol.Native, error) {
@@ -52,7 +51,6 @@ func (s *summariser) byProvider(ctx context.Context, head []*protocol.Message) *
 	req := s.need.Request
 	req.History, req.OutputSchema = domain.Shrink(head, s.budget, s.sizes), nil
 	reply, err := s.need.Model.Compact(ctx, req)
-	s.usage = s.usage.Add(reply.Usage)
 	if err != nil {
 		return nil
 	}
@@ -65,7 +63,6 @@ func (s *summariser) byAsking(ctx context.Context, head []*protocol.Message) (st
 	req := s.need.Request
 	req.History, req.OutputSchema, req.NoCalls, req.MaxOutput = append(slices.Clip(shrunk), ask), nil, true, s.output
 	reply, err := s.need.Model.Stream(ctx, req, func(model.Progress) {})
-	s.usage = s.usage.Add(reply.Usage)
 	if errors.Is(err, model.ErrOverflow) {
 		s.budget = s.sizes.Of(ask) + s.sizes.Of(shrunk...)*2/5
 	}

@@ -13,7 +13,7 @@ import (
 type Compactor interface {
 	// Fit is called before each request, and again after one that overflowed. It returns nil, quickly, if
 	// the history can stay. It calls starting before it asks the model for a summary, which takes time.
-	// An error ends the turn, and says why; an Outcome beside it carries only the Usage.
+	// An error ends the turn, and says why.
 	Fit(ctx context.Context, need Need, starting func(protocol.ContextCompaction)) (*Outcome, error)
 }
 
@@ -34,7 +34,8 @@ const (
 type Need struct {
 	Cause Cause
 	// Focus is what the user wants a Manual summary to keep.
-	Focus   string
+	Focus string
+	// Model accounts for the calls that a summary takes, failed ones too.
 	Model   model.Model
 	Request model.Request
 	// Tokens is the provider's count of the last request and its reply, which together held the first
@@ -52,9 +53,8 @@ type Outcome struct {
 	// that the rewrite made void.
 	History []*protocol.Message
 	// Turn is Need.Turn in the new history.
-	Turn  int
-	Item  protocol.ContextCompaction
-	Usage protocol.Usage
+	Turn int
+	Item protocol.ContextCompaction
 }
 
 // Estimate guesses the tokens of a text: four letters to a token, but two digits or letters of other
