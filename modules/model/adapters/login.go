@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 
 const (
 	loginFile = "auth.json"
+	maxStored = 1 << 20
 	// leastWindow catches a window that was given in thousands.
 	leastWindow = 2048
 )
@@ -144,7 +144,7 @@ func (d Directory) Remove(name string) error {
 
 func (d Directory) readFile(name string, into any) error {
 	path := filepath.Join(d.Home, name)
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadFile(path, maxStored)
 	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF"))); errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil
 	}

@@ -50,7 +50,7 @@ func (l Library) List() ([]protocol.Workflow, error) {
 		return nil, fmt.Errorf("list the workflows: %w", err)
 	}
 	for _, entry := range entries {
-		if name := nameOf(entry.Name()); name != "" && !entry.IsDir() {
+		if name := nameOf(entry.Name()); name != "" && isRegular(l.path(entry.Name())) {
 			source, err := ReadScript(l.path(entry.Name()))
 			if err != nil {
 				return nil, err
@@ -63,6 +63,12 @@ func (l Library) List() ([]protocol.Workflow, error) {
 		list = append(list, found[name])
 	}
 	return list, nil
+}
+
+// isRegular follows links. Reading a pipe would wait for a writer.
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // nameOf is empty for a file that holds no workflow.

@@ -79,10 +79,14 @@ func Line(text string) string {
 
 // Question shows a person the exact script, in a fence that no line of it can close.
 func Question(reason, source string, args protocol.JSON) protocol.Approval {
-	fence := "```"
-	for strings.Contains(source+string(args), fence) {
-		fence += "`"
+	longest, run := 2, 0
+	for _, b := range []byte(source + string(args)) {
+		if run++; b != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
 	}
+	fence := strings.Repeat("`", longest+1)
 	text := fence + "js\n" + source + fence
 	if len(args) > 0 {
 		text += "\nargs:\n" + fence + "json\n" + Visible(string(args)) + "\n" + fence
