@@ -5,16 +5,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lintel/lintel/contracts/protocol"
 	notes "github.com/lintel/lintel/modules/memory/adapters"
 	recall "github.com/lintel/lintel/modules/memory/app"
 	memory "github.com/lintel/lintel/modules/memory/contract"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
+	planning "github.com/lintel/lintel/modules/schedule/app"
 )
 
 type memorySettings = memory.Settings
@@ -40,10 +39,7 @@ func withMemory(a *assembly) error {
 
 // watched reports whether a thread is the user's own: no subagent, not ephemeral, and no schedule's run in progress.
 func (r rig) watched() bool {
-	schedules, _ := planner(r.home).List() // what cannot be read does not run
-	return r.thread.ParentThreadID == "" && !r.thread.Ephemeral && !slices.ContainsFunc(schedules, func(s protocol.Schedule) bool {
-		return s.LastRun != nil && s.LastRun.ThreadID == r.thread.ID && s.LastRun.Status == protocol.TurnInProgress
-	})
+	return r.thread.ParentThreadID == "" && !r.thread.Ephemeral && !planning.Runs(planner(r.home), r.thread.ID)
 }
 
 func memoryCommand(opts *options) *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	configs "github.com/lintel/lintel/modules/config/adapters"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
@@ -64,18 +65,10 @@ func doctorCommand(opts *options) *cobra.Command {
 			at, err := folder.outfit()
 			checks := []sandboxes.Check{{Subject: "settings", Detail: "loaded; the mode is " + string(at.set.Mode), Err: err}}
 			if err == nil {
-				chosen := sandboxes.Check{Subject: "model"}
-				llm, err := at.modelDirectory().Open(cmd.Context(), "")
-				if chosen.Err = err; err == nil {
-					chosen.Detail = llm.Info().Name
-				}
-				checks = append(checks, chosen)
+				name, err := at.modelDirectory().Name(cmd.Context(), "")
+				checks = append(checks, sandboxes.Check{Subject: "model", Detail: name, Err: err})
 			}
-			probe, err := os.MkdirTemp(at.home, "doctor")
-			if err == nil {
-				err = os.Remove(probe)
-			}
-			checks = append(checks, sandboxes.Check{Subject: "state", Detail: at.home + " is writable", Err: err})
+			checks = append(checks, sandboxes.Check{Subject: "state", Detail: at.home + " is writable", Err: configs.CheckHome(at.home)})
 			if !sandboxes.Doctor(os.Stdout, at.scope(), checks...) {
 				return exitFailed
 			}

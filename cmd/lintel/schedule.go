@@ -27,7 +27,7 @@ func openPlanner() (schedule.Planner, error) {
 }
 
 func withSchedules(a *assembly) error {
-	desk := planning.Desk{Planner: planner(a.home), Connect: a.connect, Redact: a.parts.Redact, Subagent: a.thread.ParentThreadID != ""}
+	desk := planning.Desk{Planner: planner(a.home), Connect: a.connect, Redact: a.parts.Redact}
 	a.parts.Tools = append(a.parts.Tools, desk.Tools()...)
 	return nil
 }
@@ -49,13 +49,10 @@ func (o *options) completeSetup(ctx context.Context, setup protocol.Setup) (prot
 	if err := cmp.Or(err, setups.CheckSetup(setup)); err != nil {
 		return setup, err
 	}
-	llm, err := at.modelDirectory().Open(ctx, setup.Model)
-	if err != nil {
-		return setup, err
-	}
+	name, err := at.modelDirectory().Name(ctx, setup.Model)
 	setup = protocol.Amend(at.set.setup(), setup)
-	setup.Cwd, setup.Model = at.dir, llm.Info().Name
-	return setup, llm.Close()
+	setup.Cwd, setup.Model = at.dir, name
+	return setup, err
 }
 
 // runSchedules runs schedules as they fall due. It returns when ctx has ended and its runs are on record,

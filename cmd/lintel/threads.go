@@ -22,17 +22,13 @@ func (s site) threadConsole() stores.Console {
 
 // onThread makes a command whose first argument is a thread's id, or a unique start or end of it.
 func (o *options) onThread(use, short string, count cobra.PositionalArgs, run func(c stores.Console, id string, rest []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: count, RunE: func(_ *cobra.Command, args []string) error {
-		at, err := o.site("")
-		if err != nil {
-			return err
-		}
+	return &cobra.Command{Use: use, Short: short, Args: count, RunE: here(o.site, func(_ *cobra.Command, at site, args []string) error {
 		id, err := stores.Resolve(at.home, args[0])
 		if err != nil {
 			return err
 		}
 		return run(at.threadConsole(), id, args[1:])
-	}}
+	})}
 }
 
 func threadsCommand(opts *options) *cobra.Command {
@@ -42,16 +38,12 @@ func threadsCommand(opts *options) *cobra.Command {
 		Use:   "threads",
 		Short: "List, search, name, archive and delete threads",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			at, err := opts.site("")
-			if err != nil {
-				return err
-			}
+		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			if !all {
 				params.Cwd = at.dir
 			}
 			return at.threadConsole().List(cmd.Context(), params, asJSON)
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&params.SearchTerm, "search", "", "keep the threads whose name or text has all these `words`")

@@ -1,20 +1,15 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"maps"
+	"context"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	config "github.com/lintel/lintel/modules/config/contract"
+	configs "github.com/lintel/lintel/modules/config/adapters"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
 	patches "github.com/lintel/lintel/modules/patch/adapters"
-	patch "github.com/lintel/lintel/modules/patch/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -25,39 +20,28 @@ func trustCommand(opts *options) *cobra.Command {
 		Short: "Review this repository's own settings, and unapproved changes to its policy",
 		Args:  cobra.NoArgs,
 		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
-			project, err := at.project()
-			if err != nil {
-				return err
-			}
-			ask, open := printer.Confirm(os.Stdin, os.Stdout, yes), false
-			if len(project.Files) > 0 && !project.Trusted {
-				open = ask(cmd.Context(), trustQuestion(project)).Decision != protocol.Accept
-				if !open {
-					if err := at.loader.Trust(project); err != nil {
-						return err
-					}
-				}
-			}
-			check := at.gate(func() bool { return false }).Settle(cmd.Context(), tools.Turn{Setup: protocol.Setup{Cwd: at.dir}, Ask: ask})
-			if check.Unchecked != "" {
-				return errors.New(check.Unchecked)
-			}
-			if open || len(check.Unapproved) > 0 {
+			ask := printer.Confirm(os.Stdin, os.Stdout, yes)
+			review := configs.Review{Loader: at.loader, Ask: ask, Show: patches.Additions, Out: os.Stdout, Settle: func(ctx context.Context) protocol.ArchitectureCheck {
+				return at.gate(func() bool { return false }).Settle(ctx, tools.Turn{Setup: protocol.Setup{Cwd: at.dir}, Ask: ask})
+			}}
+			settled, err := review.Run(cmd.Context())
+			if err == nil && !settled {
 				return exitFailed
 			}
-			fmt.Println("Nothing here waits for your approval.")
-			return nil
+			return err
 		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept what is shown without asking")
 	return cmd
 }
 
-// trustQuestion shows each of a project's files whole.
-func trustQuestion(project config.Project) protocol.Approval {
-	plan := patch.Plan{Dir: project.Root}
-	for _, name := range slices.Sorted(maps.Keys(project.Files)) {
-		plan.Changes = append(plan.Changes, patch.Change{Path: filepath.Join(project.Root, name), After: &patch.File{Data: project.Files[name], Mode: 0o644}})
+func (o *options) trustHandlers() []protocol.Handler {
+	return []protocol.Handler{
+		placed(o.site, protocol.TrustRead, func(_ context.Context, at site, _ protocol.Place) (protocol.Trust, error) {
+			return configs.Awaiting(at.loader)
+		}),
+		placed(o.site, protocol.TrustGive, func(_ context.Context, at site, p protocol.TrustGiveParams) (protocol.Empty, error) {
+			return protocol.Empty{}, configs.Give(at.loader, p.Digest)
+		}),
 	}
-	return protocol.Approval{Reason: "Trust these settings of " + project.Root + "?", Changes: patches.New().Describe(plan)}
 }

@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	configs "github.com/lintel/lintel/modules/config/adapters"
 	stores "github.com/lintel/lintel/modules/storage/adapters"
 	screens "github.com/lintel/lintel/modules/tui/adapters"
 	tui "github.com/lintel/lintel/modules/tui/contract"
-	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
 type tuiSettings = tui.Settings
@@ -75,34 +72,4 @@ func noMistypedCommand(cmd *cobra.Command, args []string) error {
 		return protocol.Errorf(protocol.CodeInvalid, "there is no command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], like[0])
 	}
 	return nil
-}
-
-func (o *options) tuiHandlers() []protocol.Handler {
-	var finder workspaces.Finder
-	return []protocol.Handler{
-		placed(o.site, protocol.FileSearch, func(ctx context.Context, at site, p protocol.FileSearchParams) (protocol.Page[protocol.FileMatch], error) {
-			page := protocol.Page[protocol.FileMatch]{Data: []protocol.FileMatch{}}
-			paths, err := finder.Search(ctx, at.dir, p.Query, min(cmp.Or(max(p.Limit, 0), 20), 200))
-			for _, path := range paths {
-				page.Data = append(page.Data, protocol.FileMatch{Path: path})
-			}
-			return page, err
-		}),
-		placed(o.site, protocol.FileCreate, func(_ context.Context, at site, p protocol.FileCreateParams) (none protocol.Empty, err error) {
-			files := map[string]string{}
-			for _, file := range p.Files {
-				files[file.Path] = file.Text
-			}
-			if err = workspaces.Create(at.dir, files); errors.Is(err, fs.ErrExist) {
-				err = protocol.Errorf(protocol.CodeConflict, "%v", err)
-			}
-			return none, err
-		}),
-		placed(o.site, protocol.TrustRead, func(_ context.Context, at site, _ protocol.Place) (protocol.Trust, error) {
-			return configs.Awaiting(at.loader)
-		}),
-		placed(o.site, protocol.TrustGive, func(_ context.Context, at site, p protocol.TrustGiveParams) (protocol.Empty, error) {
-			return protocol.Empty{}, configs.Give(at.loader, p.Digest)
-		}),
-	}
 }

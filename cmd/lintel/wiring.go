@@ -54,8 +54,8 @@ func (o *options) engine(at site) (e agent.Engine) {
 		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect})
 	}
 	return tracedEngine{engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
-		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(), o.tuiHandlers(),
-		o.scheduleHandlers(), o.workflowHandlers(connect),
+		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(), o.fileHandlers(),
+		o.trustHandlers(), o.scheduleHandlers(), o.workflowHandlers(connect),
 	)...)}
 }
 

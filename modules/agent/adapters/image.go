@@ -1,4 +1,4 @@
-// Package adapters reads what a user attaches.
+// Package adapters reaches the working folder for the engine and its clients, and reads what a user attaches.
 package adapters
 
 import (

@@ -119,7 +119,7 @@ func (e *engine) start(ctx context.Context, params protocol.ThreadStartParams, j
 	if err != nil {
 		return nil, err
 	}
-	gear, err := t.workshop.first(ctx, &info)
+	gear, err := t.workshop.gear(ctx, &info)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening
 		}
 	}
 	if t, err = e.newThread(&info, opening); err == nil {
-		_, err = t.workshop.first(ctx, &info)
+		_, err = t.workshop.gear(ctx, &info)
 	}
 	if err != nil {
 		return nil, errors.Join(err, log.Close())

@@ -10,6 +10,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	"github.com/lintel/lintel/modules/agent/domain"
+	model "github.com/lintel/lintel/modules/model/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -48,7 +49,7 @@ func (e *engine) newThread(info *protocol.Thread, opening protocol.Opening) (*th
 	id, wantsWorktree := info.ID, opening.Worktree && info.WorktreeOf == ""
 	t := &thread{id: id, engine: e, journal: &journal{}, inbox: newInbox(), submissions: make(chan func()), closed: make(chan struct{})}
 	t.outlet = &outlet{threadID: id, journal: t.journal, audience: newAudience(), phase: protocol.PhaseIdle}
-	t.workshop = &workshop{equip: func(ctx context.Context, info *protocol.Thread) (agent.Kit, error) {
+	t.workshop = &workshop{kits: map[string]agent.Kit{}, models: map[string]model.Model{}, equip: func(ctx context.Context, info *protocol.Thread) (agent.Kit, error) {
 		info.McpServers, info.WantsWorktree, wantsWorktree = opening.McpServers, wantsWorktree, false
 		defer func() { info.McpServers, info.WantsWorktree = nil, false }()
 		return e.equip(ctx, info, tools.Turn{ThreadID: id, Emit: t.emit, Ask: t.outlet.aside}, t.setup)

@@ -60,8 +60,8 @@ func (t *thread) undo(ctx context.Context, params protocol.UndoParams) (protocol
 			return protocol.Undo{}, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn to take back")
 		}
 		params.BeforeTurnID = cmp.Or(params.BeforeTurnID, turns[len(turns)-1])
-		if _, err := indexOfTurn(stored.Turns, params.BeforeTurnID); err != nil {
-			return protocol.Undo{}, err
+		if !slices.Contains(turns, params.BeforeTurnID) {
+			return protocol.Undo{}, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn %q", params.BeforeTurnID)
 		}
 	}
 
@@ -146,12 +146,4 @@ func (t *thread) logRestore(redo bool, changes []protocol.FileUpdate) error {
 		restore.Changes = append(restore.Changes, domain.Tallied(change))
 	}
 	return t.journal.record(last.Data[0].ID, storage.Record{Item: &protocol.Item{ID: newID(), Body: restore}})
-}
-
-func indexOfTurn(turns []protocol.Turn, id string) (int, error) {
-	i := slices.IndexFunc(turns, func(turn protocol.Turn) bool { return turn.ID == id })
-	if i < 0 {
-		return 0, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn %q", id)
-	}
-	return i, nil
 }

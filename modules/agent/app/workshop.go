@@ -34,12 +34,7 @@ func (g gear) sections(situation prompt.Situation) []prompt.Section {
 	return g.Prompt(situation)
 }
 
-// first equips a thread that is being opened, and completes its description.
-func (w *workshop) first(ctx context.Context, info *protocol.Thread) (gear, error) {
-	w.kits, w.models = map[string]agent.Kit{}, map[string]model.Model{}
-	return w.gear(ctx, info)
-}
-
+// gear completes the description of a thread that is being opened.
 func (w *workshop) gear(ctx context.Context, info *protocol.Thread) (gear, error) {
 	if err := domain.CheckSetup(info.Setup); err != nil {
 		return gear{}, err

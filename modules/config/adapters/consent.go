@@ -1,8 +1,11 @@
 package adapters
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -39,4 +42,40 @@ func Give(l config.Loader, shown string) error {
 
 func placedDigest(project config.Project) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(digest(project.Files)+project.Root)))
+}
+
+// Review is `lintel trust`.
+type Review struct {
+	Loader config.Loader
+	Ask    func(context.Context, protocol.Approval) protocol.Answer
+	// Show gives each of a project's files whole.
+	Show func(root string, files map[string][]byte) []protocol.FileUpdate
+	// Settle has the architecture gate ask about changes to the policy.
+	Settle func(context.Context) protocol.ArchitectureCheck
+	Out    io.Writer
+}
+
+// Run asks about all that waits for the user's yes, and reports whether nothing is left waiting.
+func (r Review) Run(ctx context.Context) (settled bool, err error) {
+	project, err := r.Loader.Project()
+	if err != nil {
+		return false, err
+	}
+	if settled = project.Trusted || len(project.Files) == 0; !settled {
+		question := protocol.Approval{Reason: "Trust these settings of " + project.Root + "?", Changes: r.Show(project.Root, project.Files)}
+		if settled = r.Ask(ctx, question).Decision == protocol.Accept; settled {
+			if err := r.Loader.Trust(project); err != nil {
+				return false, err
+			}
+		}
+	}
+	check := r.Settle(ctx)
+	switch {
+	case check.Unchecked != "":
+		return false, errors.New(check.Unchecked)
+	case !settled || len(check.Unapproved) > 0:
+		return false, nil
+	}
+	_, err = fmt.Fprintln(r.Out, "Nothing here waits for your approval.")
+	return true, err
 }

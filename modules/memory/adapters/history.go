@@ -19,12 +19,11 @@ func (s Store) log(options ...string) (string, error) {
 
 // Log describes the changes, the newest first.
 func (s Store) Log(diffs bool) (string, error) {
-	options := []string{"--format=%h  %ad  %s%+b", "--date=format-local:%Y-%m-%d %H:%M"}
+	const format, date = "--format=%h  %ad  %s", "--date=format-local:%Y-%m-%d %H:%M"
 	if diffs {
-		return s.log(append(options, "--patch")...)
+		return s.log(format+"%+b", date, "--patch")
 	}
-	options[0] = "--format=%h  %ad  %s"
-	return s.log(options...)
+	return s.log(format, date)
 }
 
 // Revert undoes a change, by default the last one, with a new change that it describes.

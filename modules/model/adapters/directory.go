@@ -67,6 +67,15 @@ func (d Directory) Open(ctx context.Context, name string) (model.Model, error) {
 	return m, nil
 }
 
+// Name gives the full name of the model that Open would open, or its refusal.
+func (d Directory) Name(ctx context.Context, name string) (string, error) {
+	m, err := d.Open(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return m.Info().Name, m.Close()
+}
+
 // checkSettings returns the kind of web search that they ask for, if any.
 func (d Directory) checkSettings() (search string, err error) {
 	search, ok := map[string]string{"": "", "disabled": "", "false": "", "cached": "cached", "live": "live", "true": "live"}[d.Settings.WebSearch]

@@ -24,8 +24,8 @@ type Situation struct {
 	Input string
 	// Paths are the files that the last calls read or changed.
 	Paths []string
-	// Told are the topics that the history holds. Given when a thread is resumed, they let instructions
-	// that have since changed or gone be told as such.
+	// Told are the topics that the history holds. They come with Input, so that a resumed thread is told of
+	// instructions that have since changed or gone.
 	Told []string
 }
 

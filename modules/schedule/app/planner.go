@@ -98,6 +98,12 @@ func (p planner) List() ([]protocol.Schedule, error) {
 	return list, err
 }
 
+// Runs reports whether a schedule's run is in progress in a thread.
+func Runs(p schedule.Planner, threadID string) bool {
+	all, _ := p.List() // what cannot be read does not run
+	return slices.ContainsFunc(all, func(s protocol.Schedule) bool { return Entry{Schedule: s}.running() && s.LastRun.ThreadID == threadID })
+}
+
 func (planner) Draft(params protocol.ScheduleAddParams) (protocol.Schedule, error) {
 	refuse := func(format string, args ...any) (protocol.Schedule, error) {
 		return protocol.Schedule{}, protocol.Errorf(protocol.CodeInvalid, format, args...)

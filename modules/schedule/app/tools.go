@@ -16,10 +16,9 @@ import (
 
 // Desk is what one thread's tools work with.
 type Desk struct {
-	Planner  schedule.Planner
-	Connect  func() protocol.Client
-	Redact   func(string) string
-	Subagent bool
+	Planner schedule.Planner
+	Connect func() protocol.Client
+	Redact  func(string) string
 }
 
 type addInput struct {
@@ -36,7 +35,7 @@ type manageInput struct {
 	ID     string `json:"id,omitempty" jsonschema:"The schedule; run_due takes none"`
 }
 
-// Tools are all deferred.
+// Tools are all deferred, and no subagent gets them.
 func (d Desk) Tools() []tools.Tool {
 	all := []tools.Tool{
 		tools.Define("schedule_add", `Schedules a prompt to run later in this folder, unattended and in a new thread: recurring (cron), once
@@ -52,10 +51,7 @@ func (d Desk) Tools() []tools.Tool {
 
 // approved makes an action that puts its own question, so that no mode, rule or earlier answer spares it.
 func (d Desk) approved(turn tools.Turn, question protocol.Approval, do func(context.Context) (string, error)) (tools.Action, error) {
-	switch {
-	case d.Subagent:
-		return tools.Action{}, errors.New("a subagent cannot create or change schedules; tell your parent what you would schedule")
-	case turn.ApprovalPolicy == protocol.AskNever:
+	if turn.ApprovalPolicy == protocol.AskNever {
 		return tools.Action{}, errors.New("schedules change only with the user's approval, and the approval policy is never to ask")
 	}
 	return tools.Action{Run: func(ctx context.Context, grant tools.Grant) (tools.Result, error) {

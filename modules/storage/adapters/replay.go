@@ -4,12 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
@@ -48,7 +45,7 @@ func (c Console) Request(id string, n int, encode Encode) error {
 			if err != nil {
 				return fmt.Errorf("rebuild request %d: %w", n, err)
 			}
-			if out, ok := c.Out.(*os.File); ok && term.IsTerminal(int(out.Fd())) {
+			if c.Terminal {
 				return c.print(string(body) + "\n")
 			}
 			_, err = c.Out.Write(body)
