@@ -12,7 +12,7 @@ import (
 )
 
 // Confirm asks questions line by line, for commands that have no screen. Anything but yes is no.
-// With yes set it shows each question and reads no answer. With no input, it offers none.
+// With yes set it shows each question and reads no answer. With in nil it offers no choice.
 func Confirm(in io.Reader, out io.Writer, yes bool) func(context.Context, protocol.Approval) protocol.Answer {
 	lines := bufio.NewScanner(in)
 	return func(_ context.Context, question protocol.Approval) protocol.Answer {

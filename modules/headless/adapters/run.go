@@ -14,8 +14,8 @@ type printer interface {
 	event(protocol.EventBody) error
 }
 
-// Run performs a job and returns its last turn, as failed if it left a goal unreached. When ctx ends, the turn is interrupted. An error
-// means that no turn ran to its end.
+// Run performs a job and returns its last turn, as failed if it left a goal unreached. When ctx ends, the
+// turn is interrupted. An error means that no turn ran to its end.
 func Run(ctx context.Context, client protocol.Client, job headless.Job) (protocol.Turn, error) {
 	var out printer = &textPrinter{stdout: job.Stdout, stderr: job.Stderr, reviewJSON: job.ReviewJSON, agents: map[string]protocol.SubagentStatus{}}
 	if job.JSON {

@@ -73,11 +73,16 @@ func (c *composer) draw(look show.Look, height int, placeholder string) ([]text.
 	} else if draft[0] == '!' {
 		mark = text.Magenta.Bold("$ ")
 	}
-	for i := range lines {
-		lines[i], mark = lines[i].After(mark), text.Spaces(promptWidth)
+	edge := []text.Line{{Fill: text.Band}}
+	return slices.Concat(edge, prompted(lines, mark), edge), &Point{x + promptWidth, y + 1}
+}
+
+// prompted puts an editor's rows on a band, after a mark.
+func prompted(rows []text.Line, mark text.Span) []text.Line {
+	for i := range rows {
+		rows[i], mark = rows[i].After(mark), text.Spaces(promptWidth)
 	}
-	edge := []text.Line{{}}
-	return text.Filled(slices.Concat(edge, lines, edge), text.Band), &Point{x + promptWidth, y + 1}
+	return text.Filled(rows, text.Band)
 }
 
 func (u *ui) placeholder() string {

@@ -43,9 +43,5 @@ func (f *field) draw(look show.Look, height int) ([]text.Line, *Point) {
 		y, x = 0, max(min(len(f.editor.Text()), f.width-1), 0)
 		rows = []text.Line{text.Row(text.Default.Of(strings.Repeat("•", x)))}
 	}
-	mark := text.Accent.Bold("› ")
-	for i := range rows {
-		rows[i], mark = rows[i].After(mark), text.Spaces(promptWidth)
-	}
-	return slices.Concat(head, text.Filled(rows, text.Band), []text.Line{{}}, hints(look, "enter confirm", "esc back")), &Point{x + promptWidth, y + len(head)}
+	return slices.Concat(head, prompted(rows, text.Accent.Bold("› ")), []text.Line{{}}, hints(look, "enter confirm", "esc back")), &Point{x + promptWidth, y + len(head)}
 }

@@ -26,7 +26,7 @@ func (u *ui) draw() {
 	}
 	activity := u.transcript.advance()
 	controls, caret := u.controls()
-	if a := u.approvals.first(); a != nil {
+	if u.approvals.first() != nil {
 		activity = nil
 	}
 	activity = text.BreakAll(text.Tail(activity, mostActivity), u.look().Width)

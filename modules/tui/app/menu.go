@@ -170,15 +170,12 @@ func (m *menu) draw(look show.Look, height int) (lines []text.Line, caret *Point
 		m.page = min(m.page, 14)
 	}
 	if lines = append(lines, m.rows(look.Width, m.page, m.search == nil)...); len(m.options) == 0 {
-		if m.empty == "" || m.query.Text() != "" {
-			return m.finish(look, append(lines, look.Aside("Nothing matches.")...), foot, caret, height)
+		empty := m.empty
+		if empty == "" || m.query.Text() != "" {
+			empty = "Nothing matches."
 		}
-		lines = append(lines, look.Aside(m.empty)...)
+		lines = append(lines, look.Aside(empty)...)
 	}
-	return m.finish(look, lines, foot, caret, height)
-}
-
-func (m *menu) finish(look show.Look, lines, foot []text.Line, caret *Point, height int) ([]text.Line, *Point) {
 	if !m.full {
 		return slices.Concat(lines, []text.Line{{}}, foot), caret
 	}

@@ -143,7 +143,9 @@ func (u *ui) notOpened(start tui.Start, id string, opening protocol.Opening, err
 		}
 	}
 	if start == tui.Resume && errors.Is(err, protocol.CodeConflict) {
-		u.confirm("Another process has this thread open. Work in a fork of it?", nil, "Yes, fork it", func() { u.open(tui.Fork, id, opening) }, giveUp)
+		m := &menu{title: "Another process has this thread open. Work in a fork of it?", cancel: giveUp}
+		m.offer([]option{{key: "y", label: "Yes, fork it", pick: func() { u.open(tui.Fork, id, opening) }}, {key: "n", label: "No", pick: giveUp}})
+		u.panels.open(m)
 		return
 	}
 	try(u.link, protocol.ProviderList, u.place(), func(providers protocol.Providers, failed error) {
@@ -153,12 +155,6 @@ func (u *ui) notOpened(start tui.Start, id string, opening protocol.Opening, err
 		}
 		u.setUp(providers, func(string) { u.open(start, id, opening) }, func() { u.ended = errQuit })
 	})
-}
-
-func (u *ui) confirm(title string, body func(show.Look) []text.Line, yes string, then, otherwise func()) {
-	m := &menu{title: title, body: body, cancel: otherwise}
-	m.offer([]option{{key: "y", label: yes, pick: then}, {key: "n", label: "No", pick: otherwise}})
-	u.panels.open(m)
 }
 
 // pickThread lists stored threads, searched by the engine as the user types.

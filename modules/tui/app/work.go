@@ -25,18 +25,16 @@ func busy(agent protocol.Subagent) bool {
 
 // track keeps an entry in its place while it is active, and reports whether it was there before.
 func track[T any](list *[]T, entry T, active bool, same func(T) bool) (known bool) {
-	switch i := slices.IndexFunc(*list, same); {
+	i := slices.IndexFunc(*list, same)
+	switch {
 	case i >= 0 && active:
 		(*list)[i] = entry
 	case i >= 0:
 		*list = slices.Delete(*list, i, i+1)
 	case active:
 		*list = append(*list, entry)
-		return false
-	default:
-		return false
 	}
-	return true
+	return i >= 0
 }
 
 func (u *ui) workEvent(event protocol.EventBody) {

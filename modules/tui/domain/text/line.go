@@ -85,11 +85,6 @@ func (l Line) Width() (cells int) {
 	return cells
 }
 
-// Blank reports whether the line shows nothing.
-func (l Line) Blank() bool {
-	return l.Fill == Clear && !slices.ContainsFunc(l.Spans, func(s Span) bool { return s.Text != "" })
-}
-
 // After gives the line with a prefix.
 func (l Line) After(prefix ...Span) Line { return Line{slices.Concat(prefix, l.Spans), l.Fill} }
 
