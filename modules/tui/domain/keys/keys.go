@@ -124,7 +124,8 @@ func normal(written string) (name string, ok bool) {
 		}
 	}
 	words := strings.Fields("enter tab esc space backspace delete insert home end pgup pgdn up down left right f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12")
-	known := slices.Contains(words, base) || utf8.RuneCountInString(base) == 1 && name != ""
+	// A character with no other modifier than shift is typed, and never arrives under such a name.
+	known := slices.Contains(words, base) || utf8.RuneCountInString(base) == 1 && name != "" && name != "shift+"
 	return name + base, known && strings.Count(name, "+") == len(modifiers)
 }
 

@@ -111,7 +111,7 @@ func Export(thread protocol.Thread) string {
 		fmt.Fprintf(&all, "%s%s\n%s\n%[1]s\n\n", fence, language, strings.TrimRight(body, "\n"))
 	}
 	fmt.Fprintf(&all, "# %s\n\nThread %s, with %s, in %s\n\n", Title(thread), thread.ID, thread.Model, thread.Cwd)
-	look := Look{Width: 120, Cwd: thread.Cwd, Whole: true}
+	look := Look{Width: 120, Cwd: thread.Cwd, Whole: true, Plain: true}
 	for _, turn := range thread.Turns {
 		for _, item := range turn.Items {
 			switch body := item.Body.(type) {
@@ -127,7 +127,9 @@ func Export(thread protocol.Thread) string {
 				for _, line := range look.Item(body) {
 					plain.WriteString(line.String() + "\n")
 				}
-				fenced("text", plain.String())
+				if plain.Len() > 0 {
+					fenced("text", plain.String())
+				}
 			}
 		}
 	}

@@ -22,13 +22,19 @@ func Clean(s string) string {
 			safe.WriteString(tab)
 		case r < ' ', r == 0x7f:
 			safe.WriteString("^" + string(r^0x40))
-		case r >= 0x80 && r <= 0x9f, r >= 0x2028 && r <= 0x202e, r >= 0x2066 && r <= 0x2069, r == 0x200b, r == 0xfeff:
+		case unseen(r):
 			fmt.Fprintf(&safe, "<U+%04X>", r)
 		default:
 			safe.WriteRune(r)
 		}
 	}
 	return safe.String()
+}
+
+// unseen leaves out the joiners, which are part of some scripts and of emoji.
+func unseen(r rune) bool {
+	return r >= 0x80 && r <= 0x9f || r == 0xad || r == 0x61c || r == 0x200b || r == 0x200e || r == 0x200f ||
+		r >= 0x2028 && r <= 0x202e || r >= 0x2060 && r <= 0x2069 || r == 0xfeff || r >= 0xe0000 && r <= 0xe007f
 }
 
 func plain(s string) bool {
