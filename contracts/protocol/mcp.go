@@ -92,9 +92,11 @@ type McpPromptResult struct {
 type McpToolCall struct {
 	Server string `json:"server"`
 	// Tool is the server's own name for it.
-	Tool      string         `json:"tool"`
-	Arguments JSON           `json:"arguments"`
-	Result    *McpCallResult `json:"result,omitempty"`
+	Tool      string `json:"tool"`
+	Arguments JSON   `json:"arguments"`
+	// Subject words the arguments for a person.
+	Subject string         `json:"subject,omitempty"`
+	Result  *McpCallResult `json:"result,omitempty"`
 	// Error is set if the call was declined or got no answer. A failure that the tool reports is a Result.
 	Error      *McpCallError `json:"error,omitempty"`
 	DurationMs int64         `json:"durationMs,omitempty"`

@@ -29,6 +29,8 @@ func TestATurnStreams(t *testing.T) {
 		"tool_call execute in_progress echo out; exit 3", "tool_call_update failed <out> <exit code 3>", "agent_message_chunk Heard:", "usage_update 200000")
 	e.prompt(puppet.Call("read_file", `{"path":"absent"}`), "end_turn")
 	e.shows("tool_call read in_progress Read absent $WORK/absent", "tool_call_update failed")
+	e.prompt(puppet.Call("grep", `{"pattern":"TODO","path":"cmd"}`), "end_turn")
+	e.shows("tool_call search in_progress Search TODO in cmd")
 }
 
 func TestAnEditIsAskedAndShownAsADiff(t *testing.T) {
@@ -75,12 +77,12 @@ func TestASubagentsQuestionIsACallOfItsOwn(t *testing.T) {
 func TestCancelEndsATurnWhereverItIs(t *testing.T) {
 	e := newSession(t, "--mode", "build")
 	for _, c := range []struct {
-		prompt, at string
-		reply      any
+		prompt, at, end string
+		reply           any
 	}{
-		{`{"text":"Wait","break":"stall"}`, "agent_message_chunk Wait", nil},
-		{run("touch made"), "ask ", nil},
-		{run("echo begun; sleep 300"), "tool_call_update <begun>", object{"outcome": object{"outcome": "selected", "optionId": "accept"}}},
+		{`{"text":"Wait","break":"stall"}`, "agent_message_chunk Wait", "", nil},
+		{run("touch made"), "ask ", "", nil},
+		{run("echo begun; sleep 300"), "tool_call_update <begun>", "<stopped: ", object{"outcome": object{"outcome": "selected", "optionId": "accept"}}},
 	} {
 		e.reply, e.seen = c.reply, func(line string) {
 			if strings.HasPrefix(line, c.at) {
@@ -89,7 +91,7 @@ func TestCancelEndsATurnWhereverItIs(t *testing.T) {
 		}
 		e.prompt(c.prompt, "cancelled")
 		e.prompt("Go on.", "end_turn")
-		e.shows(c.at, "Heard:", "Go on.")
+		e.shows(c.at, c.end, "Heard:", "Go on.")
 	}
 	if e.exists("made") {
 		t.Error("the command ran")

@@ -785,6 +785,8 @@ class McpToolCallItem(TypedDict):
     tool: str
     """Tool is the server's own name for it."""
     arguments: object
+    subject: NotRequired[str]
+    """Subject words the arguments for a person."""
     result: NotRequired["McpCallResult"]
     error: NotRequired["McpCallError"]
     """Error is set if the call was declined or got no answer. A failure that the tool reports is a Result."""

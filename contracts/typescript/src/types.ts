@@ -738,6 +738,8 @@ export interface McpToolCallItem {
   /** Tool is the server's own name for it. */
   tool: string;
   arguments: unknown;
+  /** Subject words the arguments for a person. */
+  subject?: string;
   result?: McpCallResult;
   /** Error is set if the call was declined or got no answer. A failure that the tool reports is a Result. */
   error?: McpCallError;

@@ -26,17 +26,22 @@ func call(item protocol.Item, cwd string, done bool) wire.SessionUpdateToolCall 
 		shown.Kind, shown.Title, outcome = wire.ToolKindExecute, body.Command, body.Outcome
 		shown.RawInput, _ = json.Marshal(map[string]string{"command": body.Command, "cwd": body.Cwd}) // strings always encode
 		note(body.AggregatedOutput)
-		if body.ExitCode != nil && *body.ExitCode != 0 {
+		if body.Stopped != "" {
+			note("stopped: " + body.Stopped)
+		} else if body.ExitCode != nil && *body.ExitCode != 0 {
 			note(fmt.Sprintf("exit code %d", *body.ExitCode))
 		}
 	case protocol.FileChange:
 		shown.Kind, shown.Title, outcome = wire.ToolKindEdit, editTitle(body.Changes, cwd), body.Outcome
 		shown.Content, shown.Locations = edits(body.Changes)
 	case protocol.ToolUse:
-		subject, _, _ := strings.Cut(body.Subject, "\n")
+		subject, _, more := strings.Cut(body.Subject, "\n")
 		shown.Title = strings.TrimSpace(cmp.Or(body.Verb, body.Tool) + " " + subject)
 		shown.Kind, shown.Locations = classify(body, cwd)
 		shown.RawInput, outcome = body.Arguments, body.Outcome
+		if more {
+			note(body.Subject)
+		}
 		note(body.Summary)
 	case protocol.McpToolCall:
 		shown.Title, shown.RawInput, outcome = body.Server+": "+body.Tool, body.Arguments, body.Outcome

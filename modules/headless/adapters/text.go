@@ -107,7 +107,7 @@ func (p *textPrinter) start(body protocol.ItemBody) {
 		say(p.stderr, "$ %s", body.Command)
 	case protocol.McpToolCall:
 		p.remark()
-		say(p.stderr, "%s.%s %s", body.Server, body.Tool, body.Arguments)
+		say(p.stderr, "%s", strings.TrimSpace(body.Server+"."+body.Tool+" "+body.Subject))
 	case protocol.ToolUse:
 		p.remark()
 		say(p.stderr, "%s", strings.TrimSpace(body.Verb+" "+body.Subject))

@@ -14,7 +14,7 @@ import (
 // caption words a call once for every front end. A tool that it does not know goes by its name and its arguments.
 func caption(use protocol.ToolUse, cwd string) (verb, subject string) {
 	var arguments map[string]json.RawMessage
-	isObject := json.Unmarshal(use.Arguments, &arguments) == nil
+	_ = json.Unmarshal(use.Arguments, &arguments) // what is no object has no words
 	word := func(name string) string { return unquoted(arguments[name]) }
 	path := strings.TrimPrefix(word("path"), cwd+string(filepath.Separator))
 	within := ""
@@ -60,14 +60,20 @@ func caption(use protocol.ToolUse, cwd string) (verb, subject string) {
 	case "schedule_add":
 		return "Schedule", word("prompt")
 	}
-	if !isObject {
-		return use.Tool, unquoted(use.Arguments)
+	return use.Tool, pairs(use.Arguments)
+}
+
+// pairs words the arguments of a tool of which nothing is known.
+func pairs(given json.RawMessage) string {
+	var arguments map[string]json.RawMessage
+	if json.Unmarshal(given, &arguments) != nil {
+		return unquoted(given)
 	}
-	var pairs []string
+	var all []string
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		pairs = append(pairs, name+": "+word(name))
+		all = append(all, name+": "+unquoted(arguments[name]))
 	}
-	return use.Tool, strings.Join(pairs, ", ")
+	return strings.Join(all, ", ")
 }
 
 // unquoted gives a string's text, and any other value as it is.

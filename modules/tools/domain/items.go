@@ -33,6 +33,7 @@ func Shown(item protocol.ItemBody, outcome protocol.Outcome, cwd string, redact 
 		return body
 	case protocol.McpToolCall:
 		body.Outcome, body.Arguments = outcome, RedactJSON(body.Arguments, redact)
+		body.Subject = pairs(body.Arguments)
 		if outcome.Reason != "" {
 			body.Error = &protocol.McpCallError{Message: outcome.Reason}
 		}

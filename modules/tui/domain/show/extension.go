@@ -15,7 +15,7 @@ import (
 func (l Look) extension(item protocol.ItemBody) []text.Line {
 	switch body := item.(type) {
 	case protocol.McpToolCall:
-		lines := l.action(body.Status, body.Server+"."+body.Tool, strings.TrimPrefix(string(body.Arguments), "{}"), "")
+		lines := l.action(body.Status, body.Server+"."+body.Tool, body.Subject, "")
 		if body.Result != nil {
 			for _, content := range body.Result.Content {
 				lines = append(lines, l.output(content.Text)...)

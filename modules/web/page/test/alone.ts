@@ -81,6 +81,10 @@ async function interrupt(page: Page): Promise<void> {
   await page.locator(".output", { hasText: "still going" }).waitFor();
   await button(page, "Interrupt").click();
   await see(page, /^Interrupted/);
+  await see(page, "the turn was interrupted");
+  const command = await page.locator(".card", { hasText: "stopped" }).locator(".subject").boundingBox();
+  assert(command && command.width > 120, "the reason leaves the command no room");
+  await look(page, "stopped");
 }
 
 async function subagents(page: Page, cut: (down: boolean) => Promise<void>): Promise<void> {
@@ -125,8 +129,14 @@ await drive(async (browser) => {
   });
 
   const threadId = new URL(page.url()).hash.slice(1);
-  socket?.send(JSON.stringify({ method: "item/completed", params: { threadId, item: { id: "new", type: "hologram", depth: "<i>3</i>" } } }));
+  const complete = (item: object): void => socket?.send(JSON.stringify({ method: "item/completed", params: { threadId, item } }));
+  complete({ id: "new", type: "hologram", depth: "<i>3</i>" });
   await see(page, '"depth": "<i>3</i>"');
+  complete({ id: "failed", type: "contextCompaction", tokensBefore: 9000 });
+  await see(page, "The history was not compacted");
+  complete({ id: "note", type: "dynamicToolCall", tool: "memory_save", verb: "Remember", subject: "tabs: Indent with tabs\nAlso in YAML.", status: "completed" });
+  await page.locator(".block", { hasText: "Also in YAML." }).waitFor();
+  await look(page, "items");
 
   await button(page, "Thread details").click();
   await page.getByLabel("Name").fill("A tour");

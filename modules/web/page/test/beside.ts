@@ -65,6 +65,10 @@ await drive(async (browser) => {
   await button(page, "Redo").click();
   await see(page, "Redid 1 turn");
   assert.match(order(), /Discount/);
+  await page.reload();
+  await see(page, "Redone: 1 file");
+  assert.match((await page.locator(".end").allInnerTexts()).join("\n"), /^Done .*\nUndone: 1 file\nRedone: 1 file$/);
+  await look(page, "restored");
 
   await page.getByLabel("Message").fill("Thanks from the page");
   await button(page, "Send").click();

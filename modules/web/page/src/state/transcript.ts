@@ -103,5 +103,6 @@ function rowsOf(turn: Turn): Row[] {
   const items = turn.items ?? [];
   const running = turn.status === "inProgress";
   const rows: Row[] = items.map((item, i) => itemRow(turn.id, item, running && i === items.length - 1));
-  return running ? rows : [...rows, endOf(turn)];
+  // Restores were made after the turn's end.
+  return running ? rows : rows.toSpliced(items.findLastIndex(({ type }) => type !== "restore") + 1, 0, endOf(turn));
 }

@@ -42,7 +42,7 @@ export function Command({ item, lastLine }: { item: p.CommandExecutionItem; last
       <span class="subject mono">{start}{start !== command && " …"}</span>
       {item.jobId ? <span class="meta">job {item.jobId}</span> : null}
       {(item.durationMs ?? 0) >= 1000 && <span class="meta">{duration(item.durationMs ?? 0)}</span>}
-      {item.stopped ? <span class="meta">stopped: {item.stopped}</span> : item.exitCode ? <span class="meta bad">exit {item.exitCode}</span> : <Status status={item.status} />}
+      {item.stopped ? <span class="meta">stopped</span> : item.exitCode ? <span class="meta bad">exit {item.exitCode}</span> : <Status status={item.status} />}
     </>
   );
   return (
@@ -52,6 +52,7 @@ export function Command({ item, lastLine }: { item: p.CommandExecutionItem; last
         {whole && start !== command && <pre class="block">{command}</pre>}
         {tail && <pre class="output">{whole ? lines.join("\n") : tail}</pre>}
       </Fold>
+      {item.stopped && <p class="reason sentence">{item.stopped}</p>}
       <Refusal {...item} />
     </>
   );
@@ -67,17 +68,17 @@ export function Edit({ item, cwd }: { item: p.FileChangeItem; cwd?: string }): V
   );
 }
 
-function Call(props: { shape: Shape; name: string; subject?: string; result?: string; outcome: Outcome; children: ComponentChildren }): VNode {
+function Call(props: { shape: Shape; name: string; subject?: string; result?: string; outcome: Outcome; open?: boolean; children: ComponentChildren }): VNode {
   const summary = (
     <>
       <Icon shape={props.shape} />
-      <span class="subject"><b>{props.name}</b> {visible(props.subject ?? "")}{props.result && <span class="faint">{props.subject && " · "}{props.result}</span>}</span>
+      <span class="subject"><b>{props.name}</b> {visible(props.subject?.slice(0, maxHeading) ?? "")}{props.result && <span class="faint">{props.subject && " · "}{props.result}</span>}</span>
       <Status status={props.outcome.status} />
     </>
   );
   return (
     <>
-      <Fold class="call" summary={summary}>{props.children}</Fold>
+      <Fold class="call" summary={summary} open={props.open}>{props.children}</Fold>
       <Refusal {...props.outcome} />
     </>
   );
@@ -87,24 +88,20 @@ export function Json({ value }: { value: unknown }): VNode {
   return <pre class="block">{visible(typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2))}</pre>;
 }
 
-/** The argument that says most about a call. */
-function subjectOf(args: unknown): string | undefined {
-  const known = (args ?? {}) as Record<string, unknown>;
-  return ["pattern", "query", "path", "url", "name"].map((key) => known[key]).find((value) => typeof value === "string");
-}
-
+/** A note that was saved starts unfolded: later threads obey it, so the user must have seen all of it. */
 export function Tool({ item }: { item: p.ToolUseItem }): VNode {
   const subject = item.subject?.split("\n")[0];
+  const saved = item.tool === "memory_save" && item.status === "completed";
   return (
-    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={item.verb ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.answers?.join("; ") ?? item.summary} outcome={item}>
-      <Json value={item.arguments} />
+    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={item.verb ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.answers?.join("; ") ?? item.summary} outcome={item} open={saved}>
+      <Json value={saved ? item.subject : item.arguments} />
     </Call>
   );
 }
 
 export function McpTool({ item }: { item: p.McpToolCallItem }): VNode {
   return (
-    <Call shape="tool" name={`${item.server}: ${item.tool}`} subject={subjectOf(item.arguments)} result={item.summary} outcome={{ ...item, reason: item.reason ?? item.error?.message }}>
+    <Call shape="tool" name={`${item.server}: ${item.tool}`} subject={item.subject} result={item.summary} outcome={{ ...item, reason: item.reason ?? item.error?.message }}>
       <Json value={item.arguments} />
       {item.result?.content.map((content) => <Json value={content.text} />)}
     </Call>

@@ -40,7 +40,7 @@ function ItemContent({ item, open, lastLine, cwd }: { item: Item; open: boolean;
     case "webSearch":
       return <p class="step"><Icon shape="search" />Searched the web for {item.query}</p>;
     case "contextCompaction":
-      return <p class="end">{item.tokensAfter ? `History compacted from ${short(item.tokensBefore)} to ${short(item.tokensAfter)} tokens` : "Compacting the history"}</p>;
+      return <p class="end">{item.tokensAfter ? `History compacted from ${short(item.tokensBefore)} to ${short(item.tokensAfter)} tokens` : open ? "Compacting the history" : "The history was not compacted"}</p>;
     case "restore":
       return <p class="end">{item.redo ? "Redone" : "Undone"}: {count(item.changes?.length ?? 0, "file")}</p>;
     case "architectureCheck":
