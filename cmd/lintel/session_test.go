@@ -12,6 +12,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 	scripts "github.com/lintel/lintel/modules/script/adapters"
+	"github.com/lintel/lintel/test/programs"
 	server "github.com/lintel/lintel/tools/scripted/adapters"
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
 )
@@ -19,6 +20,7 @@ import (
 func TestMain(m *testing.M) {
 	sandboxes.Reenter()
 	scripts.Reenter()
+	programs.NeedSandbox()
 	os.Exit(m.Run())
 }
 

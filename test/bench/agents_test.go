@@ -26,6 +26,8 @@ type agent struct {
 	program, home, work string
 	variable            string // names the state folder
 	configFile, config  string // the config's verbs take the model and the base URL
+	// private is the MB that the last call of steps ended with, without the mapped pages of files.
+	private float64
 }
 
 func agents(b *testing.B) (lintel, codex *agent) {

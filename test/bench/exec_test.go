@@ -46,7 +46,8 @@ func (a *agent) steps(n int, call func(int) scripted.Reply, want string, args ..
 		}
 		reply := call(step)
 		if step++; step > n {
-			reply, memory = scripted.Reply{Text: "Done."}, peakMemory(a.b, <-pid)
+			running := <-pid
+			reply, memory, a.private = scripted.Reply{Text: "Done."}, peakMemory(a.b, running), memoryOf(a.b, running, "RssAnon:")
 		}
 		replied = time.Now()
 		return reply
@@ -58,10 +59,12 @@ func (a *agent) steps(n int, call func(int) scripted.Reply, want string, args ..
 }
 
 // peakMemory is a running process's greatest resident size so far, in MB.
-func peakMemory(b *testing.B, pid int) float64 {
+func peakMemory(b *testing.B, pid int) float64 { return memoryOf(b, pid, "VmHWM:") }
+
+func memoryOf(b *testing.B, pid int, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	var kB float64
-	if _, rest, _ := strings.Cut(string(status), "VmHWM:"); err == nil {
+	if _, rest, _ := strings.Cut(string(status), field); err == nil {
 		_, err = fmt.Sscan(rest, &kB)
 	}
 	if err != nil {
@@ -76,7 +79,7 @@ func BenchmarkExec(b *testing.B) {
 			lintel, codex := agents(b)
 			prepare(lintel)
 			prepare(codex)
-			unit := map[bool]string{false: "ms", true: "MB"}[name == "memory"]
+			unit := map[bool]string{false: "ms", true: "MB"}[strings.HasSuffix(name, "memory")]
 			compare(b, unit, rounds, func() float64 { return measure(lintel) }, func() float64 { return measure(codex) })
 		})
 	}
@@ -97,6 +100,10 @@ func BenchmarkExec(b *testing.B) {
 	each("memory", 1, nothing, func(a *agent) float64 {
 		_, memory := a.steps(60, writing, "step")
 		return memory
+	})
+	each("private memory", 1, nothing, func(a *agent) float64 {
+		a.steps(60, writing, "step")
+		return a.private
 	})
 
 	threads := map[*agent]string{}

@@ -14,8 +14,9 @@ import (
 
 var scratch string
 
-// Main runs a package's tests and then removes what Dir built. Call it from TestMain.
+// Main runs a package's tests, if there is a sandbox, and then removes what Dir built. Call it from TestMain.
 func Main(m *testing.M) {
+	NeedSandbox()
 	code := m.Run()
 	os.RemoveAll(scratch)
 	os.Exit(code)

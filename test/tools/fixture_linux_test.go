@@ -21,10 +21,11 @@ import (
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	results "github.com/lintel/lintel/modules/tools/domain"
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
+	"github.com/lintel/lintel/test/programs"
 )
 
 func TestMain(m *testing.M) {
-	sandboxes.Reenter()
+	programs.NeedSandbox()
 	os.Exit(m.Run())
 }
 

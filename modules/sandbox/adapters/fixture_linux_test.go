@@ -121,7 +121,7 @@ func (m *machine) open() *machine {
 	adapters.Connect(box, m.world.resolve, m.world.dial, m.world.relay, m.world.roots)
 	m.box = box
 	m.Cleanup(func() { must(m, box.Close()) })
-	if err := box.Confines(); err != nil && os.Getenv("CI") == "" {
+	if err := box.Confines(); err != nil && os.Getenv("CI")+os.Getenv("SANDBOXED_BY") == "" {
 		m.Skip(err)
 	}
 	return m

@@ -205,7 +205,7 @@ func (l *layout) lastingCache() string { return filepath.Join(cmp.Or(l.home, l.t
 // variables point programs at the places where they can write. They also stop npm from looking for its
 // own updates, which would turn npm test into a question about its registry.
 func (l *layout) variables(overlays bool) []string {
-	variables := []string{"TMPDIR=" + l.temp(), "TMP=" + l.temp(), "TEMP=" + l.temp(), "GOTMPDIR=" + l.temp(), "npm_config_update_notifier=false"}
+	variables := []string{"TMPDIR=" + l.temp(), "TMP=" + l.temp(), "TEMP=" + l.temp(), "GOTMPDIR=" + l.temp(), "npm_config_update_notifier=false", "SANDBOXED_BY=lintel"}
 	if !overlays {
 		for _, name := range []string{"XDG_CACHE_HOME", "GOCACHE", "npm_config_cache"} {
 			variables = append(variables, name+"="+filepath.Join(l.lastingCache(), strings.ToLower(name)))
