@@ -5,6 +5,7 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -123,6 +124,9 @@ func governedTree(b *testing.B, name string, typeRules bool) archTree {
 	} else if !capLine.Match(rules.Policy) {
 		b.Fatalf("the contracts of %s cannot be measured", name)
 	}
+	if typeRules && !bytes.Contains(rules.Policy, []byte("publicEntrypoints")) {
+		rules.Policy = withContracts(t.root, rules.Policy)
+	}
 	checker, err := checkers.Open(t.root, archcheck.Rules{Policy: rules.Policy})
 	must(b, err)
 	t.Architecture, err = checker.Describe(b.Context())
@@ -132,6 +136,17 @@ func governedTree(b *testing.B, name string, typeRules bool) archTree {
 	must(b, os.WriteFile(filepath.Join(t.root, archcheck.PolicyFile), rules.Policy, 0o644))
 	must(b, os.WriteFile(filepath.Join(t.root, archcheck.BaselineFile), baseline.Encode(), 0o644))
 	return t
+}
+
+// withContracts makes each module's top package its entrypoint, so that the type rules have work to do.
+func withContracts(root string, policy []byte) []byte {
+	return regexp.MustCompile(`(?m)^    roots: .*\n`).ReplaceAllFunc(policy, func(line []byte) []byte {
+		dir := strings.TrimSuffix(strings.TrimPrefix(string(line), "    roots: ["), "]\n")
+		if files, _ := filepath.Glob(filepath.Join(root, dir, "*.go")); files == nil {
+			return line
+		}
+		return fmt.Appendf(nil, "%s    publicEntrypoints: [%s]\n", line, dir)
+	})
 }
 
 // peerConfig says the same modules and dependencies in go-arch-lint's words.
