@@ -25,6 +25,6 @@ func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox
 	})
 	return toolbox.Parts{
 		Tools: append(own, others...), Judge: judge, Gate: gate, Current: r.current,
-		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,
+		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Window: model.ContextWindow, Save: shelf.Save,
 	}
 }

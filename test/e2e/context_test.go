@@ -198,7 +198,7 @@ func TestManyLargeResultsOfOneReplyNeedNoSummary(t *testing.T) {
 		t.Fatal(err, output)
 	}
 	results := requests[1].New[:100]
-	if size := len(strings.Join(results, "")); size > 160_000 || strings.Contains(results[0], "left out") ||
+	if size := len(strings.Join(results, "")); size > 200_000*4/3 || strings.Contains(results[0], "left out") ||
 		!strings.Contains(results[20], "the whole text is in") || !strings.Contains(results[99], "too much at once") {
 		t.Errorf("%d bytes, with\n%s\nand\n%s", size, results[20], results[99])
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// fullResults is how many results of the greatest size one reply's calls may give in all.
+	// fullResults is how many results of the greatest size one reply's calls may give in all, at the least.
 	fullResults = 4
 	// leastResult is the bytes that each call is sure of, enough to see how it ended.
 	leastResult = 500
@@ -22,7 +22,8 @@ type allowance struct {
 }
 
 func newAllowance(parts Parts, calls int) *allowance {
-	return &allowance{fullResults * parts.Limit, calls, maxSaves, parts.Save}
+	third := parts.Window * 4 / 3 // of the window, at four bytes a token
+	return &allowance{max(fullResults*parts.Limit, third), calls, maxSaves, parts.Save}
 }
 
 // fit takes the results in order. One with a topic, such as a skill, stays whole.

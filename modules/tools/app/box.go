@@ -24,6 +24,8 @@ type Parts struct {
 	Redact func(string) string
 	// Limit is the most bytes of one result that the model gets.
 	Limit int
+	// Window is the model's, in tokens.
+	Window int
 	// Save keeps a longer result where the model can read it, and returns a phrase that says where.
 	Save func(text string) string
 
