@@ -113,9 +113,13 @@ func plant(t *testing.T, root string) {
 		t.Fatal(err)
 	}
 	i := slices.IndexFunc(policy.Modules, func(m *domain.Module) bool {
-		return len(m.PublicEntrypoints) > 0 && m.Roots[0] != "." && !m.CompositionRoot
+		files, _ := filepath.Glob(filepath.Join(root, m.Roots[0], "*.go"))
+		return files != nil && m.Roots[0] != "." && !m.CompositionRoot
 	})
 	victim, base := policy.Modules[i], modfile.ModulePath(contentOf(t, root, "go.mod"))
+	if roots := "    roots: [" + victim.Roots[0] + "]\n"; victim.PublicEntrypoints == nil {
+		text = strings.Replace(text, roots, roots+"    publicEntrypoints: ["+victim.Roots[0]+"]\n", 1)
+	}
 	// A module at the top would own the stray file.
 	text = regexp.MustCompile(`(?s)roots: \[\.\].*?\n\n`).ReplaceAllString(text, "roots: [planted/top]\n\n")
 	text = regexp.MustCompile(`(?s)global:.*`).ReplaceAllString(text, `  - id: planted
