@@ -89,7 +89,7 @@ func Sequel(params protocol.TurnStartParams, last protocol.Setup, traceID string
 // Urge opens a turn towards a goal.
 func Urge(goal protocol.Goal) *protocol.Message {
 	text := "Work towards this goal, which the user wants reached:\n\n" + goal.Objective + "\n\n" +
-		"Look at how things stand, and do the next part. You get another turn after each one until you call the tool update_goal: " +
+		"Look at how things stand, and do the next part. You get another turn after each one until you call update_goal, which call_tool runs without a search: " +
 		`with {"status":"complete"} once you have checked every part of the goal, or with {"status":"blocked","reason":"..."} if you cannot get on without the user.`
 	if goal.TokenBudget > 0 {
 		text += fmt.Sprintf(" You have used %d of %d tokens, and are stopped when they run out.", goal.TokensUsed, goal.TokenBudget)

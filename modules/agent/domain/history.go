@@ -26,7 +26,7 @@ func News(history []*protocol.Message, section prompt.Section) *protocol.Message
 	}
 	told, text := latest(history, section.Name), section.Text
 	if text == "" && told != "" {
-		text = "Update on " + section.Name + ": what you were told has ended, and there is none now."
+		text = "The earlier note on " + section.Name + " is out of date: there is none now."
 	}
 	if text == told {
 		return nil

@@ -39,7 +39,8 @@ func ProposePlan(usual protocol.Setup) tools.Tool {
 				return tools.Result{Text: "Plan mode stays on, because " + domain.Refusal(answer), Summary: domain.Declined(answer, "plan mode stays on"), Failed: true}, nil
 			}
 			turn.Emit(protocol.ThreadChanged{Thread: protocol.Thread{ID: turn.ThreadID, Setup: usual}})
-			text := fmt.Sprintf("The user approved this plan, and the mode is now %s. Carry it out.\n\n%s", usual.Mode, in.Plan)
+			// The plan outlasts a summary, so its words must also hold once it is done.
+			text := fmt.Sprintf("The user approved this plan, and the mode became %s. Carry out what of it is not yet done.\n\n%s", usual.Mode, in.Plan)
 			return tools.Result{Text: text, Topic: "approved plan", Summary: "approved"}, nil
 		}}, nil
 	})
