@@ -37,9 +37,9 @@ func (u *ui) commands() []command {
 		{"help", "List the commands and keys", nothing, u.help},
 		{"model", "Choose the model and its effort", openThread, u.pickModel},
 		{"mode", "Choose what needs your yes", openThread, u.pickMode},
-		{"new", "Start a new thread", idleThread, func(string) { u.open(tui.New, "", like) }},
+		{"new", "Start a new thread", idleThread, func(string) { u.switchTo(tui.New, "", like) }},
 		{"resume", "Go on with an earlier thread", idleThread, func(string) { u.pickThread(tui.Resume, protocol.Opening{}) }},
-		{"fork", "Go on in a copy of this thread", idleThread, func(string) { u.open(tui.Fork, u.session.thread.ID, protocol.Opening{}) }},
+		{"fork", "Go on in a copy of this thread", idleThread, func(string) { u.switchTo(tui.Fork, u.session.thread.ID, protocol.Opening{}) }},
 		{"undo", "Take back the last turn's changes", idleThread, u.undo},
 		{"redo", "Bring back what was undone", idleThread, u.redo},
 		{"rewind", "Go back to before a message", idleThread, u.rewind},
@@ -65,7 +65,7 @@ func (u *ui) commands() []command {
 	all = append(all,
 		command{"copy", "Copy the last reply", nothing, u.copyReply},
 		command{"export", "Write the thread to a Markdown file", openThread, u.export},
-		command{"quit", "Leave", nothing, func(string) { u.ended = errQuit }})
+		command{"quit", "Leave", nothing, func(string) { u.quit() }})
 	return u.withPrompts(all)
 }
 
@@ -80,6 +80,10 @@ func (u *ui) command(name, rest string) {
 		i = slices.IndexFunc(all, func(c command) bool { return strings.HasSuffix(c.name, ":"+name) })
 	}
 	switch {
+	case i < 0 && name == "memory":
+		u.status.flash("In a shell: lintel memory list")
+	case i < 0 && name == "hooks":
+		u.status.flash("In a shell: lintel hooks")
 	case i < 0:
 		u.status.flash("There is no /" + name + ". /help lists the commands.")
 	case all[i].needs == nothing, all[i].needs == openThread && u.session.ready(), u.free("/" + name):

@@ -62,7 +62,7 @@ func (u *ui) press(key keys.Key) {
 	case action == keys.Interrupt, action == keys.Cancel && u.session.running() && !u.session.stopping && !u.session.watching():
 		u.interrupt()
 	case action == keys.Cancel && leaving, action == keys.DeleteOrQuit && empty && (leaving || !u.session.running()):
-		u.ended = errQuit
+		u.quit()
 	case action == keys.Cancel, action == keys.DeleteOrQuit && empty:
 		u.status.flash("Press " + key.Name + " again to leave")
 		u.status.leaving = true

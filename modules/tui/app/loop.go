@@ -38,6 +38,8 @@ type ui struct {
 	status     status
 
 	width, height int
+	// shared says that /remote has given out a link.
+	shared bool
 	// ended, once set, is why the loop ends.
 	ended error
 }
@@ -72,7 +74,9 @@ func Run(ctx context.Context, launch tui.Launch, bound keys.Map, term Terminal, 
 	u.takeFirstInput()
 
 	u.loop(ctx, events)
-	u.transcript.flush()
+	if u.transcript.flush(); errors.Is(u.ended, errQuit) {
+		u.sayStopped()
+	}
 	u.term.Draw(Frame{Done: append(u.transcript.take(), u.farewell()...)})
 	stop()
 	if client := <-connected; client != nil {

@@ -15,8 +15,10 @@ func (u *ui) share(where string) {
 			case err != nil:
 				u.transcript.fail(err)
 			case link == "":
+				u.shared = false
 				u.transcript.note("Nothing is shared now.")
 			default:
+				u.shared = true
 				u.showLink(link, fingerprint, local)
 			}
 		}

@@ -62,6 +62,11 @@ func (u *ui) folder() string {
 	return u.launch.Dir
 }
 
+// switchTo is open for a user who may have work running.
+func (u *ui) switchTo(start tui.Start, id string, opening protocol.Opening) {
+	u.leave(func() { u.open(start, id, opening) })
+}
+
 // open goes to another thread. The present one stays in view until that has worked.
 func (u *ui) open(start tui.Start, id string, opening protocol.Opening) {
 	u.session.opening, opening.MaxItems = true, recentItems
@@ -94,10 +99,10 @@ func (u *ui) open(start tui.Start, id string, opening protocol.Opening) {
 
 func (u *ui) opened(start tui.Start, from string, thread protocol.Thread) {
 	before, t := u.session.ref(), &u.transcript
-	if before.ThreadID != "" && before.ThreadID != thread.ID {
+	if t.flush(); before.ThreadID != "" && before.ThreadID != thread.ID {
 		ask(u.link, protocol.ThreadLeave, before, nil)
+		u.sayStopped()
 	}
-	t.flush()
 	u.session, u.approvals = session{}, approvals{}
 	u.session.adopt(thread)
 	t.look.Cwd = thread.Cwd
@@ -189,7 +194,7 @@ func (u *ui) pickThread(start tui.Start, opening protocol.Opening) {
 					hint += " · " + thread.Cwd[strings.LastIndexAny(thread.Cwd, `/\`)+1:]
 				}
 				if thread.ID != u.session.thread.ID {
-					options = append(options, option{label: show.Title(thread), hint: hint, pick: func() { u.open(start, thread.ID, opening) }})
+					options = append(options, option{label: show.Title(thread), hint: hint, pick: func() { u.switchTo(start, thread.ID, opening) }})
 				}
 			}
 			m.offer(options)

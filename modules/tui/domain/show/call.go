@@ -78,7 +78,7 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 		status, exit = protocol.Failed, []text.Line{text.Row(text.Muted.Of("  └ "), text.Red.Of(fmt.Sprintf("exit %d", *c.ExitCode)))}
 	}
 	if c.JobID != 0 {
-		results = append(results, fmt.Sprintf("job %d goes on", c.JobID))
+		results = append(results, fmt.Sprintf("became job %d", c.JobID))
 	}
 	if took := Elapsed(time.Duration(c.DurationMs) * time.Millisecond); took != "" {
 		results = append(results, took)
