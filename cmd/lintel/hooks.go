@@ -88,9 +88,11 @@ func hooksCommand(opts *options) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: here(opts.outfit, func(_ *cobra.Command, at outfit, _ []string) error {
 			all, warnings, err := at.hooks()
-			if err == nil {
-				hookshell.Print(os.Stdout, os.Stderr, all, warnings)
+			if err != nil {
+				return err
 			}
+			project, err := at.project()
+			hookshell.Print(os.Stdout, os.Stderr, all, warnings, configs.Withheld(project, "hooks"))
 			return err
 		}),
 	}

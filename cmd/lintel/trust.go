@@ -21,7 +21,7 @@ func trustCommand(opts *options) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			ask := printer.Confirm(os.Stdin, os.Stdout, yes)
-			review := configs.Review{Loader: at.loader, Ask: ask, Show: patches.Additions, Out: os.Stdout, Settle: func(ctx context.Context) protocol.ArchitectureCheck {
+			review := configs.Review{Loader: at.loader, Ask: ask, Show: patches.Additions, Out: os.Stdout, Settle: func(ctx context.Context, ask func(context.Context, protocol.Approval) protocol.Answer) protocol.ArchitectureCheck {
 				return at.gate(func() bool { return false }).Settle(ctx, tools.Turn{Setup: protocol.Setup{Cwd: at.dir}, Ask: ask})
 			}}
 			settled, err := review.Run(cmd.Context())

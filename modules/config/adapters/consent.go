@@ -51,7 +51,7 @@ type Review struct {
 	// Show gives each of a project's files whole.
 	Show func(root string, files map[string][]byte) []protocol.FileUpdate
 	// Settle has the architecture gate ask about changes to the policy.
-	Settle func(context.Context) protocol.ArchitectureCheck
+	Settle func(context.Context, func(context.Context, protocol.Approval) protocol.Answer) protocol.ArchitectureCheck
 	Out    io.Writer
 }
 
@@ -61,21 +61,29 @@ func (r Review) Run(ctx context.Context) (settled bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	last := "Nothing here waits for your approval.\n"
 	if settled = project.Trusted || len(project.Files) == 0; !settled {
 		question := protocol.Approval{Reason: "Trust these settings of " + project.Root + "?", Changes: r.Show(project.Root, project.Files)}
 		if settled = r.Ask(ctx, question).Decision == protocol.Accept; settled {
 			if err := r.Loader.Trust(project); err != nil {
 				return false, err
 			}
+			if _, err := fmt.Fprintln(r.Out, "Trusted this project's settings."); err != nil {
+				return false, err
+			}
+			last = ""
 		}
 	}
-	check := r.Settle(ctx)
+	check := r.Settle(ctx, func(ctx context.Context, question protocol.Approval) protocol.Answer {
+		last = "Accepted the change to the architecture's rules.\n"
+		return r.Ask(ctx, question)
+	})
 	switch {
 	case check.Unchecked != "":
 		return false, errors.New(check.Unchecked)
 	case !settled || len(check.Unapproved) > 0:
 		return false, nil
 	}
-	_, err = fmt.Fprintln(r.Out, "Nothing here waits for your approval.")
+	_, err = io.WriteString(r.Out, last)
 	return true, err
 }

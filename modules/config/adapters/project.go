@@ -24,7 +24,21 @@ func (l loader) Project() (config.Project, error) {
 		return config.Project{}, err
 	}
 	trusted, err := l.trustedDigest(root)
-	return config.Project{Root: root, Files: files, Trusted: trusted == digest(files)}, err
+	same := trusted == digest(files)
+	return config.Project{Root: root, Files: files, Trusted: same, Changed: !same && trusted != ""}, err
+}
+
+// Withheld says why a section of a project's settings is off, or is empty if none waits for trust.
+func Withheld(project config.Project, section string) string {
+	const name = projectFolder + "/" + settingsFile
+	if settings, err := domain.ParseFile("", project.Files[name]); project.Trusted || err != nil || !settings.Fills(section) {
+		return ""
+	}
+	why := "The " + section + " in " + name + " are off until you run `lintel trust`."
+	if project.Changed {
+		why += " The project's settings or scripts have changed since you trusted them."
+	}
+	return why
 }
 
 // Sets tells the keys of a section in which a project's trusted settings have a part.

@@ -40,4 +40,6 @@ type Project struct {
 	// Files is empty if the repository brings none.
 	Files   map[string][]byte
 	Trusted bool
+	// Changed says that the user has trusted other content here.
+	Changed bool
 }

@@ -59,6 +59,9 @@ func (v Value) Has(section, key string) bool {
 	return found
 }
 
+// Fills reports whether a section has any key.
+func (v Value) Fills(section string) bool { return len(v.entries[section].entries) > 0 }
+
 // Invalid reports bad settings at a place. Callers never pass it a value, which may be a secret.
 func Invalid(place, format string, args ...any) error {
 	return &protocol.Error{Code: protocol.CodeInvalid, Message: place + ": " + fmt.Sprintf(format, args...)}

@@ -8,12 +8,12 @@ import (
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
 )
 
-// Print lists hooks for a person. Those of one event run in this order.
-func Print(out, problems io.Writer, all []domain.Hook, warnings []string) {
+// Print lists hooks for a person. Those of one event run in this order. Withheld tells of those that await trust.
+func Print(out, problems io.Writer, all []domain.Hook, warnings []string, withheld string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(problems, "warning:", warning)
 	}
-	if len(all) == 0 {
+	if len(all) == 0 && withheld == "" {
 		fmt.Fprintln(out, "No hooks. They come from `hooks` in your config.yaml or a trusted project's, and from plugins.")
 	}
 	for _, hook := range all {
@@ -22,5 +22,8 @@ func Print(out, problems io.Writer, all []domain.Hook, warnings []string) {
 			line += " (plugin " + hook.Plugin + ")"
 		}
 		fmt.Fprintln(out, plaintext.Quote(line))
+	}
+	if withheld != "" {
+		fmt.Fprintln(out, withheld)
 	}
 }
