@@ -70,6 +70,8 @@ type Turn struct {
 	StartedAt  int64      `json:"startedAt,omitempty"` // Unix seconds
 	DurationMs int64      `json:"durationMs,omitempty"`
 	Usage      Usage      `json:"usage"`
+	// Objective is set if the thread took the turn by itself, towards its goal.
+	Objective string `json:"objective,omitempty"`
 	// Files are those that the turn changed, by tools or commands, without their diffs.
 	Files []FileUpdate `json:"files,omitempty"`
 	// Architecture is what the gate still objects to at the end of the turn.

@@ -1686,6 +1686,8 @@ class Turn(TypedDict):
     """Unix seconds"""
     durationMs: NotRequired[int]
     usage: "Usage"
+    objective: NotRequired[str]
+    """Objective is set if the thread took the turn by itself, towards its goal."""
     files: NotRequired["list[FileUpdate]"]
     """Files are those that the turn changed, by tools or commands, without their diffs."""
     architecture: NotRequired["ArchitectureCheck"]

@@ -1588,6 +1588,8 @@ export interface Turn {
   startedAt?: number;
   durationMs?: number;
   usage: Usage;
+  /** Objective is set if the thread took the turn by itself, towards its goal. */
+  objective?: string;
   /** Files are those that the turn changed, by tools or commands, without their diffs. */
   files?: Array<FileUpdate>;
   /** Architecture is what the gate still objects to at the end of the turn. */

@@ -149,6 +149,7 @@ func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening
 	if err != nil {
 		return nil, err
 	}
+	state = measured(state)
 	info := state.Thread
 	info.Setup = protocol.Amend(info.Setup, opening.Setup)
 	if opening.AddDirs != nil {

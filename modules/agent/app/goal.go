@@ -102,6 +102,25 @@ func (t *thread) reviewGoal(ended *turn) {
 	}
 }
 
+// goalBefore gives the goal as it stood before a turn, and before the request that started that turn.
+func (t *thread) goalBefore(turnID string) (goal *protocol.Goal, _ error) {
+	running := false
+	for record, err := range t.engine.store.Records(t.id) {
+		switch {
+		case err != nil:
+			return nil, err
+		case record.Turn != nil && record.Turn.ID == turnID:
+			return goal, nil
+		case record.Turn != nil:
+			running = record.Turn.Status == protocol.TurnInProgress
+		// A goal that is made active between two turns is the start of the second.
+		case record.Thread != nil && (running || !domain.Active(record.Thread.Goal)):
+			goal = record.Thread.Goal
+		}
+	}
+	return goal, nil
+}
+
 // pursue starts a turn of an idle thread towards its goal, if that is active.
 func (t *thread) pursue(params protocol.TurnStartParams) {
 	goal := t.goal()
@@ -110,7 +129,7 @@ func (t *thread) pursue(params protocol.TurnStartParams) {
 	}
 	params.Input = []protocol.Input{} // it can be steered
 	// Only a busy thread or a subagent refuses a turn.
-	_, _ = t.enqueue(params, func(ctx context.Context, r *turn) {
+	_, _ = t.enqueueTowards(goal.Objective, params, func(ctx context.Context, r *turn) {
 		form, err := domain.CompileForm(params.OutputSchema)
 		if r.check(err); err != nil {
 			return

@@ -96,8 +96,19 @@ func (j *journal) rewind(turnID string) error {
 	if err != nil {
 		return err
 	}
-	j.state = state
+	j.state = measured(state)
 	return j.log.Sync()
+}
+
+// measured estimates the size of a history that has been replaced since the last reply counted it.
+func measured(state storage.State) storage.State {
+	if size := &state.Thread.TokenUsage.ContextTokens; state.Counted == 0 && *size > 0 {
+		*size = 0
+		for _, section := range domain.Sections(state.System, state.Tools, state.History) {
+			*size += section.Tokens
+		}
+	}
+	return state
 }
 
 // mend closes what a killed process, or a fork in the middle of a turn, has left open.

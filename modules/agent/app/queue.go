@@ -57,11 +57,15 @@ func (t *thread) idle() error {
 }
 
 func (t *thread) enqueue(params protocol.TurnStartParams, work func(context.Context, *turn)) (protocol.TurnResult, error) {
+	return t.enqueueTowards("", params, work)
+}
+
+func (t *thread) enqueueTowards(objective string, params protocol.TurnStartParams, work func(context.Context, *turn)) (protocol.TurnResult, error) {
 	if err := t.idle(); err != nil && (!params.Queue || len(t.turns) > maxWaiting) {
 		return protocol.TurnResult{}, err
 	}
 	id := newID()
-	result := protocol.Turn{ID: id, TraceID: cmp.Or(params.TraceID, strings.ReplaceAll(id, "-", "")), Status: protocol.TurnInProgress}
+	result := protocol.Turn{ID: id, TraceID: cmp.Or(params.TraceID, strings.ReplaceAll(id, "-", "")), Status: protocol.TurnInProgress, Objective: objective}
 	next := newTurn(t, params, result, work)
 	if err := next.findHost(); err != nil {
 		return protocol.TurnResult{}, err

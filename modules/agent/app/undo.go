@@ -16,6 +16,7 @@ import (
 type undone struct {
 	files bool
 	turns []string // of the conversation
+	goal  *protocol.Goal
 }
 
 func (t *thread) diff(ctx context.Context, _ protocol.ThreadRef) (protocol.Page[protocol.FileUpdate], error) {
@@ -48,6 +49,7 @@ func (t *thread) undo(ctx context.Context, params protocol.UndoParams) (protocol
 		return protocol.Undo{}, protocol.Errorf(protocol.CodeInvalid, "say what goes back: files, conversation or both")
 	}
 	var turns []string
+	var earlier *protocol.Goal
 	if params.Conversation {
 		stored, err := t.engine.store.Read(t.id, true)
 		if err != nil {
@@ -63,13 +65,16 @@ func (t *thread) undo(ctx context.Context, params protocol.UndoParams) (protocol
 		if !slices.Contains(turns, params.BeforeTurnID) {
 			return protocol.Undo{}, protocol.Errorf(protocol.CodeNotFound, "the thread has no turn %q", params.BeforeTurnID)
 		}
+		if earlier, err = t.goalBefore(params.BeforeTurnID); err != nil {
+			return protocol.Undo{}, err
+		}
 	}
 
 	result, err := t.restore(ctx, params)
 	if err != nil {
 		return result, err
 	}
-	back, end := undone{files: len(result.TurnIDs) > 0}, ""
+	back, end := undone{files: len(result.TurnIDs) > 0, goal: t.goal()}, ""
 	if params.Conversation {
 		first := slices.Index(turns, params.BeforeTurnID)
 		if back.turns = turns[first:]; first > 0 {
@@ -81,7 +86,7 @@ func (t *thread) undo(ctx context.Context, params protocol.UndoParams) (protocol
 		return result, nil
 	}
 	t.undone = append(t.undone, back)
-	return result, t.settleUndo(params, result, end)
+	return result, t.settleUndo(params, result, end, domain.Rewound(back.goal, earlier))
 }
 
 // redo works on files alone where the undo was made before this process opened the thread.
@@ -99,7 +104,7 @@ func (t *thread) redo(ctx context.Context, params protocol.UndoParams) (protocol
 		return result, err
 	}
 	t.undone = t.undone[:max(len(t.undone)-1, 0)]
-	return result, t.settleUndo(params, result, end)
+	return result, t.settleUndo(params, result, end, last.goal)
 }
 
 // restore does the files' part. Turns that changed none can still be taken out of the conversation.
@@ -116,11 +121,14 @@ func (t *thread) restore(ctx context.Context, params protocol.UndoParams) (proto
 	return result, err
 }
 
-// settleUndo moves the conversation to the end of a turn, or else tells the model of the files.
-func (t *thread) settleUndo(params protocol.UndoParams, result protocol.Undo, end string) error {
+// settleUndo moves the conversation to the end of a turn, with that goal, or else tells the model of the files.
+func (t *thread) settleUndo(params protocol.UndoParams, result protocol.Undo, end string, goal *protocol.Goal) error {
 	if params.Conversation {
 		t.inbox.take()
 		err := t.journal.rewind(end)
+		if err == nil {
+			err = t.changeGoal(func(*protocol.Goal) *protocol.Goal { return goal })
+		}
 		t.outlet.emit(protocol.ThreadChanged{Thread: t.info()})
 		return err
 	}

@@ -76,6 +76,22 @@ func AfterTurn(goal protocol.Goal, turn protocol.Turn, stalls int) *protocol.Goa
 	return &goal
 }
 
+// Rewound returns the goal of a conversation that went back to where it had an earlier one. Either may be
+// nil. What a goal has spent stays spent, and it waits for the user.
+func Rewound(present, earlier *protocol.Goal) *protocol.Goal {
+	if earlier == nil {
+		return nil
+	}
+	goal := *earlier
+	if Active(earlier) {
+		goal.Status, goal.Reason = protocol.GoalPaused, "the conversation went back"
+	}
+	if present != nil && present.CreatedAt == goal.CreatedAt && present.Objective == goal.Objective {
+		goal.TokenBudget, goal.TokensUsed, goal.TimeUsedSeconds = present.TokenBudget, present.TokensUsed, present.TimeUsedSeconds
+	}
+	return &goal
+}
+
 // Sequel gives the parameters of the turn that follows one towards a goal. If that had a setup of its own,
 // its sequel has the one with which it ended, so that a goal cannot shed a limit that was set for one turn.
 func Sequel(params protocol.TurnStartParams, last protocol.Setup, traceID string) protocol.TurnStartParams {

@@ -16,6 +16,7 @@ func (u *ui) showStatus(string) {
 	thread := u.session.thread
 	try(u.link, protocol.ThreadContext, u.session.ref(), func(context protocol.Context, _ error) {
 		thread.TokenUsage.ModelContextWindow = cmp.Or(context.TokenUsage.ModelContextWindow, thread.TokenUsage.ModelContextWindow)
+		thread.TokenUsage.ContextTokens = cmp.Or(show.ContextSize(context), thread.TokenUsage.ContextTokens)
 		u.printStatus(thread)
 	})
 }

@@ -52,10 +52,13 @@ func (u *ui) rewind(string) {
 		var options []option
 		for _, turn := range turns.Data {
 			i := slices.IndexFunc(turn.Items, func(item protocol.Item) bool { _, ok := item.Body.(protocol.UserMessage); return ok })
-			if i < 0 {
-				continue
+			words, hint := "/goal "+turn.Objective, show.Ago(time.Since(time.Unix(turn.StartedAt, 0)))
+			if turn.Objective == "" {
+				if i < 0 {
+					continue
+				}
+				words = show.Words(turn.Items[i].Body.(protocol.UserMessage).Content)
 			}
-			words, hint := show.Words(turn.Items[i].Body.(protocol.UserMessage).Content), show.Ago(time.Since(time.Unix(turn.StartedAt, 0)))
 			if len(turn.Files) > 0 {
 				hint += " · " + show.Count(len(turn.Files), "file")
 			}

@@ -206,7 +206,16 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		}
 	case "memory_save":
 		return l.memory(use)
+	case "create_goal", "update_goal":
+		// The goal's own lines have said it.
+		if use.Status == protocol.Completed && !l.Whole {
+			return nil
+		}
 	case "run_workflow", "save_workflow":
+		// So have those of a run, and without a name this would add nothing.
+		if use.Tool == "run_workflow" && use.Subject == "" && use.Status == protocol.Completed && !l.Whole {
+			return nil
+		}
 		use.Summary = "" // it is a run's id, for the model
 	}
 	return append(l.action(use.Status, cmp.Or(use.Verb, use.Tool), use.Subject, use.Summary), l.outcome(use.Outcome)...)

@@ -1,8 +1,10 @@
 package show
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -100,12 +102,36 @@ func (l Look) memory(use protocol.ToolUse) []text.Line {
 // Workflow gives what a run has just printed, returned or failed with.
 func (l Look) Workflow(change protocol.WorkflowChanged) []text.Line {
 	lines := l.output(change.Printed)
-	if result := string(change.Run.Result); change.Run.Status == protocol.WorkflowCompleted && result != "" && result != "null" {
-		_ = json.Unmarshal(change.Run.Result, &result) // only a string loses its quotes
-		return append(lines, l.output("Result: "+result)...)
+	if change.Run.Status == protocol.WorkflowCompleted {
+		var result any
+		decoder := json.NewDecoder(bytes.NewReader(change.Run.Result))
+		if decoder.UseNumber(); decoder.Decode(&result) != nil || result == nil {
+			return append(lines, l.output("Done.")...)
+		}
+		return append(lines, l.output("Result: "+spelled(result, "%s"))...)
 	}
 	if change.Run.Status == protocol.WorkflowFailed {
 		return append(lines, l.output("Failed: "+change.Run.Error)...)
 	}
 	return lines
+}
+
+// spelled words a JSON value without its quotes. A list or an object is put in the frame.
+func spelled(value any, frame string) string {
+	var parts []string
+	switch value := value.(type) {
+	case nil:
+		return "none"
+	case []any:
+		for _, item := range value {
+			parts = append(parts, spelled(item, "(%s)"))
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			parts = append(parts, key+": "+spelled(value[key], "(%s)"))
+		}
+	default:
+		return fmt.Sprint(value)
+	}
+	return fmt.Sprintf(frame, cmp.Or(strings.Join(parts, ", "), "empty"))
 }

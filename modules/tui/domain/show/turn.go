@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -88,9 +89,9 @@ func (l Look) Context(context protocol.Context) []text.Line {
 		total, widest = total+section.Tokens, max(widest, text.Width(section.Name))
 	}
 	widest = min(widest, l.Width/2)
-	state := "about " + Tokens(total) + " tokens"
+	state := "about " + Tokens(ContextSize(context)) + " tokens"
 	if window := context.TokenUsage.ModelContextWindow; window > 0 {
-		state = fmt.Sprintf("about %s of %s tokens", Tokens(max(total, context.TokenUsage.ContextTokens)), Tokens(window))
+		state = fmt.Sprintf("about %s of %s tokens", Tokens(ContextSize(context)), Tokens(window))
 	}
 	lines := l.Heading("Context", state)
 	for _, section := range context.Sections {
@@ -98,6 +99,15 @@ func (l Look) Context(context protocol.Context) []text.Line {
 		lines = append(lines, line.With(bar(section.Tokens, max(total, 1), max(min(l.Width-line.Width(), 24), 0), text.Accent)...))
 	}
 	return lines
+}
+
+// ContextSize is the thread's own count, or before its first reply the sum of the estimates.
+func ContextSize(context protocol.Context) int {
+	total := 0
+	for _, section := range context.Sections {
+		total += section.Tokens
+	}
+	return cmp.Or(context.TokenUsage.ContextTokens, total)
 }
 
 // Export gives a thread as Markdown.
