@@ -14,17 +14,17 @@ import (
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) toolbox.Parts {
+func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (toolbox.Parts, []protocol.Handler) {
 	var shelf builtin.Shelf
 	if !r.thread.Ephemeral {
 		shelf = builtin.Shelf(filepath.Join(r.home, "output", r.thread.ID))
 	}
-	own := builtin.Builtin(builtin.Ground{
+	own, handlers := builtin.Builtin(builtin.Ground{
 		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: r.host, Shelf: shelf,
 		Usual: r.set.setup(),
 	})
 	return toolbox.Parts{
 		Tools: append(own, others...), Judge: judge, Gate: gate, Current: r.current,
 		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Window: model.ContextWindow, Save: shelf.Save,
-	}
+	}, handlers
 }

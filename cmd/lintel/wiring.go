@@ -129,7 +129,7 @@ func withCore(a *assembly) error {
 	compose, promptTools := prompts.New(a.promptSources())
 
 	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
-	a.parts = a.toolParts(a.kit.Model.Info(), a.sharedJudge, box, gate.Judge, slices.Concat(promptTools, guide.Tools()))
+	a.parts, a.kit.Handlers = a.toolParts(a.kit.Model.Info(), a.sharedJudge, box, gate.Judge, slices.Concat(promptTools, guide.Tools()))
 	a.sections = append(a.sections, compose, func(prompt.Situation) []prompt.Section {
 		return []prompt.Section{guide.Section(), {Name: "jobs", Text: builtin.DescribeJobs(box)}}
 	})
@@ -137,6 +137,6 @@ func withCore(a *assembly) error {
 		gate.Begin(ctx, turn)
 		return nil, nil
 	}
-	a.kit.Settle, a.kit.Checkpoints, a.kit.Handlers = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs), builtin.JobHandlers(box)
+	a.kit.Settle, a.kit.Checkpoints = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs)
 	return nil
 }

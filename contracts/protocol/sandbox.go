@@ -13,6 +13,8 @@ type Job struct {
 	Command string `json:"command"`
 	// Ports are the TCP ports on which it listens.
 	Ports []int `json:"ports,omitempty"`
+	// Output is the end of what it printed while its shell ran. Only JobList gives it.
+	Output string `json:"output,omitempty"`
 }
 
 // JobsChanged lists a thread's jobs whenever one goes into the background or ends.

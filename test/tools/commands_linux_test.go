@@ -105,15 +105,35 @@ func TestWhatAShellLeavesRunning(t *testing.T) {
 	b.gives("exec_command", args{"cmd": "setsid sleep 300 & echo hi"}, "session ID 2")
 	b.gives("write_stdin", args{"session_id": 1, "stop": true}, "^Stopped")
 	var jobs protocol.Page[protocol.Job]
-	handlers := builtin.JobHandlers(b.box)
-	b.must(handlers[0].Perform(t.Context(), protocol.ThreadRef{}, &jobs))
-	if told := builtin.DescribeJobs(b.box); len(jobs.Data) != 1 || !strings.HasSuffix(told, ":\n- session 2: setsid sleep 300 & echo hi") {
+	b.must(b.handlers[0].Perform(t.Context(), protocol.ThreadRef{}, &jobs))
+	if told := builtin.DescribeJobs(b.box); len(jobs.Data) != 1 || !strings.HasPrefix(jobs.Data[0].Output, "hi\n\n[The shell has exited.") ||
+		!strings.HasSuffix(told, ":\n- session 2: setsid sleep 300 & echo hi") {
 		t.Errorf("the jobs are %v, told as %q", jobs, told)
 	}
-	b.must(handlers[1].Perform(t.Context(), protocol.JobStopParams{JobID: 2}, &protocol.Empty{}))
+	b.must(b.handlers[1].Perform(t.Context(), protocol.JobStopParams{JobID: 2}, &protocol.Empty{}))
 	await[protocol.JobsChanged](b, 4)
-	if notices := seen[protocol.Notice](b); len(notices) != 1 || !strings.HasPrefix(notices[0].Text, "Session 2 ") {
+	if notices := seen[protocol.Notice](b); len(notices) != 1 || notices[0].Text != "Session 2 (setsid sleep 300 & echo hi) has no process left: the user stopped it." {
 		t.Errorf("the notices are %q", notices)
+	}
+}
+
+func TestTheUserReadsAndStopsAJob(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, protocol.Model{}, map[string]string{"key": providerKey + "\n"})
+	b.gives("exec_command", args{"cmd": "seq 50000; cat key; echo ready; sleep 300", "yield_time_ms": 1}, "^Still running with session ID 1")
+	output := ""
+	for !strings.HasSuffix(output, "\nready\n") {
+		b.gives("write_stdin", args{"session_id": 1, "yield_time_ms": 10}, "^Still running")
+		var jobs protocol.Page[protocol.Job]
+		b.must(b.handlers[0].Perform(t.Context(), protocol.ThreadRef{}, &jobs))
+		output = jobs.Data[0].Output
+	}
+	if len(output) > 17<<10 || !strings.Contains(output, "\n49999\n50000\n") || strings.Contains(output, providerKey) {
+		t.Errorf("the output is %q", output)
+	}
+	b.must(b.handlers[1].Perform(t.Context(), protocol.JobStopParams{JobID: 1}, &protocol.Empty{}))
+	if told := await[protocol.Notice](b, 1)[0].Text; !strings.Contains(told, "has ended. Stopped part-way: the user stopped it\n") {
+		t.Errorf("the model is told %q", told)
 	}
 }
 

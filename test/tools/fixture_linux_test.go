@@ -39,6 +39,7 @@ type bench struct {
 	dir, home string
 	box       sandbox.Box
 	tools     tools.Box
+	handlers  []protocol.Handler
 	turn      tools.Turn
 	level     protocol.SandboxMode
 	permit    func(host string, port int) error
@@ -69,9 +70,11 @@ func newBench(t *testing.T, model protocol.Model, files map[string]string) *benc
 		}
 	}}
 	shelf := builtin.Shelf(filepath.Join(b.home, "output", "t"))
+	own, handlers := builtin.Builtin(builtin.Ground{Model: model, Box: b.box, Patches: patches.New(), Walk: workspaces.Walk, Host: b.turn, Shelf: shelf})
+	b.handlers = handlers
 	var err error
 	b.tools, err = toolbox.New(toolbox.Parts{
-		Tools: builtin.Builtin(builtin.Ground{Model: model, Box: b.box, Patches: patches.New(), Walk: workspaces.Walk, Host: b.turn, Shelf: shelf}),
+		Tools: own,
 		Judge: b, Gate: func(context.Context, tools.Turn, tools.Action) tools.Ruling { return tools.Ruling{} },
 		Current: func() protocol.Setup { return b.turn.Setup },
 		Redact:  b.box.Redact, Limit: results.Limit(model.ContextWindow), Save: shelf.Save,

@@ -550,6 +550,8 @@ class Job(TypedDict):
     command: str
     ports: NotRequired[list[int]]
     """Ports are the TCP ports on which it listens."""
+    output: NotRequired[str]
+    """Output is the end of what it printed while its shell ran. Only JobList gives it."""
 
 
 class JobForwardParams(TypedDict):

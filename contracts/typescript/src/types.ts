@@ -524,6 +524,8 @@ export interface Job {
   command: string;
   /** Ports are the TCP ports on which it listens. */
   ports?: Array<number>;
+  /** Output is the end of what it printed while its shell ran. Only JobList gives it. */
+  output?: string;
 }
 
 /** JobForwardParams opens a port of the sandbox to the user's own programs. */

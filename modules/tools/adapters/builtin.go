@@ -22,8 +22,8 @@ type Ground struct {
 }
 
 // Builtin lists the tools of every thread. The model is offered the way of editing that it is trained
-// on, and the other works too.
-func Builtin(g Ground) []tools.Tool {
+// on, and the other works too. The handlers perform the operations on the jobs that these tools start.
+func Builtin(g Ground) ([]tools.Tool, []protocol.Handler) {
 	applyPatch, editFile, writeFile := ApplyPatch(g.Patches, g.Box), EditFile(g.Patches, g.Box), WriteFile(g.Patches, g.Box)
 	if g.Model.Patches {
 		editFile.Exposure, writeFile.Exposure = tools.Hidden, tools.Hidden
@@ -42,5 +42,5 @@ func Builtin(g Ground) []tools.Tool {
 		UpdatePlan(g.Box.Redact),
 		ProposePlan(g.Usual),
 		RequestUserInput(),
-	}
+	}, commands.handlers()
 }

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +15,8 @@ const (
 	liveSize     = 8 << 10
 	// framing is the room that a result leaves for what it says besides the output.
 	framing = 400
+	// recentSize is how much of its latest output the user can read of a job.
+	recentSize = 16 << 10
 )
 
 // capture holds what a command has printed since the model last looked.
@@ -26,6 +29,7 @@ type capture struct {
 	file   *saved
 	shown  string // the unfinished line that the model has seen
 	noted  int    // how much binary output it has been told of
+	recent []byte // the last finished lines, read or not
 
 	live   func(delta string) // nil once the call has returned
 	unsent domain.Excerpt
@@ -44,8 +48,27 @@ func newCapture(shelf Shelf, redact func(string) string, limit int, live func(st
 func (c *capture) Write(raw []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.add(c.screen.Write(raw))
+	c.finished(c.screen.Write(raw))
 	return len(raw), nil
+}
+
+// finished takes text that will not change any more.
+func (c *capture) finished(text string) {
+	c.add(text)
+	if c.recent = append(c.recent, text[max(len(text)-2*recentSize, 0):]...); len(c.recent) > 4*recentSize {
+		c.recent = append(c.recent[:0], c.recent[len(c.recent)-2*recentSize:]...)
+	}
+}
+
+// latest gives the end of the output, and leaves it unread for the model.
+func (c *capture) latest() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	text := string(c.recent) + c.screen.Unfinished()
+	if len(text) <= recentSize {
+		return text
+	}
+	return "…" + strings.ToValidUTF8(text[len(text)-recentSize:], "")
 }
 
 func (c *capture) add(text string) {
@@ -90,7 +113,7 @@ func (c *capture) send() {
 func (c *capture) end() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.add(c.screen.End())
+	c.finished(c.screen.End())
 }
 
 // take gives what is unread, in at most limit bytes. No delta follows it.

@@ -9,20 +9,45 @@ import (
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
-// JobHandlers perform the operations on the jobs of the thread that owns the box.
-func JobHandlers(box sandbox.Box) []protocol.Handler {
+// handlers perform the user's operations on the jobs.
+func (all *Sessions) handlers() []protocol.Handler {
 	return []protocol.Handler{
 		protocol.Handle(protocol.JobList, func(context.Context, protocol.ThreadRef) (protocol.Page[protocol.Job], error) {
-			return protocol.Page[protocol.Job]{Data: append([]protocol.Job{}, box.Jobs()...)}, nil
+			jobs := append([]protocol.Job{}, all.box.Jobs()...)
+			for i, job := range jobs {
+				if s := all.living(job.ID); s != nil {
+					jobs[i].Output = s.latest()
+				}
+			}
+			return protocol.Page[protocol.Job]{Data: jobs}, nil
 		}),
 		protocol.Handle(protocol.JobStop, func(_ context.Context, in protocol.JobStopParams) (protocol.Empty, error) {
-			return protocol.Empty{}, box.Stop(in.JobID)
+			if s := all.living(in.JobID); s != nil {
+				s.halted.Store(true)
+			}
+			return protocol.Empty{}, all.box.Stop(in.JobID)
 		}),
 		protocol.Handle(protocol.JobForward, func(_ context.Context, in protocol.JobForwardParams) (protocol.Forward, error) {
-			address, err := box.Forward(in.Port)
+			address, err := all.box.Forward(in.Port)
 			return protocol.Forward{Address: address}, err
 		}),
 	}
+}
+
+// latest says so if no more output will come, since the job would else look idle.
+func (s *session) latest() string {
+	select {
+	case <-s.exited:
+		return s.output.latest() + "\n[The shell has exited. The output of what it left running is not kept.]"
+	default:
+		return s.output.latest()
+	}
+}
+
+func (all *Sessions) living(id int) *session {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return all.alive[id]
 }
 
 // DescribeJobs tells the model which commands still run. It is empty if none does.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -24,7 +25,10 @@ const (
 	survey = 500 * time.Millisecond
 )
 
-var errEnded = errors.New("that session has ended, and its end was reported")
+var (
+	errEnded  = errors.New("that session has ended, and its end was reported")
+	errHalted = errors.New("the user stopped it")
+)
 
 // Sessions are one thread's commands that have outlived their calls.
 type Sessions struct {
@@ -35,13 +39,14 @@ type Sessions struct {
 	mu     sync.Mutex
 	lastID int
 	jobs   map[int]*session
+	alive  map[int]*session // also those whose calls have not returned
 
 	announcing sync.Mutex // keeps lists of jobs in order
 }
 
 // NewSessions runs commands in the box, and tells of their ends through the thread's own Turn.
 func NewSessions(box sandbox.Box, host tools.Turn, shelf Shelf) *Sessions {
-	return &Sessions{box: box, host: host, shelf: shelf, jobs: map[int]*session{}}
+	return &Sessions{box: box, host: host, shelf: shelf, jobs: map[int]*session{}, alive: map[int]*session{}}
 }
 
 // session is one command. Whoever holds its attention may tell the model about it.
@@ -53,6 +58,7 @@ type session struct {
 	process sandbox.Process
 	output  *capture
 	kill    context.CancelCauseFunc
+	halted  atomic.Bool // the user has ended the whole job
 
 	exited chan struct{} // closed when the next three are set
 	code   int
@@ -78,6 +84,14 @@ func (all *Sessions) start(ctx context.Context, s *session, cmd sandbox.Command,
 	s.kill, s.exited, s.attention = kill, make(chan struct{}), make(chan struct{}, 1)
 	s.attention <- struct{}{}
 	cmd.Job, cmd.Output = s.Job, s.output
+	all.mu.Lock()
+	all.alive[s.ID] = s
+	all.mu.Unlock()
+	context.AfterFunc(life, func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		delete(all.alive, s.ID)
+	})
 	var err error
 	if s.process, err = all.box.Start(life, cmd); err != nil {
 		kill(nil)
@@ -92,6 +106,8 @@ func (all *Sessions) start(ctx context.Context, s *session, cmd sandbox.Command,
 		s.output.end()
 		if cause := context.Cause(life); cause != nil {
 			s.cause = cause
+		} else if s.halted.Load() {
+			s.cause = errHalted
 		}
 		if s.left = s.cause == nil && all.running(s.ID); !s.left {
 			kill(nil)
@@ -124,7 +140,9 @@ func (all *Sessions) background(s *session) {
 		}
 		s.kill(nil)
 		s.attention <- struct{}{}
-		if s.left && !s.stopped {
+		if s.left && s.halted.Load() {
+			all.notify(s, "has no process left: "+errHalted.Error()+".")
+		} else if s.left && !s.stopped {
 			all.notify(s, "has no process left.")
 		}
 		<-s.attention

@@ -49,6 +49,9 @@ func (u *ui) entry(label, state, about string, deeds ...option) option {
 	}}
 }
 
+// noDeed comes first where there is nothing to read, so that enter never stops anything.
+func noDeed() option { return option{label: "Leave it as it is", pick: func() {}} }
+
 // deed performs an operation, and says so.
 func deed[P, R any](u *ui, label, done string, op protocol.Op[P, R], params P) option {
 	return option{label: label, pick: func() { ask(u.link, op, params, func(R) { u.transcript.note(done) }) }}
@@ -63,12 +66,12 @@ func (u *ui) goalOptions() []option {
 	if goal.Status == protocol.GoalActive {
 		turn = option{label: "Pause it after this turn", pick: func() { u.goal("pause") }}
 	}
-	return []option{u.entry("goal: "+goal.Objective, string(goal.Status), goal.Reason, turn, option{label: "Drop it", pick: func() { u.goal("clear") }})}
+	return []option{u.entry("goal: "+goal.Objective, string(goal.Status), goal.Reason, noDeed(), turn, option{label: "Drop it", pick: func() { u.goal("clear") }})}
 }
 
 func (u *ui) agentOption(agent protocol.Subagent) option {
 	ref := protocol.SubagentRef{ThreadID: u.session.thread.ID, Agent: agent.ID}
-	deeds := []option{{label: "Read its transcript", pick: func() { u.readThread(agent.ID, "Agent "+agent.Name, false) }}}
+	deeds := []option{{label: "Read its transcript", pick: func() { u.followThread(agent.ID, "Agent "+agent.Name) }}}
 	if busy(agent) {
 		deeds = append(deeds, deed(u, "Stop its turn", "Stopped "+agent.Name+".", protocol.SubagentInterrupt, ref))
 	}
@@ -80,7 +83,10 @@ func (u *ui) agentOption(agent protocol.Subagent) option {
 
 func (u *ui) jobOption(job protocol.Job) option {
 	thread, state := u.session.thread.ID, "running"
-	deeds := []option{deed(u, "Stop it", fmt.Sprintf("Stopped job %d.", job.ID), protocol.JobStop, protocol.JobStopParams{ThreadID: thread, JobID: job.ID})}
+	deeds := []option{
+		{label: "Read its output", pick: func() { u.followJob(job) }},
+		deed(u, "Stop it", fmt.Sprintf("Stopped job %d.", job.ID), protocol.JobStop, protocol.JobStopParams{ThreadID: thread, JobID: job.ID}),
+	}
 	for _, port := range job.Ports {
 		state += fmt.Sprintf(" · port %d", port)
 		deeds = append(deeds, option{label: fmt.Sprintf("Open port %d to your programs", port), pick: func() {
@@ -97,7 +103,7 @@ func (u *ui) runOption(run protocol.WorkflowRun) option {
 	label, state := "workflow "+cmp.Or(run.Name, run.ID), string(run.Status)+" · "+show.Count(run.Steps, "step")
 	switch {
 	case run.Status == protocol.WorkflowRunning:
-		return u.entry(label, state, run.Phase, deed(u, "Stop it", "Stopped the workflow. It can be resumed.", protocol.WorkflowStop, protocol.WorkflowRunRef{RunID: run.ID}))
+		return u.entry(label, state, run.Phase, noDeed(), deed(u, "Stop it", "Stopped the workflow. It can be resumed.", protocol.WorkflowStop, protocol.WorkflowRunRef{RunID: run.ID}))
 	case run.Status != protocol.WorkflowCompleted && run.ThreadID == u.session.thread.ID:
 		return u.entry(label, state, run.Error, deed(u, "Resume it", "Resumed the workflow.", protocol.WorkflowStart, protocol.WorkflowStartParams{ThreadID: run.ThreadID, RunID: run.ID}))
 	}
@@ -117,8 +123,10 @@ func (u *ui) scheduleOption(s protocol.Schedule) option {
 	if run := s.LastRun; run != nil && run.Status == protocol.TurnInProgress {
 		state, deeds = "running", append(deeds, deed(u, "Stop this run", "Asked the run to stop.", protocol.ScheduleStop, ref))
 	}
+	first := noDeed()
 	if run := s.LastRun; run != nil && run.ThreadID != "" {
-		deeds = append(deeds, option{label: "Read its last run", pick: func() { u.readThread(run.ThreadID, "Scheduled run", false) }})
+		first = option{label: "Read its last run", pick: func() { u.followThread(run.ThreadID, "Scheduled run") }}
 	}
+	deeds = slices.Insert(deeds, 0, first)
 	return u.entry("schedule: "+s.Prompt, state, "in "+s.Cwd, append(deeds, deed(u, "Remove it", "Removed the schedule.", protocol.ScheduleRemove, ref))...)
 }

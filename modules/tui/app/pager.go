@@ -83,6 +83,11 @@ func (p *pager) step(at spot, n int) spot {
 
 func (p *pager) end() spot { return spot{len(p.blocks) - 1, 1 << 30} }
 
+// atEnd reports whether the last row is in view, as it is taken to be before the first drawing.
+func (p *pager) atEnd() bool {
+	return p.height == 0 || p.step(p.step(p.top, 0), p.height-1) == p.step(p.end(), 0)
+}
+
 func (p *pager) press(key keys.Key) bool {
 	if p.height == 0 {
 		return dismisses(key)
@@ -242,6 +247,10 @@ func (p *pager) foot(look show.Look, height int) ([]text.Line, *Point) {
 	if !p.folds {
 		fold = ""
 	}
+	jump := "[ ] " + p.landmark
+	if p.landmark == "" {
+		jump = ""
+	}
 	switch {
 	case p.typing:
 		rows, _, x := p.query.View(look.Width-4, 1)
@@ -251,5 +260,5 @@ func (p *pager) foot(look show.Look, height int) ([]text.Line, *Point) {
 	case p.query.Text() != "":
 		return hints(look, "n next", "N previous", "/ search", fold, "q close"), nil
 	}
-	return hints(look, "↑↓ scroll", "[ ] "+p.landmark, "/ search", fold, "q close"), nil
+	return hints(look, "↑↓ scroll", jump, "/ search", fold, "q close"), nil
 }

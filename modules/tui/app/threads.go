@@ -210,30 +210,31 @@ func (u *ui) pickThread(start tui.Start, opening protocol.Opening) {
 	u.panels.open(m)
 }
 
+// showTranscript shows the whole thread as the engine has it.
 func (u *ui) showTranscript(whole bool) {
-	if u.session.ready() {
-		u.readThread(u.session.thread.ID, "Transcript", whole)
+	if !u.session.ready() {
+		return
 	}
-}
-
-// readThread shows a whole thread as the engine has it.
-func (u *ui) readThread(id, title string, whole bool) {
-	ask(u.link, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: id, IncludeTurns: true}, func(read protocol.ThreadResult) {
-		p := &pager{title: title, landmark: "turns", whole: whole, folds: true}
-		for _, turn := range read.Thread.Turns {
-			ending := len(p.blocks)
-			for i, item := range turn.Items {
-				p.blocks = append(p.blocks, block{landmark: i == 0, render: func(look show.Look) []text.Line { return look.Item(item.Body) }})
-				if _, afterwards := item.Body.(protocol.Restore); !afterwards {
-					ending = len(p.blocks)
-				}
-			}
-			p.blocks = slices.Insert(p.blocks, ending, block{render: func(look show.Look) []text.Line { return look.Ending(turn) }})
-		}
+	ask(u.link, protocol.ThreadRead, protocol.ThreadReadParams{ThreadID: u.session.thread.ID, IncludeTurns: true}, func(read protocol.ThreadResult) {
+		p := &pager{title: "Transcript", landmark: "turns", whole: whole, folds: true, blocks: threadBlocks(read.Thread)}
 		if p.top = p.end(); len(p.blocks) == 0 {
 			u.status.flash("The thread is still empty")
 		} else if !u.panels.full() {
 			u.panels.open(p)
 		}
 	})
+}
+
+func threadBlocks(thread protocol.Thread) (blocks []block) {
+	for _, turn := range thread.Turns {
+		ending := len(blocks)
+		for i, item := range turn.Items {
+			blocks = append(blocks, block{landmark: i == 0, render: func(look show.Look) []text.Line { return look.Item(item.Body) }})
+			if _, afterwards := item.Body.(protocol.Restore); !afterwards {
+				ending = len(blocks)
+			}
+		}
+		blocks = slices.Insert(blocks, ending, block{render: func(look show.Look) []text.Line { return look.Ending(turn) }})
+	}
+	return blocks
 }

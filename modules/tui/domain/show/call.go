@@ -98,10 +98,11 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 		mark = text.Yellow.Of("■ ")
 	}
 	head := l.closed(text.Hang(source, l.Width, mark), strings.Join(results, " · "))
-	return slices.Concat(head, l.output(c.AggregatedOutput), exit, l.outcome(c.Outcome))
+	return slices.Concat(head, l.Output(c.AggregatedOutput), exit, l.outcome(c.Outcome))
 }
 
-func (l Look) output(output string) (rows []text.Line) {
+// Output is what a command has printed.
+func (l Look) Output(output string) (rows []text.Line) {
 	if output = strings.Trim(output, "\r\n"); output == "" {
 		return nil
 	}

@@ -20,7 +20,7 @@ func (l Look) extension(item protocol.ItemBody) []text.Line {
 		lines := l.action(body.Status, body.Server+"."+body.Tool, body.Subject, "")
 		if body.Result != nil {
 			for _, content := range body.Result.Content {
-				lines = append(lines, l.output(content.Text)...)
+				lines = append(lines, l.Output(content.Text)...)
 			}
 		}
 		if body.Error != nil {
@@ -43,10 +43,10 @@ func (l Look) subagentCall(call protocol.SubagentCall) []text.Line {
 		"interruptAgent": "Stop", "resumeAgent": "Resume", "closeAgent": "Close", "listAgents": "List",
 	}
 	lines := l.action(call.Status, cmp.Or(verbs[call.Tool], call.Tool), cmp.Or(strings.Join(call.Names, ", "), "agents"), "")
-	lines = append(lines, l.output(call.Prompt)...)
+	lines = append(lines, l.Output(call.Prompt)...)
 	if l.Whole && call.Tool == "wait" {
 		for _, id := range slices.Sorted(maps.Keys(call.AgentsStates)) {
-			lines = append(lines, l.output(call.AgentsStates[id].Message)...)
+			lines = append(lines, l.Output(call.AgentsStates[id].Message)...)
 		}
 	}
 	return append(lines, l.outcome(call.Outcome)...)
@@ -68,7 +68,7 @@ func (l Look) AgentEnded(agent protocol.Subagent) []text.Line {
 		// An answer in a form is for the program that asked.
 		agent.Message = ""
 	}
-	return append(l.action(status, "Agent", agent.Name, AgentState(agent.Status)), l.output(agent.Message)...)
+	return append(l.action(status, "Agent", agent.Name, AgentState(agent.Status)), l.Output(agent.Message)...)
 }
 
 // Goal says what a thread is working towards, and how that stands.
@@ -101,17 +101,17 @@ func (l Look) memory(use protocol.ToolUse) []text.Line {
 
 // Workflow gives what a run has just printed, returned or failed with.
 func (l Look) Workflow(change protocol.WorkflowChanged) []text.Line {
-	lines := l.output(change.Printed)
+	lines := l.Output(change.Printed)
 	if change.Run.Status == protocol.WorkflowCompleted {
 		var result any
 		decoder := json.NewDecoder(bytes.NewReader(change.Run.Result))
 		if decoder.UseNumber(); decoder.Decode(&result) != nil || result == nil {
-			return append(lines, l.output("Done.")...)
+			return append(lines, l.Output("Done.")...)
 		}
-		return append(lines, l.output("Result: "+spelled(result, "%s"))...)
+		return append(lines, l.Output("Result: "+spelled(result, "%s"))...)
 	}
 	if change.Run.Status == protocol.WorkflowFailed {
-		return append(lines, l.output("Failed: "+change.Run.Error)...)
+		return append(lines, l.Output("Failed: "+change.Run.Error)...)
 	}
 	return lines
 }

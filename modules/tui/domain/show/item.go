@@ -53,7 +53,7 @@ func (l Look) unknown(item protocol.ItemBody) []text.Line {
 		}
 	}
 	fields, _ := json.Marshal(item) // items come from JSON or go to it
-	return append(l.action(protocol.Completed, name, "", ""), l.output(string(fields))...)
+	return append(l.action(protocol.Completed, name, "", ""), l.Output(string(fields))...)
 }
 
 // Abandoned follows text from an attempt that broke off.
