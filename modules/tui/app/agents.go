@@ -100,7 +100,7 @@ func (u *ui) jobOption(job protocol.Job) option {
 
 // runOption leaves out the runs that have ended, unless this thread can resume them.
 func (u *ui) runOption(run protocol.WorkflowRun) option {
-	label, state := "workflow "+cmp.Or(run.Name, run.ID), string(run.Status)+" · "+show.Count(run.Steps, "step")
+	label, state := show.RunName(run), string(run.Status)+" · "+show.Count(run.Steps, "step")
 	switch {
 	case run.Status == protocol.WorkflowRunning:
 		return u.entry(label, state, run.Phase, noDeed(), deed(u, "Stop it", "Stopped the workflow. It can be resumed.", protocol.WorkflowStop, protocol.WorkflowRunRef{RunID: run.ID}))

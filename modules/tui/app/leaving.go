@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,7 +21,7 @@ func (u *ui) atStake() (names []string) {
 		names = append(names, "agent "+agent.Name)
 	}
 	for _, run := range w.runs {
-		names = append(names, "workflow "+cmp.Or(run.Name, run.ID))
+		names = append(names, show.RunName(run))
 	}
 	return names
 }

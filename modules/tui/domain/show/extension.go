@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/tui/domain/text"
@@ -97,6 +98,11 @@ func (l Look) memory(use protocol.ToolUse) []text.Line {
 		}
 	}
 	return lines
+}
+
+// RunName tells a run whose script has no name by when it started.
+func RunName(run protocol.WorkflowRun) string {
+	return "workflow " + cmp.Or(run.Name, "started "+Ago(time.Since(time.Unix(run.StartedAt, 0))))
 }
 
 // Workflow gives what a run has just printed, returned or failed with.
