@@ -90,7 +90,9 @@ func (s *stage) Submit(_ context.Context, method string, params, result any) err
 		sent, _ := json.Marshal(params)
 		s.note(fmt.Sprintf("=> %s %s", method, sent))
 	}
+	s.mu.Lock()
 	reply := s.replies[method]
+	s.mu.Unlock()
 	if code, ok := strings.CutPrefix(reply, "!"); ok {
 		return protocol.Errorf(protocol.Code(code), "the engine says no")
 	}
@@ -140,7 +142,9 @@ func play(t *testing.T, script string, width, height int) (screens string) {
 			}()
 		case "reply":
 			method, reply, _ := strings.Cut(rest, " ")
+			s.mu.Lock()
 			s.replies[method] = reply
+			s.mu.Unlock()
 		case "event", "item":
 			if step == "item" {
 				rest = `item/completed {"item":` + rest + "}"
