@@ -4,12 +4,15 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 	"github.com/lintel/lintel/tools/archcheck/domain"
 )
 
@@ -64,6 +67,7 @@ func (c surfaceCache) put(root string, contract domain.Contract, surface domain.
 type view struct {
 	overlay map[string][]byte
 	digests map[string][]byte
+	buffer  [32 << 10]byte
 }
 
 func (v *view) read(file string) ([]byte, error) {
@@ -108,10 +112,27 @@ func (v *view) goFiles(input string) []string {
 func (v *view) hash(input string) []byte {
 	sum := sha256.New()
 	for _, file := range append(v.goFiles(input), input) {
-		if content, _ := v.read(file); content != nil {
-			fmt.Fprintf(sum, "%q %d\n", file, len(content))
-			sum.Write(content)
+		if size, exists := v.copy(sum, file); exists {
+			fmt.Fprintf(sum, "\n%q %d\n", file, size)
 		}
 	}
 	return sum.Sum(nil)
+}
+
+// copy keeps nothing, since every run hashes all the contracts' files.
+func (v *view) copy(to io.Writer, name string) (size int64, exists bool) {
+	if content, replaced := v.overlay[name]; replaced {
+		_, _ = to.Write(content) // a hash does not fail
+		return int64(len(content)), content != nil
+	}
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return 0, false
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return 0, false
+	}
+	size, err = io.CopyBuffer(to, io.LimitReader(file, archcheck.MaxFileSize), v.buffer[:])
+	return size, err == nil
 }

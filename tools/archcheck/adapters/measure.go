@@ -50,9 +50,12 @@ func (d *disk) Measure(ctx context.Context, contracts []domain.Contract, overlay
 		return nil, fmt.Errorf("read the contracts' types: %w", err)
 	}
 	for i, contract := range contracts {
+		sources := map[string][]byte{}
 		surfaces[i] = contract.Quoted(surfaces[i], func(name string) []byte {
-			src, _ := v.read(d.abs(name)) // without it the finding only lacks its line
-			return src
+			if sources[name] == nil {
+				sources[name], _ = v.read(d.abs(name)) // without it the finding only lacks its line
+			}
+			return sources[name]
 		})
 	}
 	return surfaces, nil
