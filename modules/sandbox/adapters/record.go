@@ -83,9 +83,11 @@ func (t *tally) read(from io.Reader, p []byte) (int, error) {
 	return n, err
 }
 
+// write counts first, since the answer can come, and end the tally, before Write has returned.
 func (t *tally) write(to io.Writer, p []byte) (int, error) {
+	t.sent.Add(int64(len(p)))
 	n, err := to.Write(p)
-	t.sent.Add(int64(n))
+	t.sent.Add(int64(n - len(p)))
 	return n, err
 }
 
