@@ -71,6 +71,10 @@ func RemoveServer(text, name string) (string, error) {
 
 // edit changes lines, and then proves that the named server alone has come or gone.
 func edit(text, name string, adding bool, change func(lines []string, servers *ast.MappingValueNode) []string) (string, error) {
+	// YAML counts it as a line break, so its line numbers would not be ours.
+	if strings.Count(text, "\r") != strings.Count(text, "\r\n") {
+		return "", protocol.Errorf(protocol.CodeInvalid, "a line ends in a carriage return alone; save the file with LF or CRLF")
+	}
 	body := strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n")
 	before, had, err := without(body, name)
 	root, parseErr := yamldoc.Parse(body)

@@ -13,6 +13,7 @@ import (
 // Adding a server to the settings keeps every line's text, and it can be removed again.
 func FuzzEdit(f *testing.F) {
 	f.Add("model: a # b\nmcp_servers:\n    c: {command: d}\n\n# e\nmode: auto\n")
+	f.Add("\r#\r\r")
 	f.Add("\ufeffmcp_servers: {c: {command: d}}\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		added, err := domain.AddServer(text, "new", mcp.Server{McpServer: protocol.McpServer{Command: "x"}})

@@ -10,7 +10,7 @@ import (
 
 // A target has one spelling, which is safe to show.
 func FuzzTarget(f *testing.F) {
-	for _, text := range []string{"A.example.:80", "[::ffff:192.0.2.1]:1", "2001:db8::1", "a\x1b:1"} {
+	for _, text := range []string{"A.example.:80", "[::ffff:192.0.2.1]:1", "2001:db8::1", "a\x1b:1", "..", "a.example.."} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -38,7 +38,7 @@ func ParseTarget(text string, port int) (Target, error) {
 	if address, err := netip.ParseAddr(host); err == nil && address.Zone() == "" {
 		return Target{address.Unmap().String(), port}, nil
 	}
-	if host == "" || len(host) > 253 || strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
+	if host == "" || strings.HasSuffix(host, ".") || len(host) > 253 || strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
 		return Target{}, fmt.Errorf("%.80q is no host name", text)
 	}
 	if host == HostAlias {
