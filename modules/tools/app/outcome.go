@@ -58,11 +58,11 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 	if call, ok := result.Item.(protocol.McpToolCall); ok && err == nil {
 		call.Summary = domain.FirstLine(result.Text)
 		shown := result.Text
-		if t.nested && len(shown) > t.road.Limit {
-			shown = domain.Shorten(shown, t.road.Limit, t.road.Save(shown))
+		if t.nested && len(shown) > t.shownLimit() {
+			shown = domain.Shorten(shown, t.shownLimit(), t.road.Save(shown))
 		}
 		call.Result = &protocol.McpCallResult{Content: []protocol.McpContent{{Type: "text", Text: shown}}}
-		if len(result.Value) <= t.road.Limit {
+		if len(result.Value) <= t.shownLimit() {
 			call.Result.StructuredContent = domain.RedactJSON(result.Value, t.road.Redact)
 		}
 		result.Item = call

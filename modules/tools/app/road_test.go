@@ -174,14 +174,14 @@ func TestPermit(t *testing.T) {
 func TestResults(t *testing.T) {
 	s := newStage(t, app.Parts{Tools: []tools.Tool{
 		define("crash", tools.Traits{}, func(context.Context, input, tools.Grant) (tools.Result, error) { panic(`s3"cret`) }),
-		define("long", tools.Traits{}, says(strings.Repeat(`s3"cret `, 5000))),
+		define("long", tools.Traits{MaxOutput: 500}, says(strings.Repeat(`s3"cret `, 500))),
 		define("edit", tools.Traits{}, says("edited")),
 	}})
 	results := s.run(t.Context(), `crash {"cmd":"s3\u0022cret"}`, "long null", `edit {"ms":"x"}`, `edit {"writes":["/work/a/x"]}`)
 	for i, want := range []string{"crashed: [gone]", "left out; saved", "schema", "edited"} {
 		has(t, results[i].Text, want)
 	}
-	if all, _ := json.Marshal([]any{results[0].Text, results[1].Text, s.events}); strings.Contains(string(all), "cret") || len(results[1].Text) > 4000 {
+	if all, _ := json.Marshal([]any{results[0].Text, results[1].Text, s.events}); strings.Contains(string(all), "cret") || len(results[1].Text) > 500 {
 		t.Errorf("a secret or too much got out: %s", all)
 	}
 }

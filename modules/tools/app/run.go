@@ -72,6 +72,14 @@ func (t *trip) limit() int {
 	if _, mcp := t.action.Item.(protocol.McpToolCall); t.nested && (t.tool.ReadOnly || mcp) {
 		return nestedLimit
 	}
+	return t.shownLimit()
+}
+
+// shownLimit is the most bytes that a model or a client gets.
+func (t *trip) shownLimit() int {
+	if t.tool.MaxOutput > 0 {
+		return min(t.tool.MaxOutput, t.road.Limit)
+	}
 	return t.road.Limit
 }
 

@@ -62,6 +62,8 @@ type Traits struct {
 	Heirs    Heirs
 	// Timeout ends the context of Action.Run. Without one, only an interrupt does.
 	Timeout time.Duration
+	// MaxOutput lowers the box's limit on the bytes of Result.Text.
+	MaxOutput int
 }
 
 // Exposure is how the model gets at a tool.
