@@ -47,6 +47,10 @@ var commands = []command{
 	{name: "exec-hooks", usual: 5, prepare: hooked, args: "exec Hello.", want: "Done."},
 	{name: "memory-list-notes", usual: 20, prepare: noted, args: "memory list", want: "note19"},
 	{name: "worktree-list", usual: 2, prepare: branched, args: "worktree list", want: "notes.txt"},
+	{name: "models-providers", usual: 5, prepare: provided, args: "models", want: "bench/"},
+	{name: "login-providers", usual: 5, prepare: provided, args: "login work --base-url ID --model scripted", want: "Stored in"},
+	{name: "trust-rule-files", usual: 20, prepare: trusted, args: "trust", want: "Nothing here waits"},
+	{name: "completion-notes", usual: 20, prepare: noted, args: "__complete memory show note1", want: "note19"},
 	{name: "exec-files", usual: 2000, prepare: filled, args: "exec Hello.", peer: "exec Hello.", want: "Done."},
 }
 
@@ -74,6 +78,19 @@ func BenchmarkCommands(b *testing.B) {
 }
 
 func stored(a *agent, n int) string { return a.archive().thread(n) }
+
+// provided adds n providers, which all lead to the scripted model, and gives its address.
+func provided(a *agent, n int) string {
+	address := a.serve(answers).URL()
+	a.configure(numbered(n, "  other%d: {base_url: '"+address+"'}\n"))
+	return address
+}
+
+func trusted(a *agent, n int) (_ string) {
+	writeEach(a.b, n, a.work, ".lintel/rules/r%d.rules", "prefix_rule(['tool%d'])\n")
+	a.timing("Trusted", "trust", "--yes")()
+	return
+}
 
 func filled(a *agent, n int) (_ string) {
 	a.fill(n)
