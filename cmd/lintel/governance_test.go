@@ -11,6 +11,7 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	permission "github.com/lintel/lintel/modules/permission/contract"
+	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
@@ -74,8 +75,8 @@ func TestGuide(t *testing.T) {
 	at, put := governedSite(t)
 	guide := at.guide()
 	_, err := guide.Read(t.Context())
-	if refusal, ok := errors.AsType[*protocol.Error](err); !ok || refusal.Code != protocol.CodeNotFound || guide.Section().Text != "" || guide.Tools()[0].Exposure != tools.Deferred {
-		t.Errorf("without a policy: %v, %+v", err, guide.Section())
+	if refusal, ok := errors.AsType[*protocol.Error](err); !ok || refusal.Code != protocol.CodeNotFound || guide.Section(prompt.Situation{}).Text != "" || guide.Tools()[0].Exposure != tools.Deferred {
+		t.Errorf("without a policy: %v, %+v", err, guide.Section(prompt.Situation{}))
 	}
 	put("b/b.go", "package b\nimport _ \"x.com/bar/a\"\n")
 	draft, err := guide.Infer(t.Context())
@@ -83,7 +84,7 @@ func TestGuide(t *testing.T) {
 		t.Fatal(err)
 	}
 	put(archcheck.PolicyFile, draft.Policy)
-	if text := guide.Section().Text; !strings.Contains(text, "- b (b) -> a\n") || len(guide.Tools()) != 1 {
+	if text := guide.Section(prompt.Situation{}).Text; !strings.Contains(text, "- b (b) -> a\n") || len(guide.Tools()) != 1 {
 		t.Errorf("the section is %q", text)
 	}
 	if read, err := guide.Read(t.Context()); err != nil || len(read.Modules) != 2 || len(read.Edges) != 1 || !read.Edges[0].Allowed {

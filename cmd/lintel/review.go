@@ -10,6 +10,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	headless "github.com/lintel/lintel/modules/headless/contract"
+	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	reviews "github.com/lintel/lintel/modules/review/adapters"
 	review "github.com/lintel/lintel/modules/review/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -18,7 +19,7 @@ import (
 func (a *assembly) reviewTool() tools.Tool {
 	return reviews.Tool(reviews.Ground{
 		Box: a.sandbox, Run: a.crew.Run, Home: a.home, ContextWindow: a.kit.Model.Info().ContextWindow,
-		Governed: func() bool { return a.guide().Section().Text != "" },
+		Governed: func() bool { return a.guide().Section(prompt.Situation{}).Text != "" },
 		Effect: func(ctx context.Context, dir, commit, scratch string) (protocol.ArchitectureChange, error) {
 			return site{home: cmp.Or(scratch, a.home), dir: dir}.guide().Since(ctx, commit)
 		},

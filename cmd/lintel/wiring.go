@@ -100,6 +100,7 @@ func (a *assembly) assemble() (err error) {
 	}
 	a.kit.Close = a.close
 	a.kit.Prompt = func(situation prompt.Situation) (all []prompt.Section) {
+		situation.ReadOnly, situation.Module = a.bounds.Reads(situation.Mode), a.bounds.Module.ID
 		for _, compose := range a.sections {
 			all = append(all, compose(situation)...)
 		}
@@ -130,8 +131,8 @@ func withCore(a *assembly) error {
 
 	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
 	a.parts, a.kit.Handlers = a.toolParts(a.kit.Model.Info(), a.sharedJudge, box, gate.Judge, slices.Concat(promptTools, guide.Tools()))
-	a.sections = append(a.sections, compose, func(prompt.Situation) []prompt.Section {
-		return []prompt.Section{guide.Section(), {Name: "jobs", Text: builtin.DescribeJobs(box)}}
+	a.sections = append(a.sections, compose, func(situation prompt.Situation) []prompt.Section {
+		return []prompt.Section{guide.Section(situation), {Name: "jobs", Text: builtin.DescribeJobs(box)}}
 	})
 	a.kit.Admit = func(ctx context.Context, turn tools.Turn, _ string) ([]*protocol.Message, error) {
 		gate.Begin(ctx, turn)

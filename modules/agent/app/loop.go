@@ -21,7 +21,7 @@ func (t *turn) converse(ctx context.Context, first letter, form domain.Form) {
 	speaker := newSpeaker(t)
 	t.check(t.deliver(ctx, first))
 	if schema := t.params.OutputSchema; schema != nil && ctx.Err() == nil {
-		t.add(domain.Notice("End this turn with a message that is JSON alone, and fits this schema:\n" + string(schema)))
+		t.add(domain.Notice("Whatever else you were told of an answer's form, end this turn with a message that is JSON alone, and fits this schema:\n" + string(schema)))
 	}
 
 	var repeats domain.Repeats

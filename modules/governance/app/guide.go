@@ -93,12 +93,15 @@ func (g guide) Module(ctx context.Context, name string) (governance.Module, erro
 	return governance.Module{ID: briefing.Module, Roots: absolute(briefing.Roots), Nested: absolute(briefing.Nested), Context: briefing.Text}, err
 }
 
-func (g guide) Section() prompt.Section {
+func (g guide) Section(s prompt.Situation) prompt.Section {
 	section := prompt.Section{Name: "architecture"}
 	if a, err := g.rules(); err == nil {
 		policy, _ := filepath.Rel(g.dir, filepath.Join(a.root, archcheck.PolicyFile)) // both are absolute
-		section.Text = "An edit that breaks " + filepath.ToSlash(policy) + " is refused. Call architecture_context before you add to a module.\n" +
-			a.checker.Outline(outlineBudget)
+		section.Text = "An edit that breaks " + filepath.ToSlash(policy) + " is refused."
+		if !s.ReadOnly && s.Module == "" { // a module's own subagent is given that context
+			section.Text += " Call architecture_context before you add to a module."
+		}
+		section.Text += "\n" + a.checker.Outline(outlineBudget)
 	}
 	return section
 }

@@ -38,7 +38,7 @@ type Guide interface {
 	// Module finds a module by its id or by a path in it.
 	Module(ctx context.Context, name string) (Module, error)
 	// Section is a short map of the modules. It reads only the policy, and has no text without one.
-	Section() prompt.Section
+	Section(prompt.Situation) prompt.Section
 	// Tools holds architecture_context, which is deferred while there is no policy.
 	Tools() []tools.Tool
 }

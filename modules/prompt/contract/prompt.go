@@ -20,6 +20,9 @@ type Situation struct {
 	ContextWindow int
 	// Unattended says that no person can answer a question.
 	Unattended bool
+	// ReadOnly and Module, the id of the one that it may write, bound a subagent whatever its Setup allows.
+	ReadOnly bool
+	Module   string
 	// Input is what the user has just said, in which $name calls up a skill.
 	Input string
 	// Paths are the files that the last calls read or changed.

@@ -23,15 +23,22 @@ func Base() prompt.Section {
 
 // Environment says where the model works, and what it may do there.
 func Environment(s prompt.Situation, shell string) prompt.Section {
-	text := fmt.Sprintf("Working folder: %s\nSystem: %s/%s, shell %s\nDate: %s\nMode: %s. %s",
-		s.Cwd, runtime.GOOS, runtime.GOARCH, shell, s.Now.Format(time.DateOnly), s.Mode, authority(s.Setup))
+	text := fmt.Sprintf("Working folder: %s\nSystem: %s/%s, shell %s\nDate: %s\n", s.Cwd, runtime.GOOS, runtime.GOARCH, shell, s.Now.Format(time.DateOnly))
+	if s.ReadOnly {
+		text += "You may only read: edits are refused, and commands cannot write outside $TMPDIR. " + temporary
+	} else {
+		text += fmt.Sprintf("Mode: %s. %s", s.Mode, authority(s))
+	}
 	if s.Unattended {
 		text += "\nNobody is there to answer or approve."
 	}
 	return prompt.Section{Name: "environment", Text: text}
 }
 
-func authority(s protocol.Setup) string {
+// temporary holds on every platform: where /tmp cannot be given an overlay, it is read-only.
+const temporary = "$TMPDIR is a private folder that goes on exit. /tmp shows the user's files, but writes there stay private or fail."
+
+func authority(s prompt.Situation) string {
 	level, policy, asks := protocol.SandboxWorkspaceWrite, protocol.AskOnRequest, ""
 	switch s.Mode {
 	case protocol.ModePlan:
@@ -54,6 +61,11 @@ func authority(s protocol.Setup) string {
 		asks = ""
 	}
 	writes := "write only in the workspace and $TMPDIR"
+	if s.Module != "" {
+		if writes = "write only in your module and $TMPDIR"; level == protocol.SandboxFullAccess {
+			level = protocol.SandboxWorkspaceWrite
+		}
+	}
 	switch level {
 	case protocol.SandboxFullAccess:
 		return asks + "Commands run without a sandbox, so take care."
@@ -62,8 +74,8 @@ func authority(s protocol.Setup) string {
 	case protocol.SandboxWorkspaceWrite:
 	}
 	text := asks + "Commands are sandboxed: they " + writes + ", and reach only approved hosts."
-	if policy != protocol.AskNever {
+	if policy != protocol.AskNever && s.Module == "" && !s.Unattended {
 		text += " If that blocks a needed one, rerun it with require_escalated."
 	}
-	return text
+	return text + " " + temporary
 }

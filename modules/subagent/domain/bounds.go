@@ -95,19 +95,26 @@ func (c confined) Decide(setup protocol.Setup, action permission.Action) permiss
 	return decision
 }
 
+// Reads reports whether a subagent only reads in this mode. It cannot end plan mode.
+func (b Bounds) Reads(mode protocol.Mode) bool {
+	return b.ReadOnly || b.Depth > 0 && mode == protocol.ModePlan
+}
+
 // Briefing is what a subagent is told of its place.
 func (b Bounds) Briefing(name string, worktree bool) string {
 	parts := []string{fmt.Sprintf("You are the subagent %q. Another agent gives you a task, and sees nothing of your work but your last message, so make that complete and brief.", name)}
 	switch {
-	case b.ReadOnly:
-		parts = append(parts, "You may only read: edits are refused, and commands cannot write.")
+	case b.ReadOnly: // the environment's section says so
 	case worktree:
 		parts = append(parts, "Your working folder is a copy of the repository that is yours alone. Change files only there; they are merged back later, with no commit needed.")
 	default:
 		parts = append(parts, "Other agents may be changing this folder at the same time. Leave their changes as they are.")
 	}
+	if b.Module.ID != "" && !b.ReadOnly {
+		parts = append(parts, fmt.Sprintf("You work on the module %s, and neither edits nor commands can write elsewhere. If another module must change, say so in your answer.", b.Module.ID))
+	}
 	if b.Module.ID != "" {
-		parts = append(parts, fmt.Sprintf("You work on the module %s, and neither edits nor commands can write elsewhere. If another module must change, say so in your answer.", b.Module.ID), b.Module.Context)
+		parts = append(parts, b.Module.Context)
 	}
 	parts = append(parts, b.Roles[len(b.Roles)-1].Instructions)
 	return strings.TrimSpace(strings.Join(parts, "\n\n"))
