@@ -208,5 +208,5 @@ func (t *turn) call(ctx context.Context, call protocol.ToolCall) {
 
 func (t *turn) summarise(ctx context.Context, focus string) {
 	t.settled = true
-	newSpeaker(t).fit(ctx, compact.Manual, focus)
+	newSpeaker(t).fit(ctx, compact.Need{Cause: compact.Manual, Focus: focus})
 }

@@ -46,8 +46,8 @@ func (s *speaker) step(ctx context.Context) *protocol.Message {
 		return nil
 	}
 	s.check(s.withinLimits())
-	for cause := compact.Routine; ctx.Err() == nil; cause = compact.Overflow {
-		if s.fit(ctx, cause, ""); ctx.Err() != nil {
+	for need := (compact.Need{Cause: compact.Routine}); ctx.Err() == nil; {
+		if s.fit(ctx, need); ctx.Err() != nil {
 			break
 		}
 		s.out.enter(protocol.PhaseAwaitingModel)
@@ -57,9 +57,10 @@ func (s *speaker) step(ctx context.Context) *protocol.Message {
 			stream.abandon()
 			s.account(request, began, reply.Usage, err)
 			// An overflow is compacted once. One that follows its own remedy ends the turn.
-			if !errors.Is(err, model.ErrOverflow) || cause == compact.Overflow {
+			if !errors.Is(err, model.ErrOverflow) || need.Cause == compact.Overflow {
 				s.check(err)
 			}
+			need = compact.Need{Cause: compact.Overflow, Refusal: err.Error()}
 			continue
 		}
 		if reply.Message.Text != "" || len(reply.Message.Calls) > 0 {
@@ -77,9 +78,9 @@ func (s *speaker) step(ctx context.Context) *protocol.Message {
 	return nil
 }
 
-func (s *speaker) fit(ctx context.Context, cause compact.Cause, focus string) {
+func (s *speaker) fit(ctx context.Context, need compact.Need) {
 	state := s.journal.snapshot()
-	need := compact.Need{Cause: cause, Focus: focus, Model: accounted{s.gear.Model, s}, Request: s.request(), Turn: s.start}
+	need.Model, need.Request, need.Turn = accounted{s.gear.Model, s}, s.request(), s.start
 	if tokens := state.Thread.TokenUsage.ContextTokens; state.Counted > 0 && tokens > 0 && state.Model == s.gear.Setup.Model {
 		need.Tokens, need.Counted = tokens, state.Counted
 	}

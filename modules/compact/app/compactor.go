@@ -132,7 +132,7 @@ func (c *compactor) withoutSummary(need compact.Need, split domain.Split, item p
 		item.Kind, item.TokensAfter = "micro", max(0, item.TokensBefore-saved)
 		return &compact.Outcome{History: history, Turn: need.Turn, Item: item}, nil
 	case need.Cause == compact.Overflow:
-		return nil, protocol.Errorf(protocol.CodeFailed, "the request does not fit the model's context window, and nothing is left to compact: %s", advice(need, kept))
+		return nil, protocol.Errorf(protocol.CodeFailed, "the request does not fit the model's context window, and nothing is left to compact: %s (%s)", advice(need, kept), need.Refusal)
 	default: // the provider may yet take it
 		return nil, nil
 	}

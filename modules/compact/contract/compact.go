@@ -35,6 +35,8 @@ type Need struct {
 	Cause Cause
 	// Focus is what the user wants a Manual summary to keep.
 	Focus string
+	// Refusal is the error that an Overflow was reported with, which may name the true window or the way to raise it.
+	Refusal string
 	// Model accounts for the calls that a summary takes, failed ones too.
 	Model   model.Model
 	Request model.Request

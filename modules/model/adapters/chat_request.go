@@ -92,13 +92,13 @@ func (chat) head(system string, specs []protocol.ToolSpec) (fields object, items
 	return fields, items
 }
 
-func (c chat) items(m protocol.Message, prefix uint32) (now, later []any) {
+func (c chat) items(m protocol.Message, before []entry) (now, later []any) {
 	switch m.Role {
 	case protocol.RoleAssistant:
-		return []any{c.assistant(m, prefix)}, nil
+		return []any{c.assistant(m, sumOf(before))}, nil
 	case protocol.RoleTool:
-		if len(m.Images) > 0 { // a tool's message can hold only text
-			later = []any{chatUser("The result of call "+c.callID(m.CallID)+" has this image.", m.Images)}
+		if len(m.Images) > 0 {
+			later = []any{chatUser(imageOfCall(c.callID(m.CallID)), m.Images)}
 		}
 		return []any{object{"role": "tool", "tool_call_id": c.callID(m.CallID), "content": m.Text}}, later
 	default:

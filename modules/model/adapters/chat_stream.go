@@ -70,7 +70,7 @@ func (d *chatDecoder) event(data []byte) (bool, error) {
 	}
 	for _, choice := range chunk.Choices {
 		if err := d.add(choice.Delta); err != nil {
-			return false, domain.Faultf(domain.Passing, "cannot read a tool call: %v", err)
+			return false, err
 		}
 		d.finish = cmp.Or(choice.FinishReason, d.finish)
 	}
@@ -121,14 +121,16 @@ func chatFragment(fields domain.Fields) (domain.Fragment, error) {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
 	}
-	err := errors.Join(take("index", &fragment.Index), take("id", &fragment.ID), take("function", &function))
+	if err := errors.Join(take("index", &fragment.Index), take("id", &fragment.ID), take("function", &function)); err != nil {
+		return fragment, domain.Faultf(domain.Passing, "cannot read a tool call: %v", err)
+	}
 	var arguments string
 	if json.Unmarshal(function.Arguments, &arguments) != nil {
 		arguments = strings.ToValidUTF8(string(function.Arguments), "\uFFFD") // an object in place of its text
 	}
 	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool { return name == "type" || string(value) == "null" })
 	fragment.Name, fragment.Arguments, fragment.Extra = function.Name, []byte(arguments), fields
-	return fragment, err
+	return fragment, nil
 }
 
 func (d *chatDecoder) whole() bool { return d.finish != "" }

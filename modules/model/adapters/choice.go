@@ -25,7 +25,7 @@ type choice struct {
 // choose joins what the settings, the server and the catalogue say of a model.
 func (d Directory) choose(s *service, found served) *choice {
 	c := &choice{service: s, name: s.provider + "/" + found.id, id: found.id, server: found.server, usualEffort: d.Settings.Effort}
-	var known model.Traits
+	known := found.traits
 	if c.server == "" { // what a local server calls its file says nothing of the vendor's service
 		known, c.family = domain.Lookup(c.id), domain.FamilyOf(c.id)
 	}
@@ -39,7 +39,7 @@ func (d Directory) choose(s *service, found served) *choice {
 	default:
 		known.ContextWindow = cmp.Or(found.window, known.ContextWindow, s.windows[c.id], set)
 	}
-	if c.traits = domain.Override(known, s.Models[c.id]); c.traits.ContextWindow == 0 {
+	if c.traits = domain.Override(known, s.stated(c.id)); c.traits.ContextWindow == 0 {
 		c.traits.ContextWindow, c.assumed = domain.DefaultWindow, true
 	}
 	return c

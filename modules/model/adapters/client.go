@@ -26,8 +26,7 @@ type client struct {
 	app.Retrier
 	*transcript
 	endpoint *endpoint
-	socket   *socket   // nil without WebSocket
-	guard    *cutGuard // nil for a server that refuses what does not fit
+	socket   *socket // nil without WebSocket
 
 	life context.Context // ends with Close
 	end  context.CancelFunc
@@ -35,7 +34,10 @@ type client struct {
 
 func newClient(c *choice, web *http.Client) *client {
 	var format wire
+	at := c.at
 	switch c.Wire {
+	case "ollama":
+		format, at = ollama{chat{c}}, c.own
 	case "responses":
 		format = &responses{choice: c}
 	case "messages":
@@ -43,7 +45,7 @@ func newClient(c *choice, web *http.Client) *client {
 	default:
 		format = chat{c}
 	}
-	m := &client{transcript: &transcript{choice: c, wire: format}, endpoint: &endpoint{service: c.service, web: web, url: c.at(format.path())}}
+	m := &client{transcript: &transcript{choice: c, wire: format}, endpoint: &endpoint{service: c.service, web: web, url: at(format.path())}}
 	if c.traits.Vision != nil && !*c.traits.Vision {
 		m.quirks = domain.NoImages
 	}
@@ -78,20 +80,20 @@ func (m *client) Close() error {
 }
 
 func (m *client) attempt(ctx context.Context, req model.Request, observe func(model.Progress), alive func()) (model.Reply, error) {
-	searches, converse := 0, app.Attempt(m.converse)
-	if m.guard != nil {
-		converse = m.guard.around(converse)
-	}
-	reply, err := converse(ctx, req, func(progress model.Progress) {
+	searches := 0
+	reply, err := m.converse(ctx, req, func(progress model.Progress) {
 		if progress.Search != "" {
 			searches++
 		}
 		observe(progress)
 	}, alive)
-	if fault, ok := errors.AsType[*domain.Fault](err); ok && fault.Quirk != 0 {
+	switch fault, ok := errors.AsType[*domain.Fault](err); {
+	case ok && fault.Quirk != 0:
 		if fault.Kind = domain.Refused; m.adopt(fault.Quirk) {
 			fault.Kind, fault.Wait = domain.Passing, time.Millisecond
 		}
+	case ok && fault.Kind == domain.Overflow && m.server == "ollama":
+		fault.Detail += "; raise OLLAMA_CONTEXT_LENGTH, or the model's context_window in the settings"
 	}
 	if m.traits.Price != nil {
 		reply.Usage.Cost += float64(searches) * domain.SearchPrice

@@ -53,18 +53,21 @@ func (d Directory) Open(ctx context.Context, name string) (model.Model, error) {
 	if s.lacksKey() {
 		return nil, invalid("model %s/%s needs a key: set %s, or run \"lintel login %s\"", s.provider, id, s.preset.KeyVariables[0], s.provider)
 	}
-	c := d.choose(s, d.learn(ctx, s, id))
+	found := d.learn(ctx, s, id)
+	if found.server == "ollama" {
+		if err := d.checkOllama(ctx, s); err != nil {
+			return nil, err
+		}
+		s.Wire, found.traits = "ollama", d.ollamaTraits(ctx, s, id)
+	}
+	c := d.choose(s, found)
 	if priced := c.traits.Price != nil || s.provider == "openrouter"; d.Settings.MaxCost > 0 && !priced && !s.preset.Flat && !s.nearby() {
 		return nil, invalid("max_cost cannot be kept, since the price of %s is not known: set providers.%s.models.%s.price", c.name, s.provider, id)
 	}
 	if c.server == "" {
 		c.search = search
 	}
-	m := newClient(c, d.web("model"))
-	if c.server == "ollama" {
-		m.guard = &cutGuard{ask: func(ctx context.Context) int { return d.ollamaWindow(ctx, s, id) }}
-	}
-	return m, nil
+	return newClient(c, d.web("model")), nil
 }
 
 // Name gives the full name of the model that Open would open, or its refusal.
@@ -181,12 +184,15 @@ func (d Directory) pickDefault(ctx context.Context, stored login) (*service, str
 			return nil, "", invalid("no model is set, and the provider %q lists none: set model to %s/NAME in config.yaml", name, name)
 		}
 	}
+	empty := ""
 	for _, offer := range d.survey(ctx, stored, (*service).nearby) {
 		if len(offer.models) > 0 {
 			return offer.service, offer.models[0].id, nil
+		} else if offer.ready && offer.preset.BaseURL == "" {
+			empty = ", and " + offer.preset.Title + " is running but has none"
 		}
 	}
-	return nil, "", invalid("no model is set. %s", howToSet)
+	return nil, "", invalid("no model is set%s. %s", empty, howToSet)
 }
 
 // hasOwnKey is false of a coding plan that has only the key of the plain API, which may not have bought it.

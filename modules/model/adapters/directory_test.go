@@ -1,7 +1,6 @@
 package adapters_test
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -118,21 +117,17 @@ func TestAStoredKeyStaysWithItsAddress(t *testing.T) {
 	}
 }
 
-// local answers by path, and notes whether it was asked for a reply.
-func local(t *testing.T, answer func(path string) string) (address string, asked *atomic.Bool) {
-	asked = &atomic.Bool{}
+// local answers by path.
+func local(t *testing.T, answer func(path string) string) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/v1/chat/completions" {
-			asked.Store(true)
-			respond(http.StatusOK, fine)(w, r)
-		} else if body := answer(r.URL.Path); body != "" {
+		if body := answer(r.URL.Path); body != "" {
 			_, _ = io.WriteString(w, body)
 		} else {
 			http.NotFound(w, r)
 		}
 	}))
 	t.Cleanup(server.Close)
-	return server.URL, asked
+	return server.URL
 }
 
 func TestLocalServersAreFoundWithTheirLoadedWindow(t *testing.T) {
@@ -149,7 +144,7 @@ func TestLocalServersAreFoundWithTheirLoadedWindow(t *testing.T) {
 		},
 	} {
 		var down atomic.Bool
-		address, _ := local(t, func(path string) string { return map[bool]string{false: answers[path]}[down.Load()] })
+		address := local(t, func(path string) string { return map[bool]string{false: answers[path]}[down.Load()] })
 		if got := mustOpen(t, directory(t, model.Settings{LocalServers: name + "=" + address}), "").Info(); got.Name != name+"/m" || got.ContextWindow != 9000 {
 			t.Errorf("found %+v", got)
 		}
@@ -161,28 +156,6 @@ func TestLocalServersAreFoundWithTheirLoadedWindow(t *testing.T) {
 			down.Store(true)
 		}
 	}
-}
-
-func TestOllamaNeverCutsAPrompt(t *testing.T) {
-	var loaded atomic.Bool
-	address, asked := local(t, func(path string) string {
-		switch {
-		case path == "/v1/models":
-			return `{"data":[{"id":"m:latest","owned_by":"library"}]}`
-		case path == "/api/generate":
-			loaded.Store(true)
-			return `{"done":true}`
-		case loaded.Load():
-			return `{"models":[{"name":"m:latest","context_length":8192}]}`
-		}
-		return `{"models":[]}`
-	})
-	m := mustOpen(t, directory(t, model.Settings{LocalServers: "ollama=" + address, ContextWindow: 100_000}), "m")
-	_, err := m.Stream(t.Context(), ask(&protocol.Message{Role: protocol.RoleUser, Text: strings.Repeat("word ", 8000)}), func(model.Progress) {})
-	if !errors.Is(err, model.ErrOverflow) || asked.Load() || m.Info().ContextWindow != 8192 {
-		t.Errorf("got %v for %+v", err, m.Info())
-	}
-	mustStream(t, m, ask())
 }
 
 func TestTheCatalogueAndItsOverrides(t *testing.T) {

@@ -13,16 +13,14 @@ import (
 	"time"
 	"unicode"
 
+	model "github.com/lintel/lintel/modules/model/contract"
 	"github.com/lintel/lintel/modules/model/domain"
 )
 
 const (
 	// askTime bounds what a start may lose to a local server that is slow to describe itself.
-	askTime  = 500 * time.Millisecond
-	listTime = 5 * time.Second
-	loadTime = 5 * time.Minute
-	// ollamaLeast is the smallest window that Ollama gives a model unasked.
-	ollamaLeast = 4096
+	askTime     = 500 * time.Millisecond
+	listTime    = 5 * time.Second
 	windowsFile = "windows.json"
 )
 
@@ -31,6 +29,7 @@ type served struct {
 	id     string
 	window int    // as loaded, or 0
 	server string // as in choice
+	traits model.Traits
 }
 
 // localServers gives the base URL of each place to look, by provider.
@@ -95,7 +94,7 @@ func (d Directory) list(ctx context.Context, s *service) (models []served, ok bo
 			models = append(models, served{id: m.ID, window: max(0, m.VLLM, m.Gateway)})
 		}
 	}
-	if len(models) == 0 || !s.nearby() && s.provider != "ollama" {
+	if len(models) == 0 || !s.nearby() && s.provider != "ollama" && s.Wire != "ollama" {
 		return models, true
 	}
 	server, windows := d.loaded(ctx, s, list.Data[0].Owner)
@@ -138,7 +137,7 @@ func (d Directory) loaded(ctx context.Context, s *service, owner string) (server
 	case d.ask(ctx, s, s.own("/api/ps"), nil, &answer) && answer.Models != nil:
 		server = "ollama"
 		for _, m := range answer.Models {
-			windows[m.Name] = cmp.Or(m.Window, ollamaLeast)
+			windows[m.Name] = m.Window
 			windows[strings.TrimSuffix(m.Name, ":latest")] = windows[m.Name]
 		}
 	}
@@ -153,10 +152,10 @@ func (d Directory) learn(ctx context.Context, s *service, id string) served {
 	found := served{id: id}
 	if s.preset.Name != "" && s.preset.BaseURL == "" {
 		found.server = s.preset.Name
-	} else if s.base.Port() == "11434" {
+	} else if s.Wire == "ollama" || s.base.Port() == "11434" {
 		found.server = "ollama"
 	}
-	stated := s.Models[id].ContextWindow > 0 || d.Settings.ContextWindow > 0 && d.isSettingsModel(s, id)
+	stated := s.stated(id).ContextWindow > 0 || d.Settings.ContextWindow > 0 && d.isSettingsModel(s, id)
 	closed := slices.Contains([]domain.Family{domain.GPT, domain.Claude, domain.Gemini}, domain.FamilyOf(id)) // so the server is a proxy
 	if found.server == "" && (stated || closed || !s.nearby() || s.preset.Name != "") {
 		return found
@@ -172,25 +171,12 @@ func (d Directory) learn(ctx context.Context, s *service, id string) served {
 	remembered, key := map[string]int{}, s.base.Host+" "+id
 	_ = d.readFile(windowsFile, &remembered) // it is only a cache
 	found.window = max(0, cmp.Or(found.window, remembered[key]))
-	if found.window == 0 && found.server == "ollama" {
-		if found.window = d.ollamaWindow(ctx, s, id); found.window == 0 {
-			return served{id, ollamaLeast, found.server}
-		}
+	if found.window == 0 && found.server == "ollama" && s.stated(id).ContextWindow == 0 {
+		found.window = d.ollamaWindow(ctx, s, id)
 	}
 	if found.window != remembered[key] && remembered != nil {
 		remembered[key] = found.window
 		_ = d.writeFile(windowsFile, remembered)
 	}
 	return found
-}
-
-// ollamaWindow loads the model if it has to, since only then is its window settled. It gives 0 if it cannot tell.
-func (d Directory) ollamaWindow(ctx context.Context, s *service, id string) int {
-	ctx, cancel := context.WithTimeout(ctx, loadTime)
-	defer cancel()
-	_, windows := d.loaded(ctx, s, "")
-	if windows[id] == 0 && d.ask(ctx, s, s.own("/api/generate"), object{"model": id, "stream": false}, new(any)) {
-		_, windows = d.loaded(ctx, s, "")
-	}
-	return windows[id]
 }

@@ -1,9 +1,7 @@
 package adapters
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -16,20 +14,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tmaxmax/go-sse"
-
 	"github.com/lintel/lintel/modules/model/domain"
 )
 
 const (
-	maxEvent     = 16 << 20
-	maxStream    = 256 << 20
 	maxErrorBody = 64 << 10
 	// drainTime is how long a finished stream may take to close, which lets its connection be used again.
 	drainTime = 50 * time.Millisecond
 )
 
-// endpoint carries a wire over HTTP and server-sent events.
+// endpoint carries a wire over HTTP.
 type endpoint struct {
 	*service
 	web      *http.Client
@@ -62,11 +56,11 @@ func (e *endpoint) stream(ctx context.Context, thread string, body net.Buffers, 
 		return err
 	}
 	defer response.Body.Close()
-	if kind := response.Header.Get("Content-Type"); response.StatusCode != http.StatusOK ||
-		strings.HasPrefix(kind, "application/json") || strings.HasPrefix(kind, "text/html") {
+	kind := response.Header.Get("Content-Type")
+	if response.StatusCode != http.StatusOK || strings.HasPrefix(kind, "application/json") || strings.HasPrefix(kind, "text/html") {
 		return e.refusal(response)
 	}
-	if err := readEvents(response.Body, decoder, alive); err != nil {
+	if err := readEvents(response.Body, kind, decoder, alive); err != nil {
 		return err
 	}
 	defer time.AfterFunc(drainTime, cancel).Stop()
@@ -145,33 +139,4 @@ func retryAfter(header http.Header) time.Duration {
 		return time.Until(date)
 	}
 	return 0
-}
-
-func readEvents(body io.Reader, decoder decoder, alive func()) error {
-	limited := &io.LimitedReader{R: body, N: maxStream}
-	broken := io.EOF
-	for event, err := range sse.Read(limited, &sse.ReadConfig{MaxEventSize: maxEvent}) {
-		if err != nil {
-			broken = err
-			break
-		}
-		data := strings.TrimSpace(event.Data)
-		if data == "" {
-			continue
-		}
-		alive()
-		last, err := decoder.event([]byte(data))
-		if err = cmp.Or(err, decoder.excess()); last || err != nil {
-			return err
-		}
-	}
-	switch {
-	case decoder.whole():
-		return nil
-	case errors.Is(broken, bufio.ErrTooLong):
-		return domain.Faultf(domain.Refused, "an event of the stream is larger than %d MiB", maxEvent>>20)
-	case limited.N == 0:
-		return domain.Faultf(domain.Refused, "the stream is larger than %d MiB", maxStream>>20)
-	}
-	return domain.Faultf(domain.Passing, "the stream closed before the reply's end: %v", broken)
 }

@@ -25,6 +25,12 @@ func FuzzChatStream(f *testing.F)      { fuzzStream(f, "chat") }
 func FuzzResponsesStream(f *testing.F) { fuzzStream(f, "responses") }
 func FuzzMessagesStream(f *testing.F)  { fuzzStream(f, "messages") }
 
+func FuzzOllamaStream(f *testing.F) {
+	f.Add([]byte(ollamaCall))
+	f.Add([]byte(`{"error":"` + key + `"}`))
+	fuzzStream(f, "ollama")
+}
+
 // Any stream gives a printable error without the key, or a reply that is what was shown, is fit for a history
 // and can be sent back. How its bytes are split makes no difference.
 func fuzzStream(f *testing.F, wire string) {
@@ -40,11 +46,13 @@ func fuzzStream(f *testing.F, wire string) {
 	f.Add([]byte(`data: {"type":"error","error":{"message":"\u001b[2J` + key + `\n"}}` + "\n\n"))
 	d := directory(f, model.Settings{Model: "a/m", ContextWindow: 100_000, Providers: map[string]model.Provider{"a": {BaseURL: "http://127.0.0.1:1/v1", Wire: wire, APIKey: key}}})
 
+	header := map[string]http.Header{"ollama": {"Content-Type": {"application/x-ndjson"}}}[wire]
+
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		play := func(split func(io.Reader) io.Reader) (m model.Model, reply model.Reply, shown protocol.Message, fault string) {
 			d.Transport = func(string) http.RoundTripper {
 				return transport(func(*http.Request) (*http.Response, error) {
-					return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(split(bytes.NewReader(stream)))}, nil
+					return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(split(bytes.NewReader(stream)))}, nil
 				})
 			}
 			ctx, giveUp := context.WithCancel(t.Context())

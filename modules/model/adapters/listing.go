@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"text/tabwriter"
@@ -44,6 +45,9 @@ func (d Directory) offer(ctx context.Context, s *service) offer {
 		defer cancel()
 		_, set := d.Settings.Providers[s.provider]
 		o.models, o.ready = d.list(ctx, s)
+		if len(o.models) > 1 && o.models[0].server == "ollama" {
+			d.leadWithCaller(ctx, s, o.models)
+		}
 		o.ready = o.ready || set && s.preset.Name == "" || !s.nearby() // a gateway need not list its models
 	}
 	for _, id := range ids {
@@ -126,14 +130,17 @@ func (d Directory) PrintModels(ctx context.Context, out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "  MODEL\tWINDOW\tUSD PER MILLION TOKENS")
 	for _, c := range choices {
-		mark, price := " ", "-"
+		mark, window, price := " ", "-", "-"
 		if unset == nil && chosen.provider == c.provider && sameModel(c.id, id) {
 			mark = "*"
+		}
+		if !c.assumed {
+			window = strconv.Itoa(c.traits.ContextWindow)
 		}
 		if p := c.traits.Price; p != nil {
 			price = fmt.Sprintf("%g in, %g out", p.Input, p.Output)
 		}
-		fmt.Fprintf(table, "%s %s\t%d\t%s\n", mark, domain.Printable(c.name, nil), c.traits.ContextWindow, price)
+		fmt.Fprintf(table, "%s %s\t%s\t%s\n", mark, domain.Printable(c.name, nil), window, price)
 	}
 	return table.Flush()
 }

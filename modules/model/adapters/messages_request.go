@@ -84,10 +84,10 @@ func (w messages) head(system string, specs []protocol.ToolSpec) (object, []any)
 	return fields, nil
 }
 
-func (messages) items(m protocol.Message, prefix uint32) (now, later []any) {
+func (messages) items(m protocol.Message, before []entry) (now, later []any) {
 	switch m.Role {
 	case protocol.RoleAssistant:
-		return assistantBlocks(m, prefix), nil
+		return assistantBlocks(m, sumOf(before)), nil
 	case protocol.RoleTool:
 		result := object{"type": "tool_result", "tool_use_id": domain.FitName(m.CallID, maxCallID), "content": m.Text}
 		if len(m.Images) > 0 {

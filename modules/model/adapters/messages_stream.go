@@ -150,7 +150,7 @@ func (d *messagesDecoder) reply() (model.Reply, error) {
 	cut := d.stop == "max_tokens"
 	blocks, fragments := d.finish(cut)
 	if d.req.NoCalls && len(fragments) > 0 {
-		return model.Reply{}, &domain.Fault{Detail: "the model called a tool when asked for text", Quirk: domain.CallsAnyway}
+		return model.Reply{}, calledAnyway()
 	}
 	calls, _, err := domain.Whole(fragments).Finish(d.req.History, cut)
 	if err != nil {

@@ -87,7 +87,7 @@ func (r *responses) head(system string, specs []protocol.ToolSpec) (object, []an
 	return fields, nil
 }
 
-func (r *responses) items(m protocol.Message, _ uint32) (now, later []any) {
+func (r *responses) items(m protocol.Message, _ []entry) (now, later []any) {
 	native, calls := nativeOf[responsesNative](m), m.Calls
 	for _, item := range native.Items {
 		if !isCall(item) {

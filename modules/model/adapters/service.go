@@ -88,8 +88,8 @@ func parseBase(address, setting string) (*url.URL, error) {
 func (s *service) check() error {
 	setting := "providers." + s.provider
 	switch {
-	case !slices.Contains([]string{"chat", "responses", "messages"}, s.Wire):
-		return invalid("%s.wire is %q, not chat, responses or messages", setting, s.Wire)
+	case !slices.Contains([]string{"chat", "responses", "messages", "ollama"}, s.Wire):
+		return invalid("%s.wire is %q, not chat, responses, messages or ollama", setting, s.Wire)
 	case s.IdleTimeoutMs < 0:
 		return invalid("%s.stream_idle_timeout_ms must be positive", setting)
 	}
@@ -114,6 +114,12 @@ func checkKey(key, source string) error {
 		return invalid("%s is a Claude subscription token, which Anthropic allows only in its own clients; use an API key", source)
 	}
 	return nil
+}
+
+// stated is what the settings say of a model, with or without the tag that Ollama adds to a bare name.
+func (s *service) stated(id string) model.Traits {
+	bare := strings.TrimSuffix(id, ":latest")
+	return domain.Override(domain.Override(s.Models[bare], s.Models[bare+":latest"]), s.Models[id])
 }
 
 // isAt says whether the service has the scheme, host and port of an address.

@@ -41,6 +41,8 @@ type entry struct {
 	sum        uint32 // of the request up to here
 }
 
+func sumOf(entries []entry) uint32 { return entries[len(entries)-1].sum }
+
 // encoded is one request.
 type encoded struct {
 	body  net.Buffers
@@ -55,6 +57,9 @@ func (t *transcript) encode(req model.Request, adjust func(object, []entry) []en
 	defer t.mu.Unlock()
 	if len(req.OutputSchema) > 0 && !t.wire.holdsTo(req) {
 		req.OutputSchema = nil
+	}
+	if req.NoCalls && t.quirks&domain.CallsAnyway != 0 && t.server == "ollama" { // which has no tool_choice
+		req.Tools = nil
 	}
 	if err := t.update(req); err != nil {
 		return encoded{}, fmt.Errorf("encode the request: %w", err)
@@ -74,7 +79,7 @@ func (t *transcript) encode(req model.Request, adjust func(object, []entry) []en
 		return encoded{}, fmt.Errorf("encode the request: %w", err)
 	}
 	body := append(make(net.Buffers, 0, len(entries)+8), small[:len(small)-1], t.head)
-	return encoded{t.wire.join(body, entries, t.quirks), t.entries[len(t.entries)-1].sum, t.names}, nil
+	return encoded{t.wire.join(body, entries, t.quirks), sumOf(t.entries), t.names}, nil
 }
 
 func (t *transcript) update(req model.Request) error {
@@ -89,9 +94,8 @@ func (t *transcript) update(req model.Request) error {
 	}
 	t.entries = slices.Delete(t.entries, same+1, len(t.entries))
 	for _, message := range req.History[same:] {
-		sum := t.entries[len(t.entries)-1].sum
-		now, later := t.wire.items(t.fit(*message), sum)
-		if err := t.add(message, sum, now, later); err != nil {
+		now, later := t.wire.items(t.fit(*message), t.entries)
+		if err := t.add(message, sumOf(t.entries), now, later); err != nil {
 			return err
 		}
 	}

@@ -24,9 +24,9 @@ type wire interface {
 	fields(req model.Request, quirks domain.Quirk) object
 	// head gives the fields that hold the system prompt and the tools, and the items that come before the history.
 	head(system string, tools []protocol.ToolSpec) (fields object, items []any)
-	// items encodes a message that is already fit for the model. prefix is the checksum of all before it.
+	// items encodes a message that is already fit for the model, after at least one entry.
 	// Those in later wait until the batch of tool results has ended.
-	items(m protocol.Message, prefix uint32) (now, later []any)
+	items(m protocol.Message, before []entry) (now, later []any)
 	// join appends the last field of the body, which holds the entries.
 	join(body net.Buffers, entries []entry, quirks domain.Quirk) net.Buffers
 	decoder(d draft) decoder
@@ -128,6 +128,9 @@ func argumentsOf(call protocol.ToolCall) string {
 	return "{}"
 }
 
+// imageOfCall heads the user's message that carries a tool's image, where the tool's own can hold only text.
+func imageOfCall(id string) string { return "The result of call " + id + " has this image." }
+
 func dataURL(image protocol.Image) string {
 	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
@@ -139,6 +142,10 @@ func marshal(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+func calledAnyway() *domain.Fault {
+	return &domain.Fault{Detail: "the model called a tool when asked for text", Quirk: domain.CallsAnyway}
 }
 
 func filtered() *domain.Fault {
