@@ -16,7 +16,9 @@ func (h *hearing) command(script domain.Script) {
 	changes := script.Changes()
 	if changes != "" {
 		h.change()
-		if lost := script.Destroys(h.place, h.action.Dir); lost != "" && h.mode != protocol.ModeYolo {
+	}
+	if changes != "" && h.mode != protocol.ModeYolo {
+		if lost := domain.Destroys(h.action.Command, h.place, h.action.Dir); lost != "" {
 			h.raise(concern{reason: lost, alwaysAsk: true})
 		}
 	}

@@ -5,116 +5,124 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
-const maxPath = 4096
-
-// Destroys says what the script, run in dir, would destroy that undo cannot bring back. It knows the usual
+// Destroys says what shell text, run in dir, would destroy that undo cannot bring back. It knows the usual
 // spellings, and is a guard against mistakes: a program can do the same without showing it.
-func (s Script) Destroys(at Place, dir string) string {
-	var removed, replaced []string
-	commands := s.all()
-	for i, c := range commands {
-		var lost string
-		replaced = append(replaced, c.overwrites(at, dir)...)
-		switch c.program() {
-		case "cd":
-			if len(c.words) == 2 && len(dir) < maxPath {
-				dir = at.locate(dir, c.words[1].text)
-			}
-		case "git":
-			lost = c.gitDestroys()
-		case "rm", "shred", "unlink", "mv":
-			lost = c.removes(at, dir)
-			if c.program() != "mv" {
-				removed = append(removed, named(at, dir, c.words[1:])...)
-			}
-		case "find":
-			starts, expression := findParts(c.words[1:])
-			deletes := c.has("-delete") || c.runsRm()
-			piped := i+1 < len(commands) && commands[i+1].program() == "xargs" && commands[i+1].runsRm()
-			inGit := slices.ContainsFunc(c.words, inGitFolder) && !c.has("-prune -not !")
-			everything := contains(at.locate(dir, starts[0].text), at.Workspace) &&
-				!c.has("-name -iname -path -ipath -regex -iregex -empty")
-			if deletes && (inGit || everything) {
-				lost = "git's own files"
-			} else if deletes || piped {
-				removed = append(removed, findRemovals(at, dir, starts, expression, piped)...)
-			}
-		}
-		if lost != "" {
-			return c.String() + " would destroy " + lost + ", which undo cannot bring back"
-		}
+func Destroys(text string, at Place, dir string) string {
+	r := rehearsal{at: at, functions: map[string]*syntax.Stmt{}, variables: map[string]string{
+		"PWD": dir, "HOME": at.UserHome, "TMPDIR": elsewhere, "$": fresh, "RANDOM": fresh,
+	}}
+	if r.shell(text, nil, printing(unseen)); !r.affords(0) {
+		return "it is too involved to tell whether it destroys what undo cannot bring back"
 	}
-	for i, paths := range [][]string{removed, replaced} {
-		if len(paths) == 0 {
-			continue
-		}
-		if lost := at.Uncovered(at.Workspace, paths); lost != "" {
-			return "it would " + [...]string{"remove ", "overwrite "}[i] + brief(lost) + ", which undo cannot bring back: it keeps no copy of ignored or very large files"
-		}
-	}
-	return ""
+	return at.beyondUndo(r.losses)
 }
 
-func (c command) runsRm() bool {
-	return slices.ContainsFunc(c.inner.all(), func(run command) bool { return run.program() == "rm" })
+// destroy notes what a program does to the files that it is given.
+func (r *rehearsal) destroy(c command) {
+	switch program := c.program(); {
+	case program == "git":
+		r.ruin(c, c.gitDestroys())
+	case among(program, "rm shred unlink"):
+		operands, _ := c.operands("")
+		r.remove(c, operands)
+	case among(program, "cp mv install"), program == "ln" && c.flagged("f", "--force"):
+		r.transfer(c)
+	case program == "truncate", program == "tee" && !c.flagged("a", "--append"):
+		operands, _ := c.operands("-s --size -r --reference")
+		r.note(writeThrough, operands...)
+	case program == "dd":
+		for _, w := range c.words {
+			if file, ok := strings.CutPrefix(w.text, "of="); ok {
+				r.note(writeThrough, spelt(file))
+			}
+		}
+	case program == "rsync" && !c.flagged("n", "--dry-run") && slices.ContainsFunc(c.words, func(w word) bool { return strings.HasPrefix(w.text, "--del") }):
+		if operands, _ := c.operands("-e -f --exclude --include --filter --exclude-from"); len(operands) > 1 {
+			r.note(removal, operands[len(operands)-1])
+		}
+	}
 }
 
-// overwrites lists the files in the workspace that a redirection, cp or mv would write over.
-func (c command) overwrites(at Place, dir string) []string {
-	paths := named(at, dir, c.outputs)
-	if among(c.program(), "cp mv") && len(c.words) > 2 && !c.flagged("nt", "--no-clobber", "--target-directory") {
-		last := len(c.words) - 1
-		paths = named(at, dir, c.words[last:])
-		for _, folder := range paths {
-			for _, source := range c.words[1:last] {
-				paths = append(paths, filepath.Join(folder, path.Base(source.text)))
+// operands leaves out the options, and gives the values of those that are listed as taking one.
+func (c command) operands(valued string) (operands []word, values map[string]word) {
+	values = map[string]word{}
+	for i := 1; i < len(c.words); i++ {
+		switch w := c.words[i]; {
+		case w.text == "--":
+			return append(operands, c.words[i+1:]...), values
+		case !strings.HasPrefix(w.text, "-"):
+			operands = append(operands, w)
+		case among(w.text, valued) && i+1 < len(c.words):
+			i++
+			values[w.text] = c.words[i]
+		default:
+			if name, value, ok := strings.Cut(w.text, "="); ok {
+				values[name] = word{text: value, form: w.form}
 			}
 		}
 	}
-	// A folder is written into, not over.
-	return slices.DeleteFunc(paths, func(name string) bool { return len(at.Glob(filepath.Join(name, "*"))) > 0 })
+	return operands, values
 }
 
-// named lists the paths in the workspace that operands name.
-func named(at Place, dir string, operands []word) (paths []string) {
+func (r *rehearsal) remove(c command, operands []word) {
+	recursive := c.flagged("rR", "--recursive")
 	for _, w := range operands {
-		if w.text == "" || w.form == unknown || w.text[0] == '-' {
-			continue
-		}
-		names := []string{at.join(dir, w.text)}
-		if w.form == glob && contains(at.Workspace, names[0]) {
-			names = slices.DeleteFunc(at.Glob(filepath.Clean(names[0])), func(name string) bool {
-				return filepath.Base(name)[0] == '.' && path.Base(w.text)[0] != '.'
-			})
-		}
-		for _, name := range names {
-			// A link goes itself, not what it leads to.
-			folder, base := filepath.Split(strings.TrimRight(name, "/"))
-			if name = filepath.Join(at.Resolve(folder), base); contains(at.Workspace, name) {
-				paths = append(paths, name)
-			}
+		switch target := filepath.Clean(r.locate(w).text); {
+		case inGitFolder(w):
+			r.ruin(c, "git's own files")
+		case w.text == "" || !recursive:
+		case strings.Trim(strings.ReplaceAll(filepath.ToSlash(target), unseen, ""), "/*") == "" && strings.Contains(target, unseen):
+			r.ruin(c, "a folder that is not known until it runs")
+		case contains(target, r.at.Workspace), matches(target, r.at.Workspace):
+			r.ruin(c, "the whole workspace")
+		case target == filepath.Join(r.at.Workspace, "*"):
+			r.ruin(c, "everything in the workspace, ignored files too")
 		}
 	}
-	return paths
+	r.note(removal, operands...)
 }
 
-// Rebuilt reports whether an ignored file or folder, or a slash-separated path from there, is by its name
-// something that tools make again.
-func Rebuilt(name string) bool {
-	const (
-		folders = "node_modules bower_components vendor dist build _build out output bin obj target debug release deps pods deriveddata " +
-			"coverage htmlcov tmp temp log logs cache gen generated venv _site test-results playwright-report zig-out __pycache__ " +
-			".venv .tox .nox .eggs .gradle .build .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .tmp .dart_tool " +
-			".nyc_output .coverage .ds_store thumbs.db"
-		endings = ".o .a .so .dylib .dll .exe .obj .class .jar .wasm .pyc .pyo .test .out .prof .log .tmp .map .pid .tsbuildinfo .egg-info"
-	)
-	name = strings.ToLower(name)
-	return !strings.HasPrefix(path.Base(name), ".env") && slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return among(part, folders) || among(path.Ext(part), endings) || part[0] == '.' && strings.HasSuffix(part, "cache") ||
-			strings.HasPrefix(part, "cmake-build-") || strings.HasPrefix(part, "coverage.")
-	})
+func matches(pattern, name string) bool {
+	matched, _ := filepath.Match(pattern, name)
+	return matched
+}
+
+// transfer notes what cp and its kin write over, and what mv takes away.
+func (r *rehearsal) transfer(c command) {
+	sources, values := c.operands("-t --target-directory -S --suffix -m -o -g")
+	target, given := values["-t"]
+	if !given {
+		target, given = values["--target-directory"]
+	}
+	if last := len(sources) - 1; !given && last > 0 {
+		sources, target = sources[:last], sources[last]
+	} else if !given {
+		return
+	}
+	if c.program() == "mv" {
+		// What a confined command puts in a temporary folder goes with the thread.
+		if to := r.locate(target); to.form != unknown && !contains(r.at.Workspace, r.at.Resolve(to.text)) {
+			r.note(removal, sources...)
+		}
+		if slices.ContainsFunc(sources, inGitFolder) {
+			r.ruin(c, "git's own files")
+		}
+	}
+	if c.program() != "ln" && c.flagged("n", "--no-clobber") {
+		return
+	}
+	how := replacement
+	if c.program() == "cp" {
+		how = writeThrough
+	}
+	r.note(how, target)
+	for _, source := range sources {
+		r.note(how, word{text: target.text + "/" + path.Base(source.text), form: max(target.form, source.form)})
+	}
 }
 
 func (c command) gitDestroys() string {
@@ -126,7 +134,7 @@ func (c command) gitDestroys() string {
 		action = c.words[2].text
 	}
 	switch verb := c.words[1].text; {
-	case verb == "clean" && c.flagged("xX") && !c.flagged("n", "--dry-run"):
+	case verb == "clean" && (c.flagged("xX") || c.has(unseen) && !c.has("--")) && !c.flagged("n", "--dry-run"):
 		return "ignored files"
 	case verb == "stash" && among(action, "drop clear"):
 		return "a stash"
@@ -163,29 +171,6 @@ func (c command) flagged(letters string, long ...string) bool {
 		}
 	}
 	return false
-}
-
-func (c command) removes(at Place, dir string) string {
-	operands := c.words[1:]
-	if c.program() == "mv" && len(operands) > 0 {
-		operands = operands[:len(operands)-1]
-	}
-	for _, w := range operands {
-		if inGitFolder(w) {
-			return "git's own files"
-		}
-		if w.text == "" || !c.flagged("rR", "--recursive") {
-			continue
-		}
-		target := filepath.Clean(at.join(dir, w.text))
-		if matched, _ := filepath.Match(target, at.Workspace); matched || contains(target, at.Workspace) {
-			return "the whole workspace"
-		}
-		if target == filepath.Join(at.Workspace, "*") {
-			return "everything in the workspace, ignored files too"
-		}
-	}
-	return ""
 }
 
 // inGitFolder leaves out lock files, whose removal is an everyday repair.

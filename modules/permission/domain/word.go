@@ -23,8 +23,11 @@ const (
 	unknown
 )
 
+// unseen stands in a word's text for what is known only once the shell runs.
+const unseen = "$X"
+
 // anything stands for any number of arguments of which nothing is known.
-var anything = word{text: "$X", form: unknown, loose: true}
+var anything = word{text: unseen, form: unknown, loose: true}
 
 func readWord(source *syntax.Word) word {
 	var w word

@@ -119,7 +119,16 @@ func fillIn(words []word, mark string, loose bool) []word {
 
 // shellScript finds the text of sh -c. A shell that reads a file or its input wraps nothing that can be seen.
 func shellScript(words []word, depth int) (inner Script, plain bool) {
-	inline, plain := false, true
+	operands, inline, plain := shellOptions(words)
+	if !inline || len(operands) == 0 {
+		return nil, false
+	}
+	return nested(operands[:1], depth), plain
+}
+
+// shellOptions finds a shell's operands. With inline, the first is the text to run.
+func shellOptions(words []word) (operands []word, inline, plain bool) {
+	plain = true
 	for ; len(words) > 0 && strings.IndexAny(words[0].text, "-+") == 0; words = words[1:] {
 		option := words[0].text
 		long := strings.HasPrefix(option, "--")
@@ -130,10 +139,7 @@ func shellScript(words []word, depth int) (inner Script, plain bool) {
 			plain = plain && among(words[0].text, "pipefail errexit nounset")
 		}
 	}
-	if !inline || len(words) == 0 {
-		return nil, false
-	}
-	return nested(words[:1], depth), plain
+	return words, inline, plain
 }
 
 func nested(words []word, depth int) Script {
