@@ -55,20 +55,32 @@ func (d *declarations) run(file RuleFile) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Name, err)
 	}
-	functions := starlark.StringDict{}
+	var memory meter
+	functions := memory.functions()
 	for name, declare := range map[string]func(call) error{
 		"prefix_rule": d.prefix, "network_rule": d.network, "tool_rule": d.tool, "host_executable": d.executable,
 	} {
-		functions[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+		functions[name] = memory.guarded(starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
 			return starlark.None, declare(call{
 				source: fmt.Sprintf("%s:%d", file.Name, thread.CallFrame(1).Pos.Line),
 				unpack: func(pairs ...any) error { return starlark.UnpackArgs(name, args, named, pairs...) },
 			})
-		})
+		}))
+	}
+	source, err := (&syntax.FileOptions{TopLevelControl: true, GlobalReassign: true}).Parse(file.Name, text, 0)
+	if err == nil {
+		err = instrument(source)
+	}
+	if err != nil {
+		return err
+	}
+	program, err := starlark.FileProgram(source, functions.Has)
+	if err != nil {
+		return err
 	}
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 	thread.SetMaxExecutionSteps(maxSteps)
-	_, err = starlark.ExecFileOptions(&syntax.FileOptions{TopLevelControl: true, GlobalReassign: true}, thread, file.Name, text, functions)
+	_, err = program.Init(thread, functions)
 	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for i := range failure.CallStack {
 			if at := failure.CallStack.At(i).Pos; at.Filename() == file.Name {
