@@ -44,7 +44,7 @@ func CompileForm(encoded protocol.JSON) (Form, error) {
 	if encoded == nil {
 		return func(string) error { return nil }, nil
 	}
-	resolved, err := resolve(encoded)
+	resolved, references, err := resolve(encoded)
 	if err != nil {
 		return nil, protocol.Errorf(protocol.CodeInvalid, "read the output schema: %v", err)
 	}
@@ -53,6 +53,11 @@ func CompileForm(encoded protocol.JSON) (Form, error) {
 		if err := json.Unmarshal([]byte(text), &value); err != nil {
 			return fmt.Errorf("it is not JSON alone: %w", err)
 		}
+		if references.refers {
+			if err := references.checkEffort(value, len(text)); err != nil {
+				return err
+			}
+		}
 		if err := resolved.Validate(value); err != nil {
 			return fmt.Errorf("%.4000s", err.Error()) // it may quote the value once for each alternative
 		}
@@ -60,13 +65,13 @@ func CompileForm(encoded protocol.JSON) (Form, error) {
 	}, nil
 }
 
-func resolve(encoded protocol.JSON) (*jsonschema.Resolved, error) {
+func resolve(encoded protocol.JSON) (*jsonschema.Resolved, *outline, error) {
 	if err := checkSchemaSize(encoded); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(encoded, &schema); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// The library knows two drafts by their exact names, and under any other name finds that nothing fits.
 	if strings.Contains(schema.Schema, "/draft-0") {
@@ -74,9 +79,13 @@ func resolve(encoded protocol.JSON) (*jsonschema.Resolved, error) {
 	} else {
 		schema.Schema = ""
 	}
-	resolved, err := schema.Resolve(nil)
+	references, err := outlineOf(encoded)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return resolved, checkReferences(encoded)
+	if references.refers {
+		tagsFirst(&schema)
+	}
+	resolved, err := schema.Resolve(nil)
+	return resolved, references, err
 }

@@ -67,3 +67,52 @@ func TestASchemaOfAnyDraftCanBeFitted(t *testing.T) {
 		}
 	}
 }
+
+// expressions is a schema of a number, or of one of four operations on another expression. %[1]d numbers them.
+func expressions(t *testing.T, keyword, operation string) domain.Form {
+	alternatives := `{"type":"number"}`
+	for i := range 4 {
+		alternatives += "," + fmt.Sprintf(operation, i)
+	}
+	form, err := domain.CompileForm(fmt.Appendf(nil, `{%q:[%s]}`, keyword, alternatives))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return form
+}
+
+func nested(levels int, innermost string) string {
+	return strings.Repeat(`{"op":"o2","k2":0,"of":`, levels) + innermost + strings.Repeat("}", levels)
+}
+
+func TestAlternativesThatATagTellsApartCanNest(t *testing.T) {
+	for _, operation := range []string{
+		`{"type":"object","properties":{"of":{"$ref":"#"},"op":{"const":"o%d"}}}`,
+		`{"type":"object","properties":{"of":{"$ref":"#"},"op":{"enum":["o%d"]}}}`,
+		`{"type":"object","properties":{"of":{"$ref":"#"}},"required":["k%d"]}`,
+	} {
+		for _, keyword := range []string{"anyOf", "oneOf"} {
+			form := expressions(t, keyword, operation)
+			if fit, misfit := form(nested(60, "1")), form(nested(60, "true")); fit != nil || misfit == nil || strings.Contains(misfit.Error(), "too deeply") {
+				t.Errorf("%s of %s: got %.200v and %.200v", keyword, operation, fit, misfit)
+			}
+		}
+	}
+}
+
+func TestAnAnswerThatWouldTakeLongToCheckIsRefused(t *testing.T) {
+	for _, operation := range []string{
+		`{"title":"%d","type":"object","properties":{"of":{"$ref":"#"}}}`,
+		`{"title":"%d","type":"object","patternProperties":{"^of":{"$ref":"#"}}}`,
+		`{"title":"%d","additionalProperties":{"$ref":"#"}}`,
+	} {
+		form := expressions(t, "anyOf", operation)
+		if fit, long := form(nested(3, "1")), form(nested(60, "1")); fit != nil || long == nil || !strings.Contains(long.Error(), "too deeply to check") {
+			t.Errorf("%s: got %.200v and %.200v", operation, fit, long)
+		}
+	}
+	lists := expressions(t, "anyOf", `{"title":"%d","items":{"$ref":"#"}}`)
+	if err := lists(strings.Repeat("[", 60) + strings.Repeat("]", 60)); err == nil || !strings.Contains(err.Error(), "too deeply to check") {
+		t.Errorf("got %.200v", err)
+	}
+}

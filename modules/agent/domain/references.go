@@ -14,20 +14,21 @@ import (
 // each time, so forty definitions that each name the next one twice would keep it busy for days.
 const maxApplied = 100_000
 
-// checkReferences refuses a schema that passes maxApplied anywhere, as a circle of references does.
-func checkReferences(encoded protocol.JSON) error {
+// outlineOf refuses a schema that passes maxApplied anywhere, as a circle of references does.
+func outlineOf(encoded protocol.JSON) (*outline, error) {
 	var document any
 	if err := json.Unmarshal(encoded, &document); err != nil {
-		return err
+		return nil, err
 	}
-	o := outline{named: map[string][]*part{}}
-	o.name("", "", o.add(document, &url.URL{}))
+	o := &outline{named: map[string][]*part{}}
+	o.root = o.add(document, &url.URL{})
+	o.name("", "", o.root)
 	for _, p := range o.parts {
 		if o.weigh(p) > maxApplied {
-			return fmt.Errorf("its references run in a circle, or apply more than %d subschemas to one value", maxApplied)
+			return nil, fmt.Errorf("its references run in a circle, or apply more than %d subschemas to one value", maxApplied)
 		}
 	}
-	return nil
+	return o, nil
 }
 
 // part is a JSON value in a schema. An array's members are named by their indexes.
@@ -40,8 +41,11 @@ type part struct {
 
 // outline finds parts by address. The library keeps to itself where a reference leads.
 type outline struct {
+	root  *part
 	parts []*part
-	named map[string][]*part
+	// refers says that there is a reference, without which no subschema meets a value twice.
+	refers bool
+	named  map[string][]*part
 }
 
 // anywhere stands for the resource of a dynamic anchor, which is known only during a check.
@@ -120,6 +124,7 @@ func (o *outline) applies(keyword string, member *part) (applied []*part) {
 		}
 	case "$ref", "$dynamicRef":
 		if member.text != "" {
+			o.refers = true
 			return o.follow(member, keyword == "$dynamicRef")
 		}
 	}
@@ -138,9 +143,7 @@ func (o *outline) follow(reference *part, dynamic bool) (targets []*part) {
 	}
 	for _, p := range o.named[resource.String()+"#"] {
 		for step := range strings.SplitSeq(pointer, "/") {
-			if p != nil {
-				p = p.members[strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]
-			}
+			p = p.at(strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
 		}
 		targets = append(targets, p)
 	}
