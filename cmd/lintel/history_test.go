@@ -89,13 +89,14 @@ func TestAResumedThreadHasItsCountsAndItsUndos(t *testing.T) {
 	s := newSession(t, protocol.ModeAuto, runs("printf '++a\\nb\\n' > one"), done, done)
 	s.turns("Apples.", "Pears.")
 	call(s, protocol.ThreadUndo, protocol.UndoParams{ThreadID: s.thread.ID, Files: true})
+	announced := next[protocol.Restored](s).Item
 	call(s, protocol.ThreadLeave, protocol.ThreadRef{ThreadID: s.thread.ID})
 	turns := call(s, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: s.thread.ID}).Thread.Turns
 	if files := turns[0].Files; len(files) != 1 || files[0].Added != 2 || files[0].Removed != 0 {
 		t.Errorf("changed %+v", files)
 	}
-	last := turns[1].Items[len(turns[1].Items)-1].Body
-	if restore, _ := last.(protocol.Restore); restore.Redo || len(restore.Changes) != 1 || restore.Changes[0].Removed != 2 {
+	last := turns[1].Items[len(turns[1].Items)-1]
+	if restore, _ := last.Body.(protocol.Restore); last.ID != announced.ID || restore.Redo || len(restore.Changes) != 1 || restore.Changes[0].Removed != 2 {
 		t.Errorf("ends with %+v", last)
 	}
 }

@@ -109,7 +109,7 @@ func withCrew(a *assembly) error {
 
 // withSubagents comes last, so that a subagent's bounds hold for all that the other fittings have added.
 func withSubagents(a *assembly) error {
-	a.closers, a.kit.Gather = append(a.closers, a.crew.Close), a.crew.Gather
+	a.closers, a.kit.Gather, a.kit.Rewound = append(a.closers, a.crew.Close), a.crew.Gather, a.crew.Rewound
 	a.kit.Handlers = append(a.kit.Handlers, a.crew.Handlers()...)
 	a.parts.Sources = append(a.parts.Sources, a.crew.Sources()...)
 	a.parts.Tools = append(a.parts.Tools, a.mergeTool())

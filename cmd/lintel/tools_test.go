@@ -30,6 +30,23 @@ func TestOnlyAnApprovedPlanEndsPlanMode(t *testing.T) {
 	}
 }
 
+func TestAPlanIsCarriedOutInTheModeThatTheUserChooses(t *testing.T) {
+	propose := scripted.Reply{Calls: []scripted.Call{use("propose_plan", map[string]any{"plan": "Add a file."})}}
+	s := newSession(t, protocol.ModePlan, propose, patchesWith("*** Add File: new\n+x"), done)
+	s.say("Plan it.")
+	question := next[protocol.ApprovalRequested](s)
+	if got := fmt.Sprint(question.Modes); got != "[auto edit build]" {
+		t.Errorf("the modes are %s", got)
+	}
+	answer := protocol.Answer{Decision: protocol.Accept, Mode: protocol.ModeBuild}
+	call(s, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: s.thread.ID, ApprovalID: question.ID, Answer: answer})
+	if mode := next[protocol.ThreadChanged](s).Thread.Mode; mode != protocol.ModeBuild {
+		t.Fatalf("the mode is %s", mode)
+	}
+	s.answer(protocol.Accept, "")
+	s.ends(protocol.TurnDone)
+}
+
 func TestANoIsWordedForTheUser(t *testing.T) {
 	s := newSession(t, protocol.ModeBuild, runs("touch a", "touch b"), done)
 	s.say("Make them.")

@@ -93,6 +93,8 @@ type Approval struct {
 	ForSession bool `json:"forSession,omitempty"`
 	// Rules are what AcceptAlways would save. Without any, it is not offered.
 	Rules []string `json:"rules,omitempty"`
+	// Modes are offered to carry out a plan in. A yes that names none leads to the first.
+	Modes []Mode `json:"modes,omitempty"`
 }
 
 // Question asks the user for words or a choice.
@@ -117,6 +119,8 @@ type Answer struct {
 	Reason string `json:"reason,omitempty"`
 	// Answers maps the id of each Question to its answer.
 	Answers map[string]string `json:"answers,omitempty"`
+	// Mode goes with a yes to an Approval that has Modes.
+	Mode Mode `json:"mode,omitempty"`
 	// Unattended says that no person saw the question.
 	Unattended bool `json:"unattended,omitempty"`
 }

@@ -22,6 +22,7 @@ var EventTypes = map[string]EventBody{
 	"thread/lease/changed":              LeaseChanged{},
 	"thread/snapshot":                   Snapshot{},
 	"thread/synced":                     Synced{},
+	"thread/restored":                   Restored{},
 	"link/changed":                      LinkChanged{},
 	"thread/notice":                     Notice{},
 	"job/changed":                       JobsChanged{},
@@ -87,7 +88,7 @@ type PhaseChanged struct {
 	Phase Phase `json:"phase"`
 }
 
-// TurnCompleted is the last event of a turn, however it ended.
+// TurnCompleted is the last event of a turn, however it ended, except for Restored.
 type TurnCompleted struct {
 	Turn Turn `json:"turn"`
 }

@@ -85,6 +85,8 @@ type CommandExecution struct {
 // FileChange is an edit of one or more files, which land together or not at all.
 type FileChange struct {
 	Changes []FileUpdate `json:"changes"`
+	// Agent names the subagent that made it in this thread's folder.
+	Agent string `json:"agent,omitempty"`
 	Outcome
 }
 

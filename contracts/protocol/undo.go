@@ -27,10 +27,15 @@ type Undo struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Restore is an undo or a redo of files alone. It has no event: it is read back among the items of the
-// turn after whose end it was made.
+// Restore is an undo or a redo of files alone. It is among the items of the turn after whose end it
+// was made.
 type Restore struct {
 	Redo bool `json:"redo,omitempty"`
 	// Changes are without their diffs.
 	Changes []FileUpdate `json:"changes,omitempty"`
+}
+
+// Restored adds a Restore to a turn that has ended.
+type Restored struct {
+	Item Item `json:"item"`
 }

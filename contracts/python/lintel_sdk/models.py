@@ -24,6 +24,8 @@ class ApprovalAnswerParams(TypedDict):
     """Reason is passed on to the model with a refusal."""
     answers: NotRequired[dict[str, str]]
     """Answers maps the id of each Question to its answer."""
+    mode: NotRequired["Mode"]
+    """Mode goes with a yes to an Approval that has Modes."""
     unattended: NotRequired[bool]
     """Unattended says that no person saw the question."""
 
@@ -56,6 +58,8 @@ class ApprovalRequestedEventParams(TypedDict):
     """ForSession says that AcceptForSession is offered."""
     rules: NotRequired[list[str]]
     """Rules are what AcceptAlways would save. Without any, it is not offered."""
+    modes: NotRequired["list[Mode]"]
+    """Modes are offered to carry out a plan in. A yes that names none leads to the first."""
 
 
 class ApprovalResolvedEvent(TypedDict):
@@ -75,6 +79,8 @@ class ApprovalResolvedEventParams(TypedDict):
     """Reason is passed on to the model with a refusal."""
     answers: NotRequired[dict[str, str]]
     """Answers maps the id of each Question to its answer."""
+    mode: NotRequired["Mode"]
+    """Mode goes with a yes to an Approval that has Modes."""
     unattended: NotRequired[bool]
     """Unattended says that no person saw the question."""
 
@@ -309,6 +315,8 @@ class FileChangeItem(TypedDict):
     id: str
     type: Literal["fileChange"]
     changes: "list[FileUpdate]"
+    agent: NotRequired[str]
+    """Agent names the subagent that made it in this thread's folder."""
     status: "Status"
     reason: NotRequired[str]
     """Reason tells a person why the call was declined or could not run."""
@@ -1027,13 +1035,27 @@ class ReasoningItem(TypedDict):
 
 
 class RestoreItem(TypedDict):
-    """Restore is an undo or a redo of files alone. It has no event: it is read back among the items of the turn after whose end it was made."""
+    """Restore is an undo or a redo of files alone. It is among the items of the turn after whose end it was made."""
 
     id: str
     type: Literal["restore"]
     redo: NotRequired[bool]
     changes: NotRequired["list[FileUpdate]"]
     """Changes are without their diffs."""
+
+
+class RestoredEvent(TypedDict):
+    """Restored adds a Restore to a turn that has ended."""
+
+    method: Literal["thread/restored"]
+    params: "RestoredEventParams"
+
+
+class RestoredEventParams(TypedDict):
+    threadId: str
+    turnId: NotRequired[str]
+    seq: NotRequired[int]
+    item: "Item"
 
 
 class RetryingEvent(TypedDict):
@@ -1701,7 +1723,7 @@ class Turn(TypedDict):
 
 
 class TurnCompletedEvent(TypedDict):
-    """TurnCompleted is the last event of a turn, however it ended."""
+    """TurnCompleted is the last event of a turn, however it ended, except for Restored."""
 
     method: Literal["turn/completed"]
     params: "TurnCompletedEventParams"
@@ -2034,6 +2056,8 @@ class Answer(TypedDict):
     """Reason is passed on to the model with a refusal."""
     answers: NotRequired[dict[str, str]]
     """Answers maps the id of each Question to its answer."""
+    mode: NotRequired["Mode"]
+    """Mode goes with a yes to an Approval that has Modes."""
     unattended: NotRequired[bool]
     """Unattended says that no person saw the question."""
 
@@ -2050,7 +2074,7 @@ Decision: TypeAlias = Literal["accept", "acceptForSession", "acceptAlways", "dec
 Delivery: TypeAlias = Literal["continuous", "replayable"]
 """Delivery is how a client gets the text that streams. continuous: every 30 ms, with the output of commands. replayable: every 150 ms, with OutputProgress in place of OutputDelta."""
 
-Event: TypeAlias = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent | WorkflowChangedEvent
+Event: TypeAlias = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | RestoredEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent | WorkflowChangedEvent
 """Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the body's fields beside the ids in \"params\"."""
 
 GoalStatus: TypeAlias = Literal["active", "paused", "blocked", "budgetLimited", "complete"]

@@ -18,6 +18,8 @@ export interface ApprovalAnswerParams {
   reason?: string;
   /** Answers maps the id of each Question to its answer. */
   answers?: Record<string, string>;
+  /** Mode goes with a yes to an Approval that has Modes. */
+  mode?: Mode;
   /** Unattended says that no person saw the question. */
   unattended?: boolean;
 }
@@ -52,6 +54,8 @@ export interface ApprovalRequestedEventParams {
   forSession?: boolean;
   /** Rules are what AcceptAlways would save. Without any, it is not offered. */
   rules?: Array<string>;
+  /** Modes are offered to carry out a plan in. A yes that names none leads to the first. */
+  modes?: Array<Mode>;
 }
 
 /** ApprovalResolved says that a question no longer waits. */
@@ -70,6 +74,8 @@ export interface ApprovalResolvedEventParams {
   reason?: string;
   /** Answers maps the id of each Question to its answer. */
   answers?: Record<string, string>;
+  /** Mode goes with a yes to an Approval that has Modes. */
+  mode?: Mode;
   /** Unattended says that no person saw the question. */
   unattended?: boolean;
 }
@@ -282,7 +288,7 @@ export interface Error {
 }
 
 /** Event is something that happened in a thread. In JSON it is a JSON-RPC notification, with the body's fields beside the ids in "params". */
-export type Event = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent | WorkflowChangedEvent;
+export type Event = SubagentChangedEvent | ApprovalRequestedEvent | ApprovalResolvedEvent | RetryingEvent | MessageDeltaEvent | OutputDeltaEvent | OutputProgressEvent | ItemCompletedEvent | JudgedEvent | ReasoningDeltaEvent | ItemStartedEvent | JobsChangedEvent | LinkChangedEvent | ThreadChangedEvent | GoalClearedEvent | GoalUpdatedEvent | LeaseChangedEvent | NoticeEvent | RestoredEvent | SnapshotEvent | SyncedEvent | UsageUpdatedEvent | TurnCompletedEvent | DiffUpdatedEvent | PhaseChangedEvent | PlanUpdatedEvent | TurnStartedEvent | WarningEvent | WorkflowChangedEvent;
 
 /** File is a text file with its content. */
 export interface File {
@@ -296,6 +302,8 @@ export interface FileChangeItem {
   id: string;
   type: "fileChange";
   changes: Array<FileUpdate>;
+  /** Agent names the subagent that made it in this thread's folder. */
+  agent?: string;
   status: Status;
   /** Reason tells a person why the call was declined or could not run. */
   reason?: string;
@@ -966,13 +974,26 @@ export interface ReasoningItem {
   content?: Array<string>;
 }
 
-/** Restore is an undo or a redo of files alone. It has no event: it is read back among the items of the turn after whose end it was made. */
+/** Restore is an undo or a redo of files alone. It is among the items of the turn after whose end it was made. */
 export interface RestoreItem {
   id: string;
   type: "restore";
   redo?: boolean;
   /** Changes are without their diffs. */
   changes?: Array<FileUpdate>;
+}
+
+/** Restored adds a Restore to a turn that has ended. */
+export interface RestoredEvent {
+  method: "thread/restored";
+  params: RestoredEventParams;
+}
+
+export interface RestoredEventParams {
+  threadId: string;
+  turnId?: string;
+  seq?: number;
+  item: Item;
 }
 
 /** Retrying says that a request to the model failed and will be sent again after a wait. */
@@ -1602,7 +1623,7 @@ export interface Turn {
   omitted?: number;
 }
 
-/** TurnCompleted is the last event of a turn, however it ended. */
+/** TurnCompleted is the last event of a turn, however it ended, except for Restored. */
 export interface TurnCompletedEvent {
   method: "turn/completed";
   params: TurnCompletedEventParams;

@@ -11,7 +11,7 @@ import (
 	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 )
 
-// This file holds what binds a subagent to its parent: questions, usage, limits, checkpoints and lifetime.
+// This file holds what binds a subagent to its parent: questions, edits, usage, limits, checkpoints and lifetime.
 
 func (t *thread) findParent(info *protocol.Thread) (err error) {
 	if info.ParentThreadID == "" {
@@ -20,12 +20,11 @@ func (t *thread) findParent(info *protocol.Thread) (err error) {
 	if t.parent, err = t.engine.thread(info.ParentThreadID); err != nil {
 		return protocol.Errorf(protocol.CodeConflict, "this is a subagent's thread; resume its parent, %s", info.ParentThreadID)
 	}
-	name := info.Name
-	if info.Agent != nil {
-		name = info.Agent.Name
+	if t.name = info.Name; info.Agent != nil {
+		t.name = info.Agent.Name
 	}
 	t.outlet.above = func(ctx context.Context, question protocol.Approval) protocol.Answer {
-		question.Agent = path.Join(name, question.Agent)
+		question.Agent = path.Join(t.name, question.Agent)
 		return t.parent.outlet.aside(ctx, question)
 	}
 	return nil
@@ -119,9 +118,25 @@ func (t *turn) visit() (leave func()) {
 	}
 }
 
+func (t *turn) inHostsFolder() bool {
+	return t.host != nil && t.host.gear.Setup.Cwd == t.gear.Setup.Cwd
+}
+
+// emit puts a subagent's edits of its parent's folder in the parent's transcript too.
+func (t *turn) emit(body protocol.EventBody) {
+	t.thread.emit(body)
+	done, _ := body.(protocol.ItemCompleted)
+	if edit, _ := done.Item.Body.(protocol.FileChange); edit.Status == protocol.Completed && t.inHostsFolder() {
+		edit.Agent = path.Join(t.thread.name, edit.Agent)
+		done.Item.Body = edit
+		t.host.emit(protocol.ItemStarted(done))
+		t.host.emit(done)
+	}
+}
+
 // beginCheckpoint has a subagent's changes in its parent's folder covered by its parent's undo.
 func (t *turn) beginCheckpoint() checkpoint.Turn {
-	if t.host != nil && t.host.gear.Setup.Cwd == t.gear.Setup.Cwd {
+	if t.inHostsFolder() {
 		return borrowed{t.host.checkpoint}
 	}
 	owner := t.thread

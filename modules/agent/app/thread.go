@@ -25,8 +25,9 @@ type thread struct {
 	outlet   *outlet
 	inbox    *inbox
 	workshop *workshop
-	// parent is set for a subagent, and stays open as long as it does.
+	// parent and name are set for a subagent. The parent stays open as long as it does.
 	parent  *thread
+	name    string
 	running atomic.Pointer[turn]
 	// goalMu keeps the changes of the goal, and their events, in order.
 	goalMu sync.Mutex

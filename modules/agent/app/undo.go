@@ -86,7 +86,7 @@ func (t *thread) undo(ctx context.Context, params protocol.UndoParams) (protocol
 		return result, nil
 	}
 	t.undone = append(t.undone, back)
-	return result, t.settleUndo(params, result, end, domain.Rewound(back.goal, earlier))
+	return result, t.settleUndo(ctx, params, result, end, domain.Rewound(back.goal, earlier))
 }
 
 // redo works on files alone where the undo was made before this process opened the thread.
@@ -104,7 +104,7 @@ func (t *thread) redo(ctx context.Context, params protocol.UndoParams) (protocol
 		return result, err
 	}
 	t.undone = t.undone[:max(len(t.undone)-1, 0)]
-	return result, t.settleUndo(params, result, end, last.goal)
+	return result, t.settleUndo(ctx, params, result, end, last.goal)
 }
 
 // restore does the files' part. Turns that changed none can still be taken out of the conversation.
@@ -122,11 +122,17 @@ func (t *thread) restore(ctx context.Context, params protocol.UndoParams) (proto
 }
 
 // settleUndo moves the conversation to the end of a turn, with that goal, or else tells the model of the files.
-func (t *thread) settleUndo(params protocol.UndoParams, result protocol.Undo, end string, goal *protocol.Goal) error {
+func (t *thread) settleUndo(ctx context.Context, params protocol.UndoParams, result protocol.Undo, end string, goal *protocol.Goal) error {
 	if params.Conversation {
 		t.inbox.take()
-		err := t.journal.rewind(end)
+		gear, err := t.gear(ctx)
 		if err == nil {
+			err = t.journal.rewind(end)
+		}
+		if err == nil {
+			if gear.Rewound != nil {
+				gear.Rewound(result.TurnIDs, params.Redo)
+			}
 			err = t.changeGoal(func(*protocol.Goal) *protocol.Goal { return goal })
 		}
 		t.outlet.emit(protocol.ThreadChanged{Thread: t.info()})
@@ -153,5 +159,10 @@ func (t *thread) logRestore(redo bool, changes []protocol.FileUpdate) error {
 	for _, change := range changes {
 		restore.Changes = append(restore.Changes, domain.Tallied(change))
 	}
-	return t.journal.record(last.Data[0].ID, storage.Record{Item: &protocol.Item{ID: newID(), Body: restore}})
+	turnID, item := last.Data[0].ID, protocol.Item{ID: newID(), Body: restore}
+	if err := t.journal.record(turnID, storage.Record{Item: &item}); err != nil {
+		return err
+	}
+	t.outlet.publish(turnID, protocol.Restored{Item: item})
+	return nil
 }

@@ -47,6 +47,8 @@ type Kit struct {
 	// otherwise done: it returns once none of them works any more, or one needs an answer, or the user has
 	// spoken, and the turn goes on unless there is no news.
 	Gather func(ctx context.Context, wait bool) (news string)
+	// Rewound, if set, hears of the turns that have left the conversation or, in a redo, have come back.
+	Rewound func(turnIDs []string, redo bool)
 	// Settle is the architecture gate's word on a turn that is about to end.
 	Settle func(context.Context, tools.Turn) protocol.ArchitectureCheck
 	// Handlers perform further operations whose parameters have this thread's ThreadID.

@@ -38,8 +38,10 @@ type Ground struct {
 type Crew struct {
 	Ground
 	slots   chan struct{}
-	recall  func() error
 	working sync.WaitGroup
+	// recalling guards recalled, which says that no subagent in the thread's log is missing from members.
+	recalling sync.Mutex
+	recalled  bool
 
 	mu      sync.Mutex
 	members []*member
@@ -55,7 +57,7 @@ func NewCrew(g Ground) *Crew {
 	g.MaxSubagents, g.MaxSubagentDepth = cmp.Or(max(g.MaxSubagents, 0), subagent.DefaultMax), cmp.Or(g.MaxSubagentDepth, subagent.DefaultDepth)
 	g.Roles = sync.OnceValue(g.Roles)
 	c := &Crew{Ground: g, slots: make(chan struct{}, g.MaxSubagents), changed: make(chan struct{}), warned: map[string]bool{}}
-	c.recall = sync.OnceValue(c.restore)
+	c.recalled = g.Thread.TokenUsage.Total == (protocol.Usage{}) && g.Thread.Preview == "" // it is new
 	return c
 }
 
@@ -169,7 +171,7 @@ func (c *Crew) role(name string) (domain.Role, error) {
 
 // named needs the mutex.
 func (c *Crew) named(name string) *member {
-	if i := slices.IndexFunc(c.members, func(m *member) bool { return name != "" && (m.info.Name == name || m.info.ID == name) }); i >= 0 {
+	if i := slices.IndexFunc(c.members, func(m *member) bool { return name != "" && !m.rewound && (m.info.Name == name || m.info.ID == name) }); i >= 0 {
 		return c.members[i]
 	}
 	return nil
@@ -193,7 +195,7 @@ func (c *Crew) list() ([]protocol.Subagent, error) {
 	defer c.mu.Unlock()
 	all := []protocol.Subagent{}
 	for _, m := range c.members {
-		if m.info.ID != "" {
+		if m.info.ID != "" && !m.rewound {
 			all = append(all, m.info)
 		}
 	}

@@ -26,6 +26,8 @@ type member struct {
 	task     subagent.Task
 	bounds   *domain.Bounds
 	info     protocol.Subagent
+	origin   string // the parent's turn that started it
+	rewound  bool   // whether that turn has been taken back
 	client   protocol.Client
 	turnID   string
 	hostTurn string        // the parent's turn of which its own is a part
@@ -156,6 +158,9 @@ func (m *member) begin(ctx context.Context, turn tools.Turn, prompt string, sche
 	done := make(chan struct{})
 	m.update(func() {
 		m.client, m.turnID, m.done, m.held, closed = client, started.Turn.ID, done, nil, c.closed
+		if m.info.ID == "" {
+			m.origin = turn.ID
+		}
 		m.info.ID, m.info.Worktree, m.info.Task = id, worktree, line(prompt)
 		m.info.SubagentState = protocol.SubagentState{Status: protocol.SubagentRunning}
 	})

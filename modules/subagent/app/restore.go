@@ -9,10 +9,33 @@ import (
 	subagent "github.com/lintel/lintel/modules/subagent/contract"
 )
 
-// restore finds the subagents of a thread that was resumed: its own log names them, and theirs say the rest.
-func (c *Crew) restore() error {
-	if c.Thread.TokenUsage.Total == (protocol.Usage{}) && c.Thread.Preview == "" {
-		return nil // it is new
+// Rewound is the agent.Kit's. The subagents that those turns started go and come with them, and clients hear
+// that they are closed. One that still works for a workflow stays, so that it can be stopped.
+func (c *Crew) Rewound(turnIDs []string, redo bool) {
+	if redo {
+		c.recalling.Lock()
+		c.recalled = false // the log may have been read while those turns were away
+		c.recalling.Unlock()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.mail = nil
+	for _, m := range c.members {
+		if info := m.info; info.Status != protocol.SubagentRunning && slices.Contains(turnIDs, m.origin) {
+			if m.rewound = !redo; m.rewound {
+				info.Status = protocol.SubagentClosed
+			}
+			c.Host.Emit(protocol.SubagentChanged{Agent: info})
+		}
+	}
+}
+
+// recall finds the subagents of a thread that was resumed: its own log names them, and theirs say the rest.
+func (c *Crew) recall() error {
+	c.recalling.Lock()
+	defer c.recalling.Unlock()
+	if c.recalled {
+		return nil
 	}
 	client := c.Connect()
 	defer client.Close()
@@ -25,7 +48,7 @@ func (c *Crew) restore() error {
 		return fmt.Errorf("find the earlier subagents: %w", err)
 	}
 	var ids []string
-	closed := map[string]bool{}
+	closed, origins := map[string]bool{}, map[string]string{}
 	for _, turn := range parent.Turns {
 		for _, item := range turn.Items {
 			call, ok := item.Body.(protocol.SubagentCall)
@@ -34,7 +57,7 @@ func (c *Crew) restore() error {
 			}
 			for id, state := range call.AgentsStates {
 				if closed[id] = state.Status == protocol.SubagentClosed; call.Tool == "spawnAgent" {
-					ids = append(ids, id)
+					ids, origins[id] = append(ids, id), turn.ID
 				}
 			}
 		}
@@ -44,18 +67,21 @@ func (c *Crew) restore() error {
 		if err != nil || child.Agent == nil {
 			continue // the user may have deleted it
 		}
-		m := c.recalled(child)
-		if closed[id] {
+		m := c.memberOf(child)
+		if m.origin = origins[id]; closed[id] {
 			m.info.Status = protocol.SubagentClosed
 		}
 		c.mu.Lock()
-		c.members = append(c.members, m)
+		if c.named(id) == nil {
+			c.members = append(c.members, m)
+		}
 		c.mu.Unlock()
 	}
+	c.recalled = true
 	return nil
 }
 
-func (c *Crew) recalled(child protocol.Thread) *member {
+func (c *Crew) memberOf(child protocol.Thread) *member {
 	m := &member{crew: c, task: subagent.Task{Role: child.Agent.Role, Module: child.Agent.Module, Worktree: child.WorktreeOf != ""}}
 	m.info = protocol.Subagent{ID: child.ID, Assignment: *child.Agent, Task: child.Preview, Usage: child.TokenUsage.Total}
 	if m.task.Worktree {

@@ -154,6 +154,15 @@ func (a *approval) decide(look show.Look, answer func(protocol.Answer)) {
 		a.choices.title = "Allow this?"
 	}
 	options := []option{{key: "y", label: "Yes", pick: with(protocol.Accept)}}
+	if len(a.Modes) > 0 {
+		a.choices.title, options = "Carry out this plan?", nil
+		for _, mode := range a.Modes {
+			options = append(options, option{key: string(mode[:1]), label: "Yes, in " + string(mode) + " mode", hint: aboutMode(mode), pick: func() {
+				answer(protocol.Answer{Decision: protocol.Accept, Mode: mode})
+			}})
+		}
+		a.Reason, options[0].key = a.choices.title, "y"
+	}
 	if a.ForSession {
 		options = append(options, option{key: "t", label: "Yes, for the rest of this thread", pick: with(protocol.AcceptForSession)})
 	}

@@ -38,6 +38,16 @@ func (u *ui) nextMode() {
 	}
 }
 
+func aboutMode(mode protocol.Mode) string {
+	return map[protocol.Mode]string{
+		protocol.ModePlan:  "Reads and proposes; no changes",
+		protocol.ModeBuild: "Asks before edits and commands",
+		protocol.ModeEdit:  "Edits freely; asks before commands",
+		protocol.ModeAuto:  "Works freely inside the sandbox",
+		protocol.ModeYolo:  "No sandbox and no questions",
+	}[mode]
+}
+
 func (u *ui) pickMode(named string) {
 	if named != "" {
 		var mode protocol.Mode
@@ -48,16 +58,9 @@ func (u *ui) pickMode(named string) {
 		u.change(protocol.Setup{Mode: mode})
 		return
 	}
-	about := map[protocol.Mode]string{
-		protocol.ModePlan:  "Reads and proposes; changes nothing",
-		protocol.ModeBuild: "Asks before edits and commands",
-		protocol.ModeEdit:  "Edits freely; asks before commands",
-		protocol.ModeAuto:  "Works freely inside the sandbox",
-		protocol.ModeYolo:  "No sandbox and no questions",
-	}
 	m := &menu{title: "How much may Lintel do without asking?"}
 	for i, mode := range protocol.Modes {
-		m.options = append(m.options, option{label: string(mode), hint: about[mode], pick: func() { u.change(protocol.Setup{Mode: mode}) }})
+		m.options = append(m.options, option{label: string(mode), hint: aboutMode(mode), pick: func() { u.change(protocol.Setup{Mode: mode}) }})
 		if mode == u.session.thread.Mode {
 			m.chosen = i
 		}

@@ -23,6 +23,9 @@ type session struct {
 	// architecture is nil where there is no policy, or it has not been read yet.
 	architecture *protocol.Architecture
 
+	// undoing says that the next Restored is of this client's own undo, which has words of its own.
+	undoing bool
+
 	progress
 }
 
@@ -114,7 +117,15 @@ func (u *ui) event(event protocol.Event) {
 	case protocol.UsageUpdated:
 		s.thread.TokenUsage = body.TokenUsage
 	case protocol.ThreadChanged:
-		s.thread = body.Thread
+		s.thread, s.undoing = body.Thread, false
+	case protocol.Restored:
+		if s.undoing {
+			mark(&t.printed, body.Item.ID)
+		} else {
+			u.survey()
+		}
+		s.undoing = false
+		t.complete(body.Item)
 	case protocol.LeaseChanged:
 		s.lease = &body.Lease
 	case protocol.Snapshot:

@@ -23,9 +23,11 @@ type transcript struct {
 	look show.Look
 	done []text.Line
 	open []*openItem
+	// held are the blocks that wait for the end of a message.
+	held [][]text.Line
 	// started says that anything has been printed, and brief that the last thing was a call of one line.
 	started, brief bool
-	// printed holds the ids of the items and turns that are finished, and spilled those of the edits whose diff a question showed.
+	// printed holds the ids of the items and turns that are finished, and spilled those of the calls whose diff or plan a question showed.
 	printed, spilled map[string]bool
 	// backlog counts the bytes of messages that have come since the last advance.
 	backlog int
@@ -61,6 +63,17 @@ func (t *transcript) add(lines []text.Line) {
 		t.done = append(t.done, text.Line{})
 	}
 	t.done, t.started, t.brief, t.topic = append(t.done, lines...), true, false, ""
+}
+
+// interject is add for news of other work, which must not land in the middle of a message.
+func (t *transcript) interject(blocks ...[]text.Line) {
+	if t.held = append(t.held, blocks...); slices.ContainsFunc(t.open, func(o *openItem) bool { return o.begun }) {
+		return
+	}
+	for _, lines := range t.held {
+		t.add(lines)
+	}
+	t.held = nil
 }
 
 // addUnder leaves the heading out if the lines just before were on the same topic.
@@ -146,11 +159,17 @@ func (t *transcript) complete(item protocol.Item) {
 		if t.continueWith(o, o.stream.End(t.look.Width)); body.Abandoned {
 			t.done = append(t.done, t.look.Abandoned()...)
 		}
+		t.interject()
 		return
 	case protocol.FileChange:
-		if t.spilled[item.ID] {
-			t.add(t.look.Edit(body, false))
+		if t.spilled[item.ID] || body.Agent != "" {
+			t.interject(t.look.Edit(body, !t.spilled[item.ID]))
 			return
+		}
+	case protocol.ToolUse:
+		if t.spilled[item.ID] && body.Tool == "propose_plan" {
+			body.Arguments = nil
+			item.Body = body
 		}
 	}
 	lines := look.Item(item.Body)
@@ -215,6 +234,7 @@ func (t *transcript) flush() {
 		}
 	}
 	t.open = nil
+	t.interject()
 }
 
 // end closes a turn.
@@ -227,13 +247,10 @@ func (t *transcript) end(turn protocol.Turn) {
 // replay prints what has not been printed of some turns. The last item of a running one may be open.
 func (t *transcript) replay(turns []protocol.Turn) {
 	for _, turn := range turns {
-		running, followed := turn.Status == protocol.TurnInProgress, t.printed[turn.ID]
+		running := turn.Status == protocol.TurnInProgress
 		for i, item := range turn.Items {
 			if _, afterwards := item.Body.(protocol.Restore); afterwards {
-				// On a turn that was followed here, it was printed when it was made.
-				if t.end(turn); followed {
-					continue
-				}
+				t.end(turn)
 			}
 			if running && show.Unfinished(item.Body, i == len(turn.Items)-1) {
 				t.catchUp(item)

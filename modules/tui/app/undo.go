@@ -14,7 +14,13 @@ func (u *ui) travel(params protocol.UndoParams, question, done string, then func
 	params.ThreadID = u.session.thread.ID
 	var read []string
 	perform := func() {
-		ask(u.link, protocol.ThreadUndo, params, func(result protocol.Undo) {
+		u.session.undoing = true
+		try(u.link, protocol.ThreadUndo, params, func(result protocol.Undo, err error) {
+			if err != nil {
+				u.session.undoing = false
+				u.transcript.fail(err)
+				return
+			}
 			result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return slices.Contains(read, note) })
 			u.transcript.add(append(u.look().Note(done), u.look().Undo(result)...))
 			u.survey()

@@ -44,7 +44,7 @@ func (u *ui) workEvent(event protocol.EventBody) {
 		s.work.jobs = body.Jobs
 	case protocol.SubagentChanged:
 		if agent := body.Agent; track(&s.work.agents, agent, busy(agent), func(a protocol.Subagent) bool { return a.ID == agent.ID }) && !busy(agent) {
-			t.add(t.look.AgentEnded(agent))
+			t.interject(t.look.AgentEnded(agent))
 		}
 	case protocol.WorkflowChanged:
 		track(&s.work.runs, body.Run, body.Run.Status == protocol.WorkflowRunning, func(r protocol.WorkflowRun) bool { return r.ID == body.Run.ID })

@@ -176,7 +176,11 @@ func (l Look) Edit(edit protocol.FileChange, diffs bool) (lines []text.Line) {
 		if shown && i > 0 {
 			lines = append(lines, text.Line{})
 		}
-		lines = append(lines, l.File(change).After(text.Default.Bold(verb+" ")).Wrap(l.Width, bullet(edit.Status))...)
+		head := l.File(change).After(text.Default.Bold(verb + " "))
+		if edit.Agent != "" {
+			head = head.After(text.Magenta.Of(edit.Agent + ": "))
+		}
+		lines = append(lines, head.Wrap(l.Width, bullet(edit.Status))...)
 		if shown {
 			lines = append(lines, l.Diff(change)...)
 		}
@@ -195,6 +199,7 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		}
 		return l.Plan(plan)
 	}
+	var below []text.Line
 	switch use.Tool {
 	case "review":
 		// A review has items of its own.
@@ -204,6 +209,12 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 	case "request_user_input":
 		if len(use.Answers) > 0 {
 			return l.interview(use)
+		}
+	case "propose_plan":
+		// Its question goes when it is answered, and the plan must stay to be read.
+		var proposed struct{ Plan string }
+		if use.Status != protocol.InProgress && json.Unmarshal(use.Arguments, &proposed) == nil && proposed.Plan != "" {
+			below = append([]text.Line{{}}, l.Subject(protocol.Approval{Text: proposed.Plan})...)
 		}
 	case "memory_save":
 		return l.memory(use)
@@ -219,7 +230,7 @@ func (l Look) tool(use protocol.ToolUse) []text.Line {
 		}
 		use.Summary = "" // it is a run's id, for the model
 	}
-	return append(l.action(use.Status, cmp.Or(use.Verb, use.Tool), use.Subject, use.Summary), l.outcome(use.Outcome)...)
+	return slices.Concat(l.action(use.Status, cmp.Or(use.Verb, use.Tool), use.Subject, use.Summary), l.outcome(use.Outcome), below)
 }
 
 // interview gives each question with its answer.

@@ -68,6 +68,17 @@ async function questionSteerAndQueue(page: Page): Promise<void> {
   await ended(page, "I will leave it");
 }
 
+async function plan(page: Page): Promise<void> {
+  await page.getByLabel("Mode").selectOption("plan");
+  await say(page, "Think first");
+  await button(page, "Yes, in auto mode").click({ trial: true });
+  await look(page, "plan");
+  await button(page, "Yes, in build mode").click();
+  await ended(page, "I am on it");
+  await page.locator(".row").getByRole("heading", { name: "Two halves" }).waitFor();
+  assert.equal(await page.getByLabel("Mode").inputValue(), "build");
+}
+
 async function interrupt(page: Page): Promise<void> {
   await say(page, "Run for long");
   await see(page, "⟨U+202E⟩");
@@ -122,6 +133,7 @@ await drive(async (browser) => {
   await signIn(page);
   await textStaysText(page);
   await questionSteerAndQueue(page);
+  await plan(page);
   await interrupt(page);
   await subagents(page, async (cut) => {
     down = cut;
@@ -136,6 +148,8 @@ await drive(async (browser) => {
   await see(page, "The history was not compacted");
   complete({ id: "note", type: "dynamicToolCall", tool: "memory_save", verb: "Remember", subject: "tabs: Indent with tabs\nAlso in YAML.", status: "completed" });
   await page.locator(".block", { hasText: "Also in YAML." }).waitFor();
+  complete({ id: "edit", type: "fileChange", agent: "left", status: "completed", changes: [{ path: "left.go", kind: { type: "add" }, diff: "@@ -0,0 +1 @@\n+package left\n" }] });
+  await see(page, "by left");
   await look(page, "items");
 
   await button(page, "Thread details").click();

@@ -58,16 +58,18 @@ await drive(async (browser) => {
   await look(page, "undo");
   assert.match(order(), /Discount/);
   await button(page, "Undo").click();
-  await see(page, "Undid 1 turn");
+  await see(page, "Undone: 1 file");
+  terminalShows(/Undone\./);
   assert.doesNotMatch(order(), /Discount/);
   await button(page, "Undo or redo").click();
   await button(page, "Redo instead").click();
   await button(page, "Redo").click();
-  await see(page, "Redid 1 turn");
+  for (const reloaded of [false, true]) {
+    if (reloaded) await page.reload();
+    await see(page, "Redone: 1 file");
+    assert.match((await page.locator(".end, .step.warn").allInnerTexts()).join("\n"), /^Done .*\nUndone: 1 file\nRedone: 1 file$/);
+  }
   assert.match(order(), /Discount/);
-  await page.reload();
-  await see(page, "Redone: 1 file");
-  assert.match((await page.locator(".end").allInnerTexts()).join("\n"), /^Done .*\nUndone: 1 file\nRedone: 1 file$/);
   await look(page, "restored");
 
   await page.getByLabel("Message").fill("Thanks from the page");

@@ -143,6 +143,10 @@ export class Session {
         this.thread = { ...params.thread, phase: thread.phase };
         this.edits++;
         break;
+      case "thread/restored":
+        transcript.put(params.turnId ?? "", params.item, false);
+        this.edits++;
+        break;
       case "thread/lease/changed":
         this.#lease = params.lease;
         break;

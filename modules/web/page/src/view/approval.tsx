@@ -6,6 +6,7 @@ import type { Session } from "../state/session.js";
 import { count, relative } from "../text/format.js";
 import { Markdown } from "../text/markdown.js";
 import { visible } from "../text/plain.js";
+import { modeLabels } from "./composer.js";
 import { IconButton } from "./controls.js";
 import { Diffs } from "./diff.js";
 
@@ -14,8 +15,9 @@ type Answer = Omit<ApprovalAnswerParams, "threadId" | "approvalId">;
 /** A click or a key that was meant for what stood there before must not answer a question. */
 const armMs = 400;
 
-export function headline({ command, changes, host, questions, agent }: Approval): string {
+export function headline({ command, changes, host, questions, modes, agent }: Approval): string {
   const what = questions?.length ? "A question for you"
+    : modes?.length ? "Carry out this plan?"
     : command ? "Run this command?"
     : changes?.length ? `Change ${changes.length === 1 ? "this file" : count(changes.length, "file")}?`
     : host ? "Connect to this host?" : "Go ahead with this?";
@@ -60,13 +62,13 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
   const [answers, setAnswers] = useState<Record<string, string>>({});
   useEffect(() => void setTimeout(() => { arm(true); }, armMs), []);
 
-  const { questions = [], rules = [] } = approval;
+  const { questions = [], rules = [], modes = [] } = approval;
   const send = async (reply: Answer): Promise<void> => {
     arm(false);
     arm(!(await answer?.(reply)));
   };
-  const button = (label: string, reply: Answer, primary = false): VNode => (
-    <button type="button" class={primary ? "primary" : ""} disabled={!armed} onClick={() => void send(reply)}>{label}</button>
+  const button = (label: string, reply: Answer, primary = false, title?: string): VNode => (
+    <button type="button" class={primary ? "primary" : ""} title={title} disabled={!armed} onClick={() => void send(reply)}>{label}</button>
   );
   /** The form's own answer, which Enter in a field gives too, is never a yes to an action. */
   const submit = (event: Event): void => {
@@ -76,7 +78,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
   return (
     <form onSubmit={submit}>
       <div class="request" tabIndex={0} role="group" aria-label="What is asked">
-        {!questions.length && <p class="why sentence">{visible(approval.reason)}</p>}
+        {!questions.length && !modes.length && <p class="why sentence">{visible(approval.reason)}</p>}
         {approval.command && <pre class="block">{visible(approval.command)}</pre>}
         {approval.cwd && approval.cwd !== cwd && <p class="faint">In <span class="mono">{visible(relative(approval.cwd, cwd))}</span></p>}
         {approval.host && <pre class="block">{visible(approval.host)}</pre>}
@@ -93,7 +95,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
       )}
       {answer && !questions.length && (
         <div class="choices">
-          {button("Allow", { decision: "accept" }, true)}
+          {modes.length ? modes.map((mode, i) => button(`Yes, in ${mode} mode`, { decision: "accept", mode }, i === 0, modeLabels[mode])) : button("Allow", { decision: "accept" }, true)}
           {approval.forSession && button("For this thread", { decision: "acceptForSession" })}
           {rules.length > 0 && button("Always", { decision: "acceptAlways" })}
           <span class="refusal">

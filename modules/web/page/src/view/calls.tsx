@@ -62,7 +62,7 @@ export function Edit({ item, cwd }: { item: p.FileChangeItem; cwd?: string }): V
   const done = item.status === "completed";
   return (
     <>
-      <Diffs changes={item.changes} cwd={cwd} lines={done ? 16 : 0} status={<Status status={item.status} />} />
+      <Diffs changes={item.changes} cwd={cwd} lines={done ? 16 : 0} status={item.agent ? <span class="meta agent">by {visible(item.agent)}</span> : <Status status={item.status} />} />
       <Refusal {...item} />
     </>
   );
@@ -92,9 +92,10 @@ export function Json({ value }: { value: unknown }): VNode {
 export function Tool({ item }: { item: p.ToolUseItem }): VNode {
   const subject = item.subject?.split("\n")[0];
   const saved = item.tool === "memory_save" && item.status === "completed";
+  const plan = item.tool === "propose_plan" && item.status !== "inProgress" ? (item.arguments as { plan?: unknown } | null)?.plan : undefined;
   return (
-    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={item.verb ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.answers?.join("; ") ?? item.summary} outcome={item} open={saved}>
-      <Json value={saved ? item.subject : item.arguments} />
+    <Call shape={/grep|glob|search/.test(item.tool) ? "search" : "tool"} name={item.verb ?? item.tool} subject={subject && item.summary?.includes(subject) ? "" : subject} result={item.answers?.join("; ") ?? item.summary} outcome={item} open={saved || Boolean(plan)}>
+      {typeof plan === "string" ? <div class="inset"><Markdown text={plan} /></div> : <Json value={saved ? item.subject : item.arguments} />}
     </Call>
   );
 }

@@ -5,7 +5,7 @@ import type { App } from "../state/app.js";
 import { touch } from "../state/door.js";
 import { Icon, IconButton } from "./controls.js";
 
-const modes: Record<Mode, string> = {
+export const modeLabels: Record<Mode, string> = {
   plan: "Plan: only reads", build: "Build: asks first", edit: "Edit: asks to run", auto: "Auto: in sandbox", yolo: "Yolo: no sandbox",
 };
 
@@ -104,7 +104,7 @@ export function Composer({ app }: { app: App }): VNode {
         <IconButton shape="image" label="Attach an image" onClick={() => picker.current?.click()} />
         <select aria-label="Mode" disabled={observing} value={(session ? session.thread?.mode : app.setup.mode) ?? ""} onChange={(event) => { setMode((event.currentTarget.value || undefined) as Mode | undefined); }}>
           {!session && <option value="">Usual mode</option>}
-          {Object.entries(modes).map(([mode, label]) => <option key={mode} value={mode}>{label}</option>)}
+          {Object.entries(modeLabels).map(([mode, label]) => <option key={mode} value={mode}>{label}</option>)}
         </select>
         <span class="spacer" />
         {running && sendable && <button type="button" title="Run after this turn (Alt+Enter)" onClick={() => void send(true)}>Queue</button>}

@@ -18,11 +18,13 @@ export function UndoDialog({ app, session, close }: { app: App; session: Session
 
   const apply = async (): Promise<void> => {
     close();
+    const last = session.transcript.lastTurnId;
     const done = await session.client.threadUndo({ ...params, beforeTurnId: redo ? undefined : undo?.turnIds[0] });
     await session.readNewest();
-    session.edits++;
-    const kept = done.kept?.length ? ` Left as they are: ${done.kept.map((path) => relative(path, cwd)).join(", ")}.` : "";
-    session.transcript.note(`${redo ? "Redid" : "Undid"} ${count(done.turnIds.length, "turn")}, which changed ${count(done.changes?.length ?? 0, "file")}.${kept}`);
+    const { transcript } = session;
+    // Files alone have a row of their own, and leave the last turn where it is.
+    if (transcript.lastTurnId !== last) transcript.note(`${redo ? "Redid" : "Undid"} ${count(done.turnIds.length, "turn")}, which changed ${count(done.changes?.length ?? 0, "file")}.`);
+    if (done.kept?.length) transcript.note(`Left as they are: ${done.kept.map((path) => relative(path, cwd)).join(", ")}.`);
   };
   return (
     <Dialog title={verb} close={close}>
