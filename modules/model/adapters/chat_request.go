@@ -37,7 +37,7 @@ func (c chat) fields(req model.Request, _ domain.Quirk) object {
 	fields := object{"model": c.id, "stream": true, "stream_options": object{"include_usage": true}}
 	router := c.preset.Name == "openrouter"
 	switch effort := c.effort(req); {
-	case c.wanted(req) == "none" && !router && (c.family == domain.DeepSeek || c.family == domain.GLM):
+	case c.thinksNot(req) && !router && (c.family == domain.DeepSeek || c.family == domain.GLM):
 		fields["thinking"] = object{"type": "disabled"}
 	case effort != "" && router:
 		fields["reasoning"] = object{"effort": effort}

@@ -63,4 +63,9 @@ func (c *choice) effort(req model.Request) string {
 	return domain.NearestEffort(c.wanted(req), c.traits.Efforts)
 }
 
+// thinksNot says whether reasoning is to be switched off, which some models refuse.
+func (c *choice) thinksNot(req model.Request) bool {
+	return c.wanted(req) == "none" && cmp.Or(c.effort(req), "none") == "none"
+}
+
 func isSet(flag *bool) bool { return flag != nil && *flag }

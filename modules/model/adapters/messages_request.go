@@ -47,7 +47,7 @@ func (w messages) fields(req model.Request, quirks domain.Quirk) object {
 		if wanted != "" {
 			output["effort"] = w.effort(req)
 		}
-	case wanted == "none":
+	case w.thinksNot(req):
 		fields["thinking"] = object{"type": "disabled"}
 	case wanted != "" && limit >= 2*leastBudget:
 		budget := leastBudget << max(0, slices.Index(domain.Efforts, wanted)-1)

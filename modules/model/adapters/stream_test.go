@@ -133,3 +133,25 @@ func TestLargeEventWithInvalidUTF8(t *testing.T) {
 		t.Errorf("got %d bytes", len(got))
 	}
 }
+
+func TestChatLosesItsToolsIfToolChoiceIsIgnored(t *testing.T) {
+	p := serve(t, respond(http.StatusOK, `data: {"choices":[{"delta":{"content":"Let me look.","tool_calls":[{"id":"x","function":{"name":"list"}}]},"finish_reason":"stop"}]}`+"\n\n"))
+	req := ask()
+	req.Tools, req.NoCalls = []protocol.ToolSpec{{Name: "list", Schema: json.RawMessage(`{}`)}}, true
+	reply, err := open(t, "a/m", model.Provider{BaseURL: p.url}).Stream(t.Context(), req, func(model.Progress) {})
+	if _, bodies := p.seen(); err != nil || describe(reply) != "text fine" || !strings.Contains(bodies[0], `"tool_choice":"none"`) || strings.Contains(bodies[1], `"tool`) {
+		t.Errorf("got %+v, %v for %q", reply.Message, err, bodies)
+	}
+}
+
+func TestThinkingIsSwitchedOffOnlyWhereItCanBe(t *testing.T) {
+	d := directory(t, model.Settings{Effort: "none"}, "ZAI_API_KEY", "k", "DEEPSEEK_API_KEY", "k")
+	for name, want := range map[string]string{
+		"zai/glm-5.3": `"reasoning_effort":"low"`, "zai-coding/glm-5.3": `"type":"enabled"`,
+		"zai/glm-5.2": `"type":"disabled"`, "zai-coding/glm-4.7": `"type":"disabled"`, "deepseek/deepseek-v4-pro": `"type":"disabled"`,
+	} {
+		if body, err := mustOpen(t, d, name).Encode(ask()); err != nil || !strings.Contains(string(body), want) {
+			t.Errorf("%s got %s, %v", name, body, err)
+		}
+	}
+}

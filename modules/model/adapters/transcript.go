@@ -58,7 +58,7 @@ func (t *transcript) encode(req model.Request, adjust func(object, []entry) []en
 	if len(req.OutputSchema) > 0 && !t.wire.holdsTo(req) {
 		req.OutputSchema = nil
 	}
-	if req.NoCalls && t.quirks&domain.CallsAnyway != 0 && t.server == "ollama" { // which has no tool_choice
+	if req.NoCalls && t.quirks&domain.CallsAnyway != 0 && t.Wire != "messages" { // the server has no tool_choice, or ignores it
 		req.Tools = nil
 	}
 	if err := t.update(req); err != nil {

@@ -71,13 +71,13 @@ var catalogue = [...]listing{
 
 	{"glm-5.3", 1000, 131, 1.4, 4.4, 0.26, 0, "low high max", false, false, false},
 	{"glm-5.3-flash", 1000, 131, 0.15, 0.5, 0.03, 0, "low high max", true, false, false},
-	{"glm-5.2", 1000, 131, 0, 0, 0, 0, "high xhigh", false, false, false},
+	{"glm-5.2", 1000, 131, 0, 0, 0, 0, "none high xhigh", false, false, false},
 	{"glm-5.1", 204, 65, 1.4, 4.4, 0.26, 0, "", false, false, false},
 	{"glm-5", 204, 65, 1, 3.2, 0.2, 0, "", false, false, false},
 	{"glm-4.7", 204, 98, 0.6, 2.2, 0.11, 0, "", false, false, false},
 
-	{"deepseek-v4-pro", 1000, 384, 0.435, 0.87, 0.003625, 0, "low high max", false, false, false},
-	{"deepseek-v4-flash", 1000, 384, 0.14, 0.28, 0.0028, 0, "low high max", true, false, false},
+	{"deepseek-v4-pro", 1000, 384, 0.435, 0.87, 0.003625, 0, "none low high max", false, false, false},
+	{"deepseek-v4-flash", 1000, 384, 0.14, 0.28, 0.0028, 0, "none low high max", true, false, false},
 
 	{"gemini-4-argon", 1048, 65, 2, 10, 0.1, 0, toHigh, true, false, false},
 	{"gemini-3.8-flash", 1048, 65, 0.75, 3.75, 0.075, 0, toHigh, true, false, false},
