@@ -20,21 +20,24 @@ func BenchmarkStep(b *testing.B) {
 	opening := strings.Replace(fragment, `"arguments"`, `"name":"f","arguments"`, 1)
 	for _, c := range []struct {
 		name   string
+		wire   string
 		req    model.Request
 		stream string
 	}{
-		{"short", ask(), fine},
-		{"1000 messages", long, fine},
-		{"10000 text events", ask(), strings.Repeat(partial, 10000) + fine},
-		{"10000 call events", ask(), opening + strings.Repeat(fragment, 10000) + fine},
+		{"short", "chat", ask(), fine},
+		{"1000 messages", "chat", long, fine},
+		{"10000 text events", "chat", ask(), strings.Repeat(partial, 10000) + fine},
+		{"10000 call events", "chat", ask(), opening + strings.Repeat(fragment, 10000) + fine},
+		{"1000 messages to Ollama", "ollama", long, ollamaText},
+		{"10000 lines from Ollama", "ollama", ask(), strings.Repeat(`{"message":{"role":"assistant","content":"partial"},"done":false}`+"\n", 10000) + ollamaText},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				_, _ = io.Copy(io.Discard, r.Body)
-				respond(http.StatusOK, c.stream)(w, r)
+				respond(http.StatusOK, c.stream, "Content-Type", map[string]string{"chat": "text/event-stream", "ollama": "application/x-ndjson"}[c.wire])(w, r)
 			}))
 			defer server.Close()
-			m := open(b, "a/m", model.Provider{BaseURL: server.URL})
+			m := open(b, "a/m", model.Provider{BaseURL: server.URL, Wire: c.wire})
 			b.ReportAllocs()
 			for b.Loop() {
 				mustStream(b, m, c.req)
