@@ -70,6 +70,8 @@ func pose(from *adapters.Sources, conditions, subject string) (setup protocol.Se
 			action.Port, _ = strconv.Atoi(port)
 		case "tool":
 			action = permission.Action{Tool: subject}
+		case "typed":
+			action.Command, action.Typed = "bash -i", subject+"\r"
 		case "harmless":
 			action.Harmless = true
 		case "beyond":

@@ -18,7 +18,7 @@ func (h *hearing) command(script domain.Script) {
 		h.change()
 	}
 	if changes != "" && h.mode != protocol.ModeYolo {
-		if lost := domain.Destroys(h.action.Command, h.place, h.action.Dir); lost != "" {
+		if lost := domain.Destroys(h.action.Command, h.action.Typed, h.place, h.action.Dir); lost != "" {
 			h.raise(concern{reason: lost, alwaysAsk: true})
 		}
 	}

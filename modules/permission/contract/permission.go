@@ -22,6 +22,8 @@ type Judge interface {
 type Action struct {
 	// Command is the shell text that would run, in Dir.
 	Command, Dir string
+	// Typed is what would be typed into Command, which already runs.
+	Typed string
 	// Unconfined says why this machine cannot confine the command.
 	Unconfined string
 	// HoldsReaders says that, although Unconfined, the machine can enforce protocol.SandboxReadOnly.

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,13 +10,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Destroys says what shell text, run in dir, would destroy that undo cannot bring back. It knows the usual
-// spellings, and is a guard against mistakes: a program can do the same without showing it.
-func Destroys(text string, at Place, dir string) string {
+// Destroys says what shell text, run in dir with typed as its input, would destroy that undo cannot bring back.
+// It knows the usual spellings, and is a guard against mistakes: a program can do the same without showing it.
+func Destroys(text, typed string, at Place, dir string) string {
 	r := rehearsal{at: at, functions: map[string]*syntax.Stmt{}, variables: map[string]string{
 		"PWD": dir, "HOME": at.UserHome, "TMPDIR": elsewhere, "$": fresh, "RANDOM": fresh,
 	}}
-	if r.shell(text, nil, printing(unseen)); !r.affords(0) {
+	if r.shell(text, nil, printing(cmp.Or(strings.ReplaceAll(typed, "\r", "\n"), unseen))); !r.affords(0) {
 		return "it is too involved to tell whether it destroys what undo cannot bring back"
 	}
 	return at.beyondUndo(r.losses)

@@ -48,6 +48,7 @@ func WriteStdin(all *Sessions) tools.Tool {
 		if types {
 			// Input can make a program do all that it is able to, so it is judged like the program's start.
 			action.Effect = s.effect
+			action.Effect.Typed = in.Chars
 			if s.level == protocol.SandboxFullAccess && s.effect.Unconfined == "" {
 				action.Effect.Beyond = fmt.Sprintf("it types into %q, which runs outside the sandbox", s.Command)
 			}
