@@ -51,11 +51,15 @@ type gate struct {
 	watched  bool             // whether this turn has run a command
 	holding  map[string]bool  // roots whose rules this thread has left held
 	declined map[string]bool  // changes of rules and headers that a person has declined
+	headers  *headers
 }
 
 // New makes the gate of one thread. running says whether its commands still run in the background.
 func New(disk Disk, open archcheck.Open, patches patch.Engine, running func() bool) governance.Gate {
-	return &gate{disk: disk, open: open, patches: patches, running: running, holding: map[string]bool{}, declined: map[string]bool{}}
+	return &gate{
+		disk: disk, open: open, patches: patches, running: running,
+		holding: map[string]bool{}, declined: map[string]bool{}, headers: &headers{own: map[string]bool{}},
+	}
 }
 
 func (g *gate) enter(turn tools.Turn) {
@@ -74,7 +78,7 @@ func (g *gate) leave() {
 
 func (g *gate) tree(root string) *tree {
 	if g.trees[root] == nil {
-		g.trees[root] = newTree(g.disk, g.open, root)
+		g.trees[root] = newTree(g.disk, g.open, root, g.headers)
 	}
 	return g.trees[root]
 }
@@ -108,11 +112,8 @@ func (g *gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) 
 	if len(action.Plan.Changes) > 0 {
 		return g.judgeEdit(ctx, action.Plan)
 	}
-	ruling := g.watch(ctx, turn.Cwd)
-	for _, t := range g.trees {
-		t.headers.ran(action.Effect.Command)
-	}
-	return ruling
+	g.headers.ran(action.Effect.Command + action.Effect.Typed)
+	return g.watch(ctx, turn.Cwd)
 }
 
 // watch prepares for a command or another program's tool, whose changes can only be judged afterwards.
@@ -158,6 +159,7 @@ func (g *gate) judgeEdit(ctx context.Context, plan patch.Plan) tools.Ruling {
 		for _, f := range done {
 			f()
 		}
+		g.headers.edited(plan)
 	}
 	return ruling
 }

@@ -23,11 +23,11 @@ type tree struct {
 	current bool
 	// changed says that an edit has landed or a command may have run.
 	changed bool
-	headers headers
+	headers *headers
 }
 
-func newTree(disk Disk, open archcheck.Open, root string) *tree {
-	t := &tree{approved: approved{disk: disk, open: open, root: root}, headers: headers{edited: map[string]bool{}}}
+func newTree(disk Disk, open archcheck.Open, root string, headers *headers) *tree {
+	t := &tree{approved: approved{disk: disk, open: open, root: root}, headers: headers}
 	t.load()
 	return t
 }
@@ -52,7 +52,7 @@ func (t *tree) refresh() {
 		return
 	}
 	if found, err := t.disk.Rules(t.root); err == nil && (differ(found.Policy, t.rules.Policy) || differ(found.Baseline, t.rules.Baseline)) {
-		*t = *newTree(t.disk, t.open, t.root)
+		*t = *newTree(t.disk, t.open, t.root, t.headers)
 	}
 }
 
@@ -91,7 +91,7 @@ func (t *tree) judge(ctx context.Context, changes []patch.Change) tools.Ruling {
 	var report archcheck.Report
 	ruling := tools.Ruling{Done: func() {
 		t.changed = true
-		t.headers.wrote(overlay, report.Evasions)
+		t.headers.approve(t.root, overlay, report.Evasions)
 		if t.current {
 			t.checker.Wrote(overlay)
 		}
@@ -152,7 +152,7 @@ func (t *tree) settle(ctx context.Context, write func(patch.Plan) error, allow f
 	if err != nil {
 		return nil, 0, err
 	}
-	hidden := t.headers.unapproved(*t.before, after, allow)
+	hidden := t.headers.unapproved(t.root, *t.before, after, allow)
 	added = append(archcheck.Worse(t.before.Violations, after.Violations), hidden...)
 	// Entries that were stale already are the user's business until the turn mends something itself.
 	mended := len(archcheck.Worse(slices.Concat(after.Baselined, after.Violations), t.before.Baselined)) > 0

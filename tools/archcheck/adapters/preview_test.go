@@ -121,7 +121,7 @@ func TestPreviewNamesEvasions(t *testing.T) {
 		{"orders/app/new.go", generated + long, "escapes max-file-lines"},
 		{"orders/app/gen.go", generated + long + "\n", "escapes max-file-lines"},
 		{"orders/app/gen.go", generated + "package app\n" + strings.Repeat("\n", 15), ""},
-		{"orders/app/new.go", generated + "package app\n", ""},
+		{"orders/app/new.go", generated + "package app\n", `gains a "Code generated" header`},
 		{"orders/domain/new.go", ignored + "package domain\nimport _ \"os\"\n", "escapes domain-io by a build tag"},
 		{"orders/domain/new.go", ignored + "package main\nimport _ \"os\"\n", ""},
 		{"orders/domain/new.go", "package domain\nimport _ \"x.com/shop/orders/domain/_io\"\n", "a folder that the checker does not read"},

@@ -38,6 +38,10 @@ func (t *Tree) Evasions(overlay archcheck.Overlay) []protocol.Violation {
 			for _, v := range archcheck.Worse(t.hiddenIn(f), t.hiddenIn(&plain)) {
 				add(name, v.Fingerprint, v.Size, "escapes %s by a \"Code generated\" header (%s)", v.Rule, v.Message)
 			}
+			// A short file counts too: a command could grow it later, and would then pass for its generator.
+			if f.Place.Checked && min(t.policy.fileCap(f), t.policy.contractCap(f)) != NoCap {
+				add(name, "", 0, `gains a "Code generated" header, which lifts the cap on its lines`)
+			}
 		}
 		if f == nil || f.Test() {
 			continue
