@@ -172,9 +172,9 @@ func (c *cell) plan(level protocol.SandboxMode, busy bool) (plan, error) {
 	if !busy || c.controls == nil {
 		c.controls = c.stampControls(now)
 	}
-	refusals := c.proxy.refusalsFromNow()
+	refusals, upstream := c.proxy.refusalsFromNow(), watchUpstream(c.layout())
 	how.explain = func(output string, code int) []string {
-		return append(c.changedControls(), domain.Denials(output, code != 0, how.confinement.Mounts, how.confinement.Temp, refusals())...)
+		return slices.Concat(c.changedControls(), upstream(), domain.Denials(output, code != 0, how.confinement.Mounts, how.confinement.Temp, refusals()))
 	}
 	return how, nil
 }
