@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	engine "github.com/lintel/lintel/modules/agent/app"
 	checkpoints "github.com/lintel/lintel/modules/checkpoint/adapters"
 	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
@@ -47,7 +48,8 @@ func rewindCommand(opts *options, name, short string, params *protocol.UndoParam
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
 				ask, declined = printer.Confirm(nil, os.Stdout, yes), "Nothing was changed. Pass --yes to go ahead."
 			}
-			report, err := checkpoints.Offer(cmd.Context(), store, at.dir, *params, at.threadConsole().Prompt, ask)
+			record := func(done protocol.Undo) error { return engine.Restored(at.store(), params.Redo, done) }
+			report, err := checkpoints.Offer(cmd.Context(), store, at.dir, *params, at.threadConsole().Prompt, ask, record)
 			if err != nil {
 				return err
 			}

@@ -54,3 +54,14 @@ func TestARewindMeasuresTheContextAfresh(t *testing.T) {
 		t.Errorf("the context has %d tokens, and %d when resumed", size, resumed)
 	}
 }
+
+func TestAnUndoAndItsRedoAreNotTold(t *testing.T) {
+	s := newSession(t, protocol.ModeAuto, patchesWith("*** Update File: old\n*** Move to: new\n@@\n-a\n+b"), done, done)
+	s.write("old", "a\n")
+	s.turns("Apples.")
+	call(s, protocol.ThreadUndo, protocol.UndoParams{ThreadID: s.thread.ID, Files: true})
+	call(s, protocol.ThreadUndo, protocol.UndoParams{ThreadID: s.thread.ID, Redo: true})
+	if s.turns("Pears."); !s.exists("new") || s.saw(2, "your changes") {
+		t.Error(s.model.Requests()[2].New)
+	}
+}

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/agent/domain"
-	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
 // undone is what one undo took back, so that a redo brings back just that.
@@ -138,31 +136,5 @@ func (t *thread) settleUndo(ctx context.Context, params protocol.UndoParams, res
 		t.outlet.emit(protocol.ThreadChanged{Thread: t.info()})
 		return err
 	}
-	if err := t.logRestore(params.Redo, result.Changes); err != nil {
-		return err
-	}
-	var paths []string
-	for _, change := range result.Changes[:min(len(result.Changes), 50)] {
-		paths = append(paths, change.Path)
-	}
-	verb := map[bool]string{false: "undone", true: "restored"}[params.Redo]
-	return t.journal.add("", domain.Notice("The user has "+verb+" your changes to these files: "+strings.Join(paths, ", ")))
-}
-
-// logRestore puts an undo in the transcript, which would otherwise show changes that are gone.
-func (t *thread) logRestore(redo bool, changes []protocol.FileUpdate) error {
-	last, err := t.engine.store.Turns(protocol.ThreadTurnsListParams{ThreadID: t.id, Limit: 1, MaxItems: 1})
-	if err != nil || len(last.Data) == 0 {
-		return err
-	}
-	restore := protocol.Restore{Redo: redo}
-	for _, change := range changes {
-		restore.Changes = append(restore.Changes, domain.Tallied(change))
-	}
-	turnID, item := last.Data[0].ID, protocol.Item{ID: newID(), Body: restore}
-	if err := t.journal.record(turnID, storage.Record{Item: &item}); err != nil {
-		return err
-	}
-	t.outlet.publish(turnID, protocol.Restored{Item: item})
-	return nil
+	return t.journal.restored(t.engine.store, params.Redo, result.Changes, t.outlet.publish)
 }

@@ -13,8 +13,9 @@ import (
 )
 
 // Offer previews an undo or a redo in dir, and does it if the answer is yes. It returns a report on that,
-// or nothing after a no. prompt gives the start of what the user asked in a turn, or "" if that is not known.
-func Offer(ctx context.Context, s checkpoint.Store, dir string, params protocol.UndoParams, prompt func(threadID, turnID string) string, ask func(context.Context, protocol.Approval) protocol.Answer) (string, error) {
+// or nothing after a no. prompt gives the start of what the user asked in a turn, or "" if that is not known, and
+// record puts what was done in the thread's log.
+func Offer(ctx context.Context, s checkpoint.Store, dir string, params protocol.UndoParams, prompt func(threadID, turnID string) string, ask func(context.Context, protocol.Approval) protocol.Answer, record func(protocol.Undo) error) (string, error) {
 	params.Preview = true
 	preview, err := s.Undo(ctx, params)
 	if err != nil {
@@ -63,6 +64,9 @@ func Offer(ctx context.Context, s checkpoint.Store, dir string, params protocol.
 		return "", err
 	}
 	report := fmt.Sprintf("%s: %d changed, %d kept.", past, len(done.Changes), len(done.Kept))
+	if err := record(done); err != nil {
+		done.Notes = append(done.Notes, "the thread is not told of it: "+err.Error())
+	}
 	for _, note := range done.Notes {
 		if !slices.Contains(preview.Notes, note) {
 			report += fmt.Sprintf("\nNote: %q", note)
