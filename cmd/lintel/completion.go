@@ -36,7 +36,7 @@ func (o *options) completeValues(root *cobra.Command) {
 		values   cobra.CompletionFunc
 		commands []string
 	}{
-		{threads, []string{"resume", "fork", "exec resume", "replay", "export", "threads name", "threads archive", "threads delete"}},
+		{threads, []string{"resume", "fork", "exec resume", "exec fork", "replay", "export", "threads name", "threads archive", "threads delete"}},
 		{o.offer(worktreeIDs), []string{"worktree merge", "worktree remove"}},
 		{o.offer(scheduleIDs), []string{"schedule pause", "schedule resume", "schedule stop", "schedule remove"}},
 		{o.offer(serverNames), []string{"mcp login", "mcp logout", "mcp remove"}},

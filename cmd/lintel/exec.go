@@ -39,7 +39,12 @@ What is piped in is added to the prompt. With no PROMPT, or -, it is the prompt.
 
 Exit codes: 0 done; 1 failed, or the goal was not reached; 2 wrong use or bad settings; 3 done, but the architecture gate objects.`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && args[0] == "review" && cmd.ArgsLenAtDash() != 0 { // a command of Codex's exec
+				return protocol.Errorf(protocol.CodeInvalid, "run 'lintel review'. To send the word as a prompt, put -- before it")
+			}
+			return f.run(cmd.Context(), opts, args)
+		},
 	}
 	flags := cmd.PersistentFlags()
 	openingFlags(flags, &f.job.Opening)
@@ -60,12 +65,20 @@ Exit codes: 0 done; 1 failed, or the goal was not reached; 2 wrong use or bad se
 		flags.Lookup(name).Hidden = true
 	}
 
-	resume := &cobra.Command{
-		Use:   "resume ID|--last [PROMPT]",
-		Short: "Run one more task in an earlier thread",
+	cmd.AddCommand(
+		f.sequel(opts, "resume", "Run one more task in an earlier thread"),
+		f.sequel(opts, "fork", "Run one more task in a copy of an earlier thread"),
+	)
+	return cmd
+}
+
+func (f *execFlags) sequel(opts *options, name, short string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name + " ID|--last [PROMPT]",
+		Short: short,
 		Args:  cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !f.last && len(args) > 0 && args[0] != "" {
+			if f.job.Fork = name == "fork"; !f.last && len(args) > 0 && args[0] != "" {
 				f.job.Resume, args = args[0], args[1:]
 			} else if !f.last || len(args) > 1 {
 				return protocol.Errorf(protocol.CodeInvalid, "give either a thread's id or --last, and then the prompt")
@@ -73,8 +86,7 @@ Exit codes: 0 done; 1 failed, or the goal was not reached; 2 wrong use or bad se
 			return f.run(cmd.Context(), opts, args)
 		},
 	}
-	resume.Flags().BoolVar(&f.last, "last", false, "resume this folder's newest thread")
-	cmd.AddCommand(resume)
+	cmd.Flags().BoolVar(&f.last, "last", false, "take this folder's newest thread")
 	return cmd
 }
 
@@ -91,6 +103,13 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 		if job.Resume, err = stores.Resolve(at.home, job.Resume); err != nil {
 			return err
 		}
+	}
+	if len(opts.overrides) > 0 {
+		found, err := at.outfit()
+		if err != nil {
+			return err
+		}
+		opts.insist(found.set, &job.Setup)
 	}
 	if err := f.task(&job, args); err != nil {
 		return err

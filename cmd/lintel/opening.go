@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -19,15 +22,44 @@ func openingFlags(flags *pflag.FlagSet, opening *protocol.Opening) {
 	flags.StringArrayVar(&opening.AddDirs, "add-dir", nil, "let the agent also write this `folder`")
 }
 
-// firstInput is a prompt with the images that -i names.
+// insist gives -c the weight of a flag. As a mere setting it would yield to a resumed thread's setup, and to --mode.
+func (o *options) insist(set settings, flags *protocol.Setup) {
+	var given protocol.Setup
+	for _, override := range o.overrides {
+		switch key, _, _ := strings.Cut(override, "="); strings.TrimSpace(key) {
+		case "model":
+			given.Model = set.Model
+		case "model_reasoning_effort":
+			given.Effort = set.Effort
+		case "sandbox_mode":
+			given.Sandbox = set.Sandbox
+		case "approval_policy":
+			given.ApprovalPolicy = set.ApprovalPolicy
+		case "mode":
+			if flags.Mode == "" {
+				given.Mode, given.Sandbox, given.ApprovalPolicy = set.Mode, set.Sandbox, set.ApprovalPolicy
+			}
+		}
+	}
+	flags.Model, flags.Effort, flags.Mode = cmp.Or(flags.Model, given.Model), cmp.Or(flags.Effort, given.Effort), cmp.Or(flags.Mode, given.Mode)
+	flags.Sandbox, flags.ApprovalPolicy = cmp.Or(flags.Sandbox, given.Sandbox), cmp.Or(flags.ApprovalPolicy, given.ApprovalPolicy)
+}
+
+// firstInput is a prompt with the images that -i names. As in Codex, a value may be a list with commas.
 func firstInput(text string, images []string) ([]protocol.Input, error) {
 	input := []protocol.Input{{Type: protocol.InputText, Text: text}}
 	for _, image := range images {
-		path, err := filepath.Abs(image)
-		if err != nil {
-			return nil, err
+		names := []string{image}
+		if _, err := os.Stat(image); err != nil {
+			names = strings.Split(image, ",")
 		}
-		input = append(input, protocol.Input{Type: protocol.InputLocalImage, Path: path})
+		for _, name := range names {
+			path, err := filepath.Abs(name)
+			if err != nil {
+				return nil, err
+			}
+			input = append(input, protocol.Input{Type: protocol.InputLocalImage, Path: path})
+		}
 	}
 	return input, nil
 }

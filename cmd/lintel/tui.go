@@ -50,6 +50,7 @@ func (o *options) opensTUI(cmd *cobra.Command, start tui.Start) *cobra.Command {
 		if err := cmp.Or(err, badSettings, badImage); err != nil {
 			return err
 		}
+		o.insist(found.set, &launch.Opening.Setup)
 		if o.dir != "" && link.remote == "" {
 			launch.Opening.Cwd = link.at.dir
 		}

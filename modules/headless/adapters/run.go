@@ -66,5 +66,8 @@ func open(ctx context.Context, client protocol.Client, job headless.Job) (protoc
 	if job.Resume == "" {
 		return protocol.Call(ctx, client, protocol.ThreadStart, job.ThreadStartParams)
 	}
+	if job.Fork {
+		return protocol.Call(ctx, client, protocol.ThreadFork, protocol.ThreadForkParams{ThreadID: job.Resume, Opening: job.Opening})
+	}
 	return protocol.Call(ctx, client, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: job.Resume, Opening: job.Opening})
 }

@@ -13,6 +13,8 @@ type Job struct {
 	// Resume names the thread to go on with, or else Last a folder whose newest thread is meant.
 	Resume string
 	Last   string
+	// Fork goes on in a copy of that thread, which may be open elsewhere.
+	Fork bool
 
 	Input        []protocol.Input
 	OutputSchema protocol.JSON
