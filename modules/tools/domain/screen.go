@@ -15,8 +15,6 @@ const (
 	heldBack = 8 << 10
 	// sample is how much of the output decides whether it is binary.
 	sample = 8 << 10
-	// sandboxNote starts what the sandbox writes after a command, which counts after binary output too.
-	sandboxNote = "[sandbox] "
 )
 
 type escape int
@@ -40,6 +38,7 @@ type Screen struct {
 
 	total, sampled, odd int
 	nul                 bool
+	tail                []byte // the end of binary output, where text may follow it
 }
 
 // Write takes more output and returns the text that is now final.
@@ -47,9 +46,8 @@ func (s *Screen) Write(raw []byte) string {
 	s.weigh(raw)
 	if s.Binary() {
 		s.text, s.line = s.text[:0], 0
-		if bytes.HasPrefix(bytes.TrimLeft(raw, "\n"), []byte(sandboxNote)) {
-			return s.clean(raw)
-		}
+		s.tail = append(s.tail, raw[max(len(raw)-sample, 0):]...)
+		s.tail = s.tail[max(len(s.tail)-sample, 0):]
 		return ""
 	}
 	for len(raw) > 0 {
@@ -125,11 +123,13 @@ func (s *Screen) weigh(raw []byte) {
 	s.sampled += len(raw)
 	s.nul = s.nul || bytes.IndexByte(raw, 0) >= 0
 	for _, r := range string(raw) {
-		if r == utf8.RuneError || r < '\a' || r > '\r' && r < ' ' && r != 0x1b {
+		if isOdd(r) {
 			s.odd++
 		}
 	}
 }
+
+func isOdd(r rune) bool { return r == utf8.RuneError || r < '\a' || r > '\r' && r < ' ' && r != 0x1b }
 
 // Binary reports whether the output is no text. Names that are parted by NULs still are.
 func (s *Screen) Binary() bool { return s.nul && s.sampled >= 16 && s.odd*4 > s.sampled }
@@ -147,9 +147,26 @@ func (s *Screen) Unfinished() string {
 
 // End gives what is left when the program has exited.
 func (s *Screen) End() string {
+	if s.Binary() {
+		return s.sequel()
+	}
 	rest := s.clean(s.text)
 	s.text, s.line = nil, 0
 	return rest
+}
+
+// sequel gives the lines that follow binary output: a later command's, or the sandbox's notes.
+func (s *Screen) sequel() string {
+	odd := bytes.LastIndexFunc(s.tail, isOdd)
+	lines := s.tail[odd+1:]
+	if len(s.tail) == sample && odd < utf8.UTFMax { // the cut may have halved a secret
+		_, lines, _ = bytes.Cut(lines, []byte("\n"))
+	}
+	if s.tail = nil; !bytes.HasSuffix(lines, []byte("\n")) {
+		return ""
+	}
+	fresh := Screen{Redact: s.Redact}
+	return fresh.Write(lines)
 }
 
 func (s *Screen) clean(text []byte) string { return printable(s.Redact(string(text))) }

@@ -58,3 +58,22 @@ func TestShortenCutsNoCharacter(t *testing.T) {
 		}
 	}
 }
+
+func TestTextAfterBinaryOutputIsKept(t *testing.T) {
+	binary, long := strings.Repeat("\x00\x01\xff", 100), strings.Repeat("x", 8<<10-9)
+	for raw, want := range map[string]string{
+		binary + "a\nb": "",
+		binary + "\x1b[31mFAIL\x1b[0m é " + secret + "\n":        "FAIL é [gone]\n",
+		strings.Repeat(binary, 30) + secret + "\n" + long + "\n": long + "\n",
+	} {
+		for _, step := range []int{1, 7, len(raw)} {
+			screen := domain.Screen{Redact: strings.NewReplacer(secret, "[gone]").Replace}
+			for i := 0; i < len(raw); i += step {
+				screen.Write([]byte(raw[i:min(i+step, len(raw))]))
+			}
+			if got := screen.End(); got != want {
+				t.Errorf("in steps of %d: %.40q, want %.40q", step, got, want)
+			}
+		}
+	}
+}
