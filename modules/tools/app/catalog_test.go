@@ -42,6 +42,9 @@ func TestDeferredTools(t *testing.T) {
 	if !strings.HasPrefix(found, "## mcp__hub__createIssue\n") || strings.Contains(found, "banned") {
 		t.Errorf("found %s", found)
 	}
+	if named := s.run(t.Context(), `tool_search {"query":"mcp__hub__createIssue"}`)[0].Text; strings.Count(named, "## ") != 1 || !strings.Contains(named, "Related: mcp__hub__") {
+		t.Errorf("found by its name: %s", named)
+	}
 	for call, want := range map[string]string{
 		`mcp__hub__createIssue`: "ran createIssue",
 		`call_tool {"name":"mcp__hub__list_pulls","arguments":{"ms":1}}`:             "ran list_pulls",

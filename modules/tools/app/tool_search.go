@@ -66,19 +66,30 @@ func search(ctx context.Context, c *catalog, in toolSearchInput, grant tools.Gra
 			specs = append(specs, tool.ToolSpec)
 		}
 	}
-	if in.Limit <= 0 {
-		in.Limit = defaultFound
-	}
 	found := []protocol.ToolSpec{}
 	var text strings.Builder
 	var names []string
-	for _, spec := range domain.Rank(specs, in.Query) {
+	ranked := domain.Rank(specs, in.Query)
+	var related []string
+	if len(ranked) > 0 && ranked[0].Name == strings.TrimSpace(in.Query) && in.Limit <= 0 {
+		for _, spec := range ranked[1:min(len(ranked), defaultFound)] {
+			related = append(related, spec.Name)
+		}
+		ranked = ranked[:1]
+	}
+	if in.Limit <= 0 {
+		in.Limit = defaultFound
+	}
+	for _, spec := range ranked {
 		described := fmt.Sprintf("## %s\n%s\nArguments: %s\n\n", spec.Name, spec.Description, spec.Schema)
 		if len(found) == in.Limit || len(found) > 0 && text.Len()+len(described) > grant.Limit {
 			break
 		}
 		text.WriteString(described)
 		found, names = append(found, spec), append(names, spec.Name)
+	}
+	if related != nil {
+		fmt.Fprintf(&text, "Related: %s\n", strings.Join(related, ", "))
 	}
 	if len(found) == 0 {
 		fmt.Fprintf(&text, "None of the %d tools matches; try other words.\n", len(specs))
