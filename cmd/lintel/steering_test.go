@@ -3,10 +3,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	scripted "github.com/lintel/lintel/tools/scripted/contract"
@@ -75,6 +77,32 @@ func TestModeAndFolderHoldForOneTurn(t *testing.T) {
 	if s.exists("planned") || !s.exists("sub/inner") || !s.exists("outer") {
 		t.Error(s.exists("planned"), s.exists("sub/inner"), s.exists("outer"))
 	}
+}
+
+func TestJobsEndWhenTheThreadLeavesTheirFolder(t *testing.T) {
+	serves := scripted.Reply{Calls: []scripted.Call{use("exec_command", map[string]any{"cmd": "sleep 600", "yield_time_ms": 1})}}
+	s := newSession(t, protocol.ModeAuto, serves, done, serves, done)
+	s.write("sub/README", "")
+	ended := func() {
+		t.Helper()
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		for {
+			event, err := s.client.Next(ctx)
+			must(t, err)
+			if notice, ok := event.Body.(protocol.Notice); ok && strings.Contains(notice.Text, "Stopped part-way") {
+				return
+			}
+		}
+	}
+	s.turns("Serve here.")
+	call(s, protocol.TurnStart, protocol.TurnStartParams{ThreadID: s.thread.ID, Input: words("Serve there."), Setup: protocol.Setup{Cwd: s.dir + "/sub"}})
+	ended()
+	if jobs := call(s, protocol.JobList, protocol.ThreadRef{ThreadID: s.thread.ID}).Data; len(jobs) != 1 {
+		t.Fatalf("the thread's own folder has the jobs %v", jobs)
+	}
+	call(s, protocol.ThreadSetupSet, protocol.ThreadSetupSetParams{ThreadID: s.thread.ID, Setup: protocol.Setup{Cwd: s.dir + "/sub"}})
+	ended()
 }
 
 func TestARunningTurnTakesANewMode(t *testing.T) {

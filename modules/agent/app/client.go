@@ -28,24 +28,28 @@ func newClient(e *engine) *client {
 }
 
 func (c *client) Submit(ctx context.Context, method string, params, result any) error {
-	find := func(handlers []protocol.Handler) int {
-		return slices.IndexFunc(handlers, func(h protocol.Handler) bool { return h.Method == method })
-	}
-	if i := find(c.handlers); i >= 0 {
-		return c.handlers[i].Perform(ctx, params, result)
-	}
-	if id := protocol.ThreadOf(params); id != "" {
+	handlers := c.handlers
+	if id := protocol.ThreadOf(params); id != "" && find(handlers, method) < 0 {
 		t, err := c.engine.thread(id)
 		if err != nil {
 			return err
 		}
-		gear, err := t.gear(ctx)
+		gear, err := t.gearWith(ctx, protocol.Setup{Cwd: t.setup().Cwd}) // a turn may work in a folder of its own
 		if err != nil {
 			return err
 		}
-		if i := find(gear.Handlers); i >= 0 {
-			return gear.Handlers[i].Perform(ctx, params, result)
-		}
+		handlers = gear.Handlers
+	}
+	return perform(ctx, handlers, method, params, result)
+}
+
+func find(handlers []protocol.Handler, method string) int {
+	return slices.IndexFunc(handlers, func(h protocol.Handler) bool { return h.Method == method })
+}
+
+func perform(ctx context.Context, handlers []protocol.Handler, method string, params, result any) error {
+	if i := find(handlers, method); i >= 0 {
+		return handlers[i].Perform(ctx, params, result)
 	}
 	return protocol.Errorf(protocol.CodeNotFound, "there is no method %q", method)
 }

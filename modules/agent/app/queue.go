@@ -95,6 +95,7 @@ func (t *thread) advance() {
 		t.submit(func() {
 			last := t.turnSetup.Swap(nil)
 			t.running.Store(nil)
+			t.workshop.vacate(t.setup().Cwd)
 			t.reviewGoal(running)
 			t.outlet.publish(result.ID, protocol.TurnCompleted{Turn: result})
 			if t.turns = t.turns[1:]; result.Status != protocol.TurnDone {

@@ -142,6 +142,7 @@ func (t *thread) change(ctx context.Context, change protocol.Setup) error {
 		return err
 	}
 	change.Cwd, change.Model = gear.Setup.Cwd, gear.Setup.Model
+	defer func() { t.workshop.vacate(change.Cwd, t.setup().Cwd) }()
 	return t.adopt(change)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -64,6 +65,23 @@ func (w *workshop) gear(ctx context.Context, info *protocol.Thread) (gear, error
 		info.Model = kit.Model.Info().Name
 	}
 	return gear{kit, info.Setup}, nil
+}
+
+// vacate stops the jobs of the folders other than these, which nobody could list or stop any more.
+func (w *workshop) vacate(dirs ...string) {
+	w.mu.Lock()
+	kits := maps.Clone(w.kits)
+	w.mu.Unlock()
+	for dir, kit := range kits {
+		if slices.Contains(dirs, dir) {
+			continue
+		}
+		var jobs protocol.Page[protocol.Job]
+		_ = perform(context.Background(), kit.Handlers, protocol.JobList.Method, protocol.ThreadRef{}, &jobs) // then there are none
+		for _, job := range jobs.Data {
+			_ = perform(context.Background(), kit.Handlers, protocol.JobStop.Method, protocol.JobStopParams{JobID: job.ID}, new(protocol.Empty)) // it may just have ended
+		}
+	}
 }
 
 // keep returns the thread's one model of that name.
