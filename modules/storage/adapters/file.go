@@ -7,11 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
 
-const tornSuffix = ".torn"
+const (
+	tornSuffix = ".torn"
+	lockGrace  = 250 * time.Millisecond
+)
 
 var errLocked = protocol.Errorf(protocol.CodeConflict, "it is open in another session; close that, or fork the thread")
 
@@ -53,7 +57,7 @@ func (s *store) open(id string, flag int) (*file, error) {
 	}
 	f := &file{File: log, values: s.values(id), locked: flag == os.O_RDWR}
 	if f.locked {
-		if err := lock(log); err != nil {
+		if err := inherit(log); err != nil {
 			return nil, cmp.Or(err, log.Close())
 		}
 		if _, err := os.Stat(log.Name()); errors.Is(err, fs.ErrNotExist) { // the lock's last holder deleted it
@@ -64,6 +68,16 @@ func (s *store) open(id string, flag int) (*file, error) {
 		return nil, cmp.Or(err, f.Close())
 	}
 	return f, nil
+}
+
+// inherit takes the lock from a writer that may just have been killed. A child that it was starting shares
+// its descriptor, and so its lock, for a moment longer.
+func inherit(log *os.File) error {
+	for end := time.Now().Add(lockGrace); ; time.Sleep(lockGrace / 50) {
+		if err := lock(log); !errors.Is(err, errLocked) || time.Now().After(end) {
+			return err
+		}
+	}
 }
 
 func (f *file) Value(hash string) ([]byte, error) { return f.values.read(hash) }

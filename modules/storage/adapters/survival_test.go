@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/storage/adapters"
@@ -132,6 +134,15 @@ func TestNewerLogIsRefused(t *testing.T) {
 	check(t, os.WriteFile(path, append(whole, `{"n":7,"type":"item","item":{"type":"novel"}}`+"\n"...), 0o600))
 	_, _, err := store.Open("a")
 	refused(t, err, protocol.CodeInvalid)
+}
+
+func TestALockThatOutlivesItsWriterBrieflyIsNoConflict(t *testing.T) {
+	store, _, _ := written(t, func(log storage.Log) { turn(t, log, "1", "first") })
+	synctest.Test(t, func(t *testing.T) {
+		dying, _ := open(t, store, "a")
+		time.AfterFunc(20*time.Millisecond, func() { _ = dying.Close() })
+		open(t, store, "a")
+	})
 }
 
 func TestOneWriter(t *testing.T) {

@@ -19,7 +19,7 @@ type Store interface {
 	// Create starts a thread's log. That of an Ephemeral thread never reaches the disk, and can be read
 	// through this Store until it is closed.
 	Create(header Header) (Log, State, error)
-	// Open makes this process the thread's one writer, or gives CodeConflict at once. Its cost follows
+	// Open makes this process the thread's one writer, or gives CodeConflict after a moment. Its cost follows
 	// the live history, not the log.
 	Open(id string) (Log, State, error)
 	// Fork copies a thread, up to the end of a turn or else its present end, to a new one with this id.
