@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	patch "github.com/lintel/lintel/modules/patch/contract"
@@ -24,7 +25,7 @@ func (disk) NewFileMode() fs.FileMode { return 0o666 &^ umask }
 func (disk) Read(path string) (*patch.File, error) {
 	info, err := os.Lstat(path)
 	switch {
-	case errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, fs.ErrNotExist):
+	case underFile(path, err):
 		return nil, patch.Refuse("a part of its path is a file, not a folder")
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
@@ -51,6 +52,17 @@ func (disk) Read(path string) (*patch.File, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return &patch.File{Data: data, Mode: info.Mode()}, nil
+}
+
+// underFile reports whether a path's error means that a file stands where it needs a folder. Windows
+// gives the same error for a folder that is missing.
+func underFile(path string, err error) bool {
+	if !errors.Is(err, syscall.ENOTDIR) {
+		return false
+	}
+	parent := filepath.Dir(path)
+	info, err := os.Stat(parent)
+	return err == nil && !info.IsDir() || parent != path && underFile(parent, err)
 }
 
 // holds reports whether the file at path, which info describes, is the wanted one.

@@ -24,6 +24,7 @@ func update(path, body string) string {
 // oneFile is a disk on which every path holds this text.
 type oneFile string
 
+func (oneFile) Spell(path string) (string, error)  { return path, nil }
 func (oneFile) Link(string) (string, bool)         { return "", false }
 func (oneFile) NewFileMode() fs.FileMode           { return 0o644 }
 func (o oneFile) Read(string) (*patch.File, error) { return file(string(o), 0o644), nil }

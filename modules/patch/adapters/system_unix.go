@@ -36,3 +36,5 @@ func inherit(f *os.File, old fs.FileInfo) error {
 	}
 	return f.Chown(int(want.Uid), int(want.Gid))
 }
+
+func (disk) Spell(path string) (string, error) { return path, nil }

@@ -13,6 +13,9 @@ import (
 
 // Disk is what planning reads. Paths are absolute, and a link in their last element is not followed.
 type Disk interface {
+	// Spell gives a path's last element the name that is stored on the disk, where a file answers to several.
+	// It returns a *patch.Refusal for a name that the system would not store as it is.
+	Spell(path string) (string, error)
 	// Link returns the target of a link, and false for anything else.
 	Link(path string) (string, bool)
 	// Read returns nil where nothing is, and a *patch.Refusal for what is neither a file nor a link.
@@ -61,6 +64,9 @@ func (d *draft) resolve(name string, follow bool) (path string, fresh bool, err 
 	push := func(name string) {
 		name = filepath.FromSlash(name)
 		if volume := filepath.VolumeName(name); volume != "" {
+			if len(volume) == len("C:") {
+				volume = strings.ToUpper(volume)
+			}
 			path, name = volume+string(filepath.Separator), name[len(volume):]
 		} else if strings.HasPrefix(name, string(filepath.Separator)) {
 			path = filepath.VolumeName(path) + string(filepath.Separator)
@@ -72,6 +78,9 @@ func (d *draft) resolve(name string, follow bool) (path string, fresh bool, err 
 	for links := 0; len(rest) > 0; {
 		parent := path
 		path, rest = filepath.Join(path, rest[0]), rest[1:]
+		if path, err = d.disk.Spell(path); err != nil {
+			return "", false, err
+		}
 		fresh = gone != "" && strings.HasPrefix(path, gone)
 		var target string
 		var isLink bool
@@ -103,6 +112,11 @@ func (d *draft) open(name string, follow bool) (*entry, error) {
 	if name == "" || len(name) > maxPath || strings.ContainsFunc(name, unicode.IsControl) || strings.HasSuffix(filepath.ToSlash(name), "/") {
 		return nil, patch.Refuse("that is not the path of a file")
 	}
+	if len(filepath.VolumeName(name)) > len("C:") { // even a look at a share logs in to its host
+		if err := d.guard(filepath.Clean(name)); err != nil {
+			return nil, err
+		}
+	}
 	path, fresh, err := d.resolve(name, follow)
 	if err != nil {
 		return nil, err
@@ -113,10 +127,8 @@ func (d *draft) open(name string, follow bool) (*entry, error) {
 	if e := d.entries[path]; e != nil {
 		return e, nil
 	}
-	if d.site.Guard != nil {
-		if err := d.site.Guard(path); err != nil {
-			return nil, guardError{err}
-		}
+	if err := d.guard(path); err != nil {
+		return nil, err
 	}
 	e := &entry{Change: patch.Change{Path: path}, name: name}
 	if !fresh {
@@ -127,6 +139,15 @@ func (d *draft) open(name string, follow bool) (*entry, error) {
 	e.After = e.Before
 	d.entries[path], d.order = e, append(d.order, e)
 	return e, nil
+}
+
+func (d *draft) guard(path string) error {
+	if d.site.Guard != nil {
+		if err := d.site.Guard(path); err != nil {
+			return guardError{err}
+		}
+	}
+	return nil
 }
 
 // guardError carries the error of a Site's Guard, which goes back to the caller as it is.

@@ -151,6 +151,8 @@ func (d *draft) update(s domain.Section) error {
 	to, err := d.open(s.MoveTo, false)
 	if err == nil && to.After != nil {
 		err = patch.Refuse("it already exists, so nothing can move there; delete it earlier in the same patch to replace it")
+	} else if to == from && filepath.Base(s.MoveTo) != filepath.Base(to.Path) {
+		err = patch.Refuse("both names mean one file here; move it to a third name, and to this one in a later patch")
 	}
 	if err != nil {
 		if _, guarded := errors.AsType[guardError](err); guarded {
