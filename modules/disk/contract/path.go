@@ -8,7 +8,7 @@ import (
 
 // Expand reads a leading ~ as a shell does.
 func Expand(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
+	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		if home, err := os.UserHomeDir(); err == nil {
 			return home + path[1:]
 		}

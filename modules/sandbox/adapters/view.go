@@ -43,7 +43,7 @@ func (v *view) reach(path string) sandbox.Access {
 			return sandbox.Hidden
 		}
 	}
-	return v.current().Reach(path)
+	return v.current().ReachByAnyName(path)
 }
 
 func (v *view) Redact(text string) string {

@@ -33,6 +33,23 @@ func (rules Rules) Reach(path string) sandbox.Access {
 	return rule.Access
 }
 
+// ReachByAnyName is Reach for a path that is not known to be spelt as the rules are. File systems may
+// ignore case, so a rule restricts a path that differs only in that. On Windows, a share or a device
+// that no rule is on is hidden: it may be a local file by another name, or a host to log in to.
+func (rules Rules) ReachByAnyName(path string) sandbox.Access {
+	if volume := filepath.VolumeName(path); len(volume) > len("C:") &&
+		!slices.ContainsFunc(rules, func(rule Rule) bool { return strings.EqualFold(filepath.VolumeName(rule.Path), volume) }) {
+		return sandbox.Hidden
+	}
+	access := rules.Reach(path)
+	for _, rule := range rules {
+		if n := len(rule.Path); rule.Access < access && n <= len(path) && Within(path[:n], path) && path[:n] != rule.Path && strings.EqualFold(path[:n], rule.Path) {
+			access = min(access, rules.Reach(rule.Path+path[n:]))
+		}
+	}
+	return access
+}
+
 func (rules Rules) deciding(path string) Rule {
 	best := Rule{Access: sandbox.Readable}
 	for _, rule := range rules {

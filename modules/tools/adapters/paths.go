@@ -18,6 +18,8 @@ import (
 func absolute(dir, path string) string {
 	if path = disk.Expand(path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
+	} else if path != "" && os.IsPathSeparator(path[0]) { // on Windows, from the root of the folder's drive
+		dir = filepath.VolumeName(dir)
 	}
 	return filepath.Join(dir, path)
 }
@@ -26,6 +28,8 @@ func absolute(dir, path string) string {
 // /proc of its own, while ours shows the environment and the memory of the agent.
 func visible(box sandbox.Box, path string) error {
 	switch access := box.Reach(path); {
+	case access == sandbox.Hidden && onShare(path):
+		return fmt.Errorf("%s is on a share or a device that is closed to tools, or may hold secrets", path)
 	case access == sandbox.Hidden || strings.HasPrefix(path+"/", "/proc/"):
 		return fmt.Errorf("%s may hold secrets, so no tool can open it", path)
 	case access == sandbox.Shadowed:
@@ -33,6 +37,9 @@ func visible(box sandbox.Box, path string) error {
 	}
 	return spelledOut(path)
 }
+
+// onShare holds on Windows for a path that starts with two separators, in place of a drive's letter.
+func onShare(path string) bool { return len(filepath.VolumeName(path)) > len("C:") }
 
 // spelledOut refuses the variable that the prompt names, which would otherwise become a folder's name.
 func spelledOut(path string) error {
@@ -48,6 +55,11 @@ func spelledOut(path string) error {
 
 // resolve follows a path's links, and refuses what is hidden.
 func resolve(box sandbox.Box, path string) (string, error) {
+	if onShare(path) { // even a look at it logs in to its host
+		if err := visible(box, path); err != nil {
+			return "", err
+		}
+	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil || target != path && box.Reach(path) == sandbox.Shadowed {
 		return "", cmp.Or(visible(box, path), err, fs.ErrNotExist)
