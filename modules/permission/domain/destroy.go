@@ -2,6 +2,7 @@ package domain
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,14 @@ func Destroys(text, typed string, at Place, dir string) string {
 	r := rehearsal{at: at, functions: map[string]*syntax.Stmt{}, variables: map[string]string{
 		"PWD": dir, "HOME": at.UserHome, "TMPDIR": elsewhere, "$": fresh, "RANDOM": fresh,
 	}}
+	r.at.Tree = func(root string, visit fs.WalkDirFunc) error {
+		return at.Tree(root, func(name string, entry fs.DirEntry, err error) error {
+			if !r.affords(entryCost) {
+				return fs.SkipAll
+			}
+			return visit(name, entry, err)
+		})
+	}
 	if r.shell(text, nil, printing(cmp.Or(strings.ReplaceAll(typed, "\r", "\n"), unseen))); !r.affords(0) {
 		return "it is too involved to tell whether it destroys what undo cannot bring back"
 	}

@@ -147,6 +147,8 @@ func (r *rehearsal) prints(c command, in output) output {
 		return printing(strings.Join(r.names([]word{{text: "*", form: glob}}), "\n"))
 	case among(program, "head tail sort uniq") && !slices.ContainsFunc(operands, func(w word) bool { return strings.Trim(w.text, "+0123456789") != "" }):
 		return in
+	case among(program, "grep egrep") && c.flagged("lL") && len(operands) > 1:
+		return printing(c.grepped(r.names(operands[1:])))
 	case among(program, "grep egrep") && len(operands) == 1 && !c.flagged("rRof", "--recursive"):
 		return func() string { return c.grep(verb, in()) }
 	}
@@ -163,6 +165,28 @@ func (c command) listsCovered(verb string) bool {
 		return !c.flagged("uI", "--unrestricted", "--no-ignore-vcs")
 	}
 	return false
+}
+
+// grepped stands for the files that grep -l may name: any under its operands, with the endings that --include asks for.
+func (c command) grepped(operands []string) string {
+	var endings, names []string
+	for _, w := range c.words {
+		if pattern, ok := strings.CutPrefix(w.text, "--include="); ok {
+			endings = append(endings, pattern[strings.LastIndexAny(pattern, "*?]")+1:])
+		}
+	}
+	if endings == nil {
+		endings = []string{""}
+	}
+	for _, operand := range operands {
+		for _, ending := range endings {
+			if strings.HasSuffix(operand, ending) { // it may be a file itself
+				names = append(names, operand)
+			}
+			names = append(names, operand+"/"+unseen+ending)
+		}
+	}
+	return strings.Join(names, "\n")
 }
 
 // grep keeps every line if it does not follow the pattern or the options.

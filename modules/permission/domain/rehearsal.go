@@ -9,10 +9,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// The work of a rehearsal is counted in bytes of expanded text, and a statement counts as stepCost of them.
+// The work of a rehearsal is counted in bytes of expanded text, of which a statement and a file that is listed count as several.
 const (
-	maxWork  = 64 << 20
-	stepCost = 128
+	maxWork   = 64 << 20
+	stepCost  = 128
+	entryCost = 16
 )
 
 // rehearsal goes through shell text as a shell would, running nothing, to learn what its commands are given.
