@@ -63,7 +63,7 @@ func (d Draft) Fill(data []byte, durability Durability) error {
 }
 
 // Commit puts a filled draft in the place of path.
-func (d Draft) Commit(path string) error { return os.Rename(d.file.Name(), path) }
+func (d Draft) Commit(path string) error { return rename(d.file.Name(), path) }
 
 // Discard removes the draft, unless it was committed.
 func (d Draft) Discard() {

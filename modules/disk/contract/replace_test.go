@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	disk "github.com/lintel/lintel/modules/disk/contract"
 )
@@ -60,4 +62,17 @@ func TestOnlyACommittedDraftChangesTheFile(t *testing.T) {
 		draft.Discard()
 		expectAlone(t, path, want)
 	}
+}
+
+func TestReplaceOutlastsAReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "file")
+		must(t, os.WriteFile(path, []byte("old"), 0o600))
+		reader, err := os.Open(path)
+		must(t, err)
+		defer reader.Close()
+		defer time.AfterFunc(time.Second, func() { reader.Close() }).Stop()
+		must(t, disk.Replace(path, []byte("new"), disk.Unsynced))
+		expectAlone(t, path, "new")
+	})
 }
