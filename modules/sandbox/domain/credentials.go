@@ -20,6 +20,10 @@ func Credentials(home string, variable func(string) string) []string {
 	for _, dir := range []string{filepath.Join(home, ".config"), variable("XDG_CONFIG_HOME")} {
 		add(dir, "gh", "glab-cli", "gcloud", "op", "doctl", "rclone", "sops", "git/credentials", "containers/auth.json")
 	}
+	if roaming := variable("APPDATA"); roaming != "" { // Windows
+		add(home, "_netrc")
+		add(roaming, "GitHub CLI", "gcloud", "doctl", "rclone", "sops", "gnupg", "postgresql/pgpass.conf", "terraform.d/credentials.tfrc.json")
+	}
 	for _, dir := range []string{filepath.Join(home, ".cargo"), variable("CARGO_HOME")} {
 		add(dir, "credentials", "credentials.toml")
 	}

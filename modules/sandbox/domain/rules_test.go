@@ -3,6 +3,7 @@ package domain_test
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
@@ -29,5 +30,13 @@ func TestAnotherSpellingOpensNothing(t *testing.T) {
 		if got := rules.ReachByAnyName(filepath.FromSlash(path)); got != want {
 			t.Errorf("%s: got %v, want %v", path, got, want)
 		}
+	}
+}
+
+func TestCredentialsOfWindowsPrograms(t *testing.T) {
+	roaming := t.TempDir()
+	paths := domain.Credentials(t.TempDir(), func(name string) string { return map[string]string{"APPDATA": roaming}[name] })
+	if !slices.Contains(paths, filepath.Join(roaming, "GitHub CLI")) {
+		t.Errorf("gh's folder is not among %q", paths)
 	}
 }
