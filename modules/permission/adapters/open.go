@@ -2,9 +2,11 @@
 package adapters
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/lintel/lintel/modules/permission/app"
 	permission "github.com/lintel/lintel/modules/permission/contract"
@@ -28,10 +30,10 @@ type Sources struct {
 func Open(from Sources) permission.Judge {
 	place := domain.Place{
 		Workspace: from.Workspace, Project: from.Project, Home: from.Home,
-		Resolve: resolve, Glob: glob, Tree: filepath.WalkDir, Uncovered: from.uncovered,
+		Resolve: from.resolve, Glob: from.glob, Tree: from.tree, Uncovered: from.uncovered,
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		place.UserHome = resolve(home)
+		place.UserHome = from.resolve(home)
 	}
 	parse := domain.Parse
 	if runtime.GOOS == "windows" {
@@ -40,7 +42,23 @@ func Open(from Sources) permission.Judge {
 	return app.New(place, parse, store{from}, from.Settings.Granular)
 }
 
-func resolve(path string) string {
+// remote holds on Windows for a share other than the workspace's. Even a look at it would log in to its host.
+func (from Sources) remote(path string) bool {
+	volume := filepath.VolumeName(path)
+	return len(volume) > len("C:") && !strings.EqualFold(volume, filepath.VolumeName(from.Workspace))
+}
+
+func (from Sources) tree(root string, visit fs.WalkDirFunc) error {
+	if from.remote(root) {
+		return nil
+	}
+	return filepath.WalkDir(root, visit)
+}
+
+func (from Sources) resolve(path string) string {
+	if from.remote(path) {
+		return filepath.Clean(path)
+	}
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		return real
 	}
@@ -48,7 +66,10 @@ func resolve(path string) string {
 }
 
 // glob lists no less than a shell would: it also matches names that start with a dot.
-func glob(pattern string) []string {
+func (from Sources) glob(pattern string) []string {
+	if from.remote(pattern) {
+		return nil
+	}
 	paths, _ := filepath.Glob(pattern)
 	return paths
 }

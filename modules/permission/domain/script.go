@@ -39,8 +39,19 @@ func ParseForeign(text string) Script {
 	script := Parse(text)
 	if strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' || strings.ContainsRune("\\`$(){}@%^#<>'\"", r) }) {
 		script = append(script, command{doubt: "this machine's shell may read its quoting differently"})
+	} else if slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" =;|&", r) }), foreignPath) {
+		script = append(script, command{doubt: "this machine's shell may read its paths differently"})
 	}
 	return script
+}
+
+// foreignPath finds words whose files depend on the shell. /c/x is on drive C to Git's bash and //a/b is
+// on a host; to PowerShell a,b is two files, and env:X or HKCU:/X is no file at all.
+func foreignPath(word string) bool {
+	if strings.Index(word, ":/") == 1 {
+		word = word[len("C:/"):]
+	}
+	return strings.HasPrefix(word, "/") || strings.ContainsAny(word, ",:")
 }
 
 func unreadable(why string) command { return command{words: []word{anything}, doubt: why} }
