@@ -22,7 +22,7 @@ modules:
   - id: tools
     roots: [modules/tools]
     managed: true
-    requires: [protocol, permission, sandbox, patch, workspace, plaintext, version, disk]
+    requires: [protocol, permission, sandbox, patch, workspace, plaintext, version, disk, launch]
     publicEntrypoints: [modules/tools/contract]
     layers: *layers
     layerOrder: *order
@@ -157,7 +157,7 @@ modules:
   - id: prompt
     roots: [modules/prompt]
     managed: true
-    requires: [protocol, tools, plaintext, disk, yamldoc]
+    requires: [protocol, tools, plaintext, disk, yamldoc, launch]
     publicEntrypoints: [modules/prompt/contract]
     layers: *layers
     layerOrder: *order
@@ -173,7 +173,7 @@ modules:
   - id: hooks
     roots: [modules/hooks]
     managed: true
-    requires: [protocol, agent, tools, permission, patch, sandbox, plaintext]
+    requires: [protocol, agent, tools, permission, patch, sandbox, plaintext, launch]
     publicEntrypoints: [modules/hooks/contract]
     layers: *layers
     layerOrder: *order

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/hooks/domain"
+	launch "github.com/lintel/lintel/modules/launch/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
@@ -74,9 +74,9 @@ func argv(hook domain.Hook, places []string) []string {
 		}
 		return words
 	}
-	bash, err := exec.LookPath("bash")
+	bash := launch.Bash()
 	switch {
-	case hook.Shell != "powershell" && err == nil:
+	case hook.Shell != "powershell" && bash != "":
 		return []string{bash, "-c", hook.Command}
 	case runtime.GOOS == "windows":
 		return []string{"powershell", "-NoProfile", "-Command", hook.Command}

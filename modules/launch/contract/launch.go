@@ -1,9 +1,10 @@
-// Package launch starts programs that are the user's and outlive Lintel. It does I/O, so it is for adapters only.
+// Package launch finds the user's own programs, and starts those that outlive Lintel. It does I/O, so it is for adapters only.
 package launch
 
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -23,4 +24,19 @@ func Browser(address string) *exec.Cmd {
 		return exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
 	}
 	return exec.Command("xdg-open", address)
+}
+
+// Bash is the first bash on PATH, or "". The ones that Windows installs do not count: they start WSL,
+// which has other paths and programs, or no system at all.
+func Bash() string {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		name := strings.ToLower(filepath.Base(dir))
+		if !filepath.IsAbs(dir) || name == "system32" || name == "windowsapps" {
+			continue
+		}
+		if bash, err := exec.LookPath(filepath.Join(dir, "bash")); err == nil {
+			return bash
+		}
+	}
+	return ""
 }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	launch "github.com/lintel/lintel/modules/launch/contract"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
 	"github.com/lintel/lintel/modules/prompt/domain"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -83,7 +83,7 @@ func (c *composer) compose(s prompt.Situation) []prompt.Section {
 	}
 	c.window = s.ContextWindow
 
-	sections := append([]prompt.Section{domain.Base(), domain.Environment(s, c.shell)}, c.rules.sections(s, c.project)...)
+	sections := append([]prompt.Section{domain.Base(), domain.Environment(s, runtime.GOOS, c.shell)}, c.rules.sections(s, c.project)...)
 	if c.listed || len(c.found.problems) > 0 || slices.Contains(s.Told, domain.SkillsTopic) {
 		sections = append(sections, c.list())
 	}
@@ -144,7 +144,7 @@ func (c *composer) prepareSkill(_ context.Context, _ tools.Turn, in skillArgumen
 
 // shell names the program that runs the model's commands.
 func shell() string {
-	if _, err := exec.LookPath("bash"); err == nil {
+	if launch.Bash() != "" {
 		return "bash"
 	}
 	if runtime.GOOS == "windows" {

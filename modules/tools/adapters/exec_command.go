@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	launch "github.com/lintel/lintel/modules/launch/contract"
 	patch "github.com/lintel/lintel/modules/patch/contract"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
@@ -115,7 +115,7 @@ func shellPatch(engine patch.Engine, box sandbox.Box, dir, text string) (tools.A
 }
 
 var shell = sync.OnceValue(func() []string {
-	if bash, err := exec.LookPath("bash"); err == nil {
+	if bash := launch.Bash(); bash != "" {
 		return []string{bash, "-c"}
 	}
 	if runtime.GOOS == "windows" {
