@@ -154,15 +154,18 @@ func TestConversationAgreesWithModel(t *testing.T) {
 				read = append(read, turn.ID)
 			}
 			equal(t, "turns", read, turns)
-			var paged []protocol.Turn
-			for params := (protocol.ThreadTurnsListParams{ThreadID: id, Limit: 2, SortDirection: "asc"}); ; {
-				page, err := store.Turns(params)
-				check(t, err)
-				if paged, params.Cursor = append(paged, page.Data...), page.NextCursor; params.Cursor == "" {
-					break
+			for _, direction := range []string{"asc", "desc"} {
+				var paged []protocol.Turn
+				for params := (protocol.ThreadTurnsListParams{ThreadID: id, Limit: 2, SortDirection: direction}); ; {
+					page, err := store.Turns(params)
+					check(t, err)
+					if paged, params.Cursor = append(paged, page.Data...), page.NextCursor; params.Cursor == "" {
+						break
+					}
 				}
+				equal(t, "pages", paged, thread.Turns)
+				slices.Reverse(thread.Turns)
 			}
-			equal(t, "pages", paged, thread.Turns)
 		}
 		var replayed []*protocol.Message
 		for record, err := range store.Records(id) {

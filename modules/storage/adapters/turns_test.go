@@ -1,12 +1,16 @@
 package adapters_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/storage/adapters"
+	"github.com/lintel/lintel/modules/storage/app"
 	storage "github.com/lintel/lintel/modules/storage/contract"
 )
 
@@ -56,5 +60,39 @@ func TestPagesByItemsWhileATurnGrows(t *testing.T) {
 			_, err := store.Turns(bad)
 			refused(t, err, protocol.CodeInvalid)
 		}
+	}
+}
+
+// metered is a log without large values, which counts the bytes that are read of it.
+type metered struct {
+	*bytes.Reader
+	read int
+}
+
+func (m *metered) Value(string) ([]byte, error) { return nil, nil }
+
+func (m *metered) ReadAt(into []byte, offset int64) (int, error) {
+	m.read += len(into)
+	return m.Reader.ReadAt(into, offset)
+}
+
+func TestAPageOfTheNewestTurnsCostsNoMoreInALongerThread(t *testing.T) {
+	home := t.TempDir()
+	log := create(t, adapters.New(home), "long")
+	var read []int
+	for n := range 2000 {
+		if turn(t, log, fmt.Sprintf("%04d", n), "words"); n != 199 && n != 1999 {
+			continue
+		}
+		data, err := os.ReadFile(filepath.Join(home, "threads", "long.jsonl"))
+		check(t, err)
+		source := &metered{Reader: bytes.NewReader(data)}
+		page, err := app.Reader{Source: source, Size: source.Size()}.Page(protocol.ThreadTurnsListParams{MaxItems: 10})
+		check(t, err)
+		equal(t, "the next page", page.NextCursor, fmt.Sprintf("%04d", n-10))
+		read = append(read, source.read)
+	}
+	if read[1] > 2*read[0] {
+		t.Errorf("ten times the turns took the bytes read from %d to %d", read[0], read[1])
 	}
 }

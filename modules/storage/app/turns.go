@@ -17,9 +17,8 @@ const defaultPage = 50
 
 // outline is a turn whose items are found, but not decoded.
 type outline struct {
-	turn   protocol.Turn
-	items  []span
-	parent *outline
+	turn  protocol.Turn
+	items []span
 }
 
 // span is where a line lies.
@@ -32,7 +31,7 @@ type span struct {
 
 // Turns gives the turns of the present conversation, with their items.
 func (r Reader) Turns() ([]protocol.Turn, error) {
-	all, err := r.outlines()
+	all, err := r.outlines(func(*outline) bool { return false })
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +44,21 @@ func (r Reader) Page(params protocol.ThreadTurnsListParams) (page protocol.Page[
 	if _, err := r.first(); err != nil {
 		return page, err
 	}
-	all, err := r.outlines()
+	turns, room := cmp.Or(max(params.Limit, 0), defaultPage), math.MaxInt
+	if params.MaxItems > 0 {
+		turns, room = cmp.Or(max(params.Limit, 0), math.MaxInt), params.MaxItems
+	}
+	// What follows the cursor's turn must fill the page, and one more turn says that there is a next one.
+	cursor, _, _ := strings.Cut(params.Cursor, "/")
+	past, turnsMet, itemsMet := cursor == "", 0, 0
+	all, err := r.outlines(func(o *outline) bool {
+		full := turnsMet >= turns || itemsMet >= room
+		if past {
+			turnsMet, itemsMet = turnsMet+1, itemsMet+len(o.items)
+		}
+		past = past || o.turn.ID == cursor
+		return full && params.SortDirection != "asc"
+	})
 	if err != nil {
 		return page, err
 	}
@@ -57,10 +70,6 @@ func (r Reader) Page(params protocol.ThreadTurnsListParams) (page protocol.Page[
 	}
 	if all, err = from(all, params.Cursor); err != nil {
 		return page, err
-	}
-	turns, room := cmp.Or(max(params.Limit, 0), defaultPage), math.MaxInt
-	if params.MaxItems > 0 {
-		turns, room = cmp.Or(max(params.Limit, 0), math.MaxInt), params.MaxItems
 	}
 	for i, o := range all {
 		if i == turns || room == 0 {
@@ -100,42 +109,52 @@ func from(all []*outline, cursor string) ([]*outline, error) {
 	return all[i:], nil
 }
 
-// outlines gives the present conversation, newest first.
-func (r Reader) outlines() (all []*outline, _ error) {
-	known := map[string]*outline{}
-	var end *outline
-	for l, err := range r.forward(0) {
-		running := end != nil && end.turn.Status == protocol.TurnInProgress
+// outlines gives the present conversation, newest first. It reads backward, and no further than the first
+// turn for which enough holds.
+func (r Reader) outlines(enough func(*outline) bool) (all []*outline, _ error) {
+	ends, items := map[string]*protocol.Turn{}, map[string][]span{}
+	// rewoundTo, if set, is the next turn of the conversation: those that started after it were taken back.
+	var rewoundTo *string
+	// damage is passed over if it turns out to lie within a turn.
+	var damage error
+	for l, err := range r.backward() {
 		var line domain.Line
 		if err == nil && l.kind == domain.Item {
 			line.TurnID = domain.PeekTurn(l.text)
 		}
-		if err == nil && known[line.TurnID] == nil && slices.Contains([]domain.Type{domain.TurnStart, domain.TurnEnd, domain.Item, domain.Rewrite}, l.kind) {
+		if err == nil && line.TurnID == "" && slices.Contains([]domain.Type{domain.TurnStart, domain.TurnEnd, domain.Item, domain.Rewrite}, l.kind) {
 			line, err = r.decode(l)
 		}
 		switch {
-		case errors.Is(err, domain.ErrDamaged) && running:
+		case errors.Is(err, domain.ErrDamaged):
+			damage = err
 		case err != nil:
 			return nil, err
-		case line.Turn != nil:
-			if known[line.Turn.ID] == nil {
-				end = &outline{parent: end}
-				known[line.Turn.ID] = end
+		case l.kind == domain.Item:
+			items[line.TurnID] = append(items[line.TurnID], span{l.n, len(l.text), l.offset, true})
+		case l.kind == domain.Rewrite:
+			rewoundTo = cmp.Or(rewoundTo, line.Rewrite.RewoundTo)
+		case l.kind == domain.TurnEnd && damage != nil:
+			return nil, damage
+		case l.kind == domain.TurnEnd:
+			ends[line.Turn.ID] = cmp.Or(ends[line.Turn.ID], line.Turn)
+			for i := range items[line.Turn.ID] {
+				items[line.Turn.ID][i].running = false
 			}
-			if line.Type == domain.TurnStart {
-				line.Turn.Status = protocol.TurnInProgress
+		case l.kind == domain.TurnStart:
+			if damage = nil; rewoundTo != nil && *rewoundTo != line.Turn.ID {
+				continue
 			}
-			known[line.Turn.ID].turn = *line.Turn
-		case l.kind == domain.Item && known[line.TurnID] != nil:
-			known[line.TurnID].items = append(known[line.TurnID].items, span{l.n, len(l.text), l.offset, running})
-		case line.Rewrite != nil && line.Rewrite.RewoundTo != nil:
-			end = known[*line.Rewrite.RewoundTo]
+			rewoundTo, line.Turn.Status = nil, protocol.TurnInProgress
+			o := &outline{*cmp.Or(ends[line.Turn.ID], line.Turn), items[line.Turn.ID]}
+			slices.Reverse(o.items)
+			delete(items, line.Turn.ID)
+			if all = append(all, o); enough(o) {
+				return all, nil
+			}
 		}
 	}
-	for ; end != nil; end = end.parent {
-		all = append(all, end)
-	}
-	return all, nil
+	return all, damage
 }
 
 // fill appends the outlined turns, with their items.

@@ -27,7 +27,8 @@ type Store interface {
 	// Read gives a thread as it last was. Its turns are those of the present conversation, with their
 	// items; one whose end is not in the log is in progress.
 	Read(id string, turns bool) (protocol.Thread, error)
-	// Turns gives a page of those turns, and decodes no item of the others.
+	// Turns gives a page of those turns, and decodes no item of the others. With the newest first, it reads
+	// the log only as far back as the page goes.
 	Turns(params protocol.ThreadTurnsListParams) (protocol.Page[protocol.Turn], error)
 	// Records yields all the evidence, in order.
 	Records(id string) iter.Seq2[Record, error]

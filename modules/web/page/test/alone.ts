@@ -42,7 +42,6 @@ async function textStaysText(page: Page): Promise<void> {
 }
 
 async function questionSteerAndQueue(page: Page): Promise<void> {
-  await say(page, "Ask me");
   await see(page, "Which store?");
   await say(page, "Keep it small", "Steer");
   await see(page, "Steering Keep it small");
@@ -125,13 +124,27 @@ async function subagents(page: Page, cut: (down: boolean) => Promise<void>): Pro
 await drive(async (browser) => {
   const page = await newPage(browser, setting("SIZE") as Size, link);
   let [socket, down] = [undefined as WebSocketRoute | undefined, false];
+  let joinable = Promise.resolve();
   await page.routeWebSocket(/\/rpc$/, async (route) => {
-    if (down) await route.close();
-    else (socket = route).connectToServer();
+    if (down) return route.close();
+    const server = (socket = route).connectToServer();
+    route.onMessage(async (message) => {
+      if (message.includes('"thread/resume"')) await joinable;
+      server.send(message);
+    });
   });
 
   await signIn(page);
   await textStaysText(page);
+
+  // The thread can be read and written to before the engine has opened it.
+  let open = (): void => undefined;
+  joinable = new Promise((resolve) => (open = resolve));
+  await page.reload();
+  await ended(page, "The end of the markup");
+  await say(page, "Ask me");
+  open();
+
   await questionSteerAndQueue(page);
   await plan(page);
   await interrupt(page);

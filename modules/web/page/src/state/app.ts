@@ -114,6 +114,7 @@ export class App {
     if (session) this.joined.set(id, session);
     if (before) this.#release(before);
     this.error = undefined;
+    if (session && !kept && !watched) void this.attempt(session.glimpse());
     const opening = kept ? undefined : watched ? session?.watch("This is a subagent's thread.") : session?.join();
     void this.attempt(opening ?? Promise.resolve()).then((opened) => {
       if (!opened && session && this.session === session) {

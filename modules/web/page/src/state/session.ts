@@ -36,6 +36,7 @@ export class Session {
   retry?: p.RetryingEventParams;
   workflow?: p.WorkflowRun;
 
+  #joining?: Promise<void>;
   #lease?: p.Lease;
   /** The cursor that is being read. */
   #reading?: string;
@@ -57,7 +58,17 @@ export class Session {
   }
 
   /** Joins the thread, or if that cannot be, reads it. */
-  async join(): Promise<void> {
+  join(): Promise<void> {
+    return (this.#joining = this.#join());
+  }
+
+  /** Shows the thread's end meanwhile, since to join it the engine first reads all that the model sees. */
+  async glimpse(): Promise<void> {
+    const page = await this.client.threadTurnsList({ threadId: this.id, maxItems: firstItems }).catch(() => undefined); // joining says why
+    if (page && !this.thread) this.transcript.prepend(page.data.reverse());
+  }
+
+  async #join(): Promise<void> {
     try {
       this.opened((await this.client.threadResume({ threadId: this.id, maxItems: firstItems })).thread);
     } catch (error) {
@@ -115,6 +126,7 @@ export class Session {
 
   /** Starts a turn. While one runs, the input steers it, or with `queue` waits for its end. */
   async send(input: p.Input[], queue: boolean): Promise<void> {
+    if (!this.ready) await this.#joining;
     const [threadId, running, text] = [this.id, this.transcript.running, textOf(input)];
     if (running && !queue) {
       const steer = { text };

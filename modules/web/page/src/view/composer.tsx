@@ -32,7 +32,7 @@ export function Composer({ app }: { app: App }): VNode {
   const running = session?.transcript.running;
   const observing = Boolean(session?.owner);
   const [starting, setStarting] = useState(false);
-  const sendable = Boolean(text.trim() || images.length) && !starting && (session?.ready ?? true);
+  const sendable = Boolean(text.trim() || images.length) && !starting;
 
   const write = (draft: string): void => {
     setText(draft);
@@ -54,7 +54,7 @@ export function Composer({ app }: { app: App }): VNode {
     const input: Input[] = [...(text.trim() ? [{ type: "text" as const, text }] : []), ...images.map((url) => ({ type: "image" as const, url }))];
     write("");
     setImages([]);
-    setStarting(!session);
+    setStarting(!session?.ready);
     dispatchEvent(new Event("sent"));
     if (!(await app.attempt(app.send(input, queue || observing)))) {
       write([text, field.current?.value].filter(Boolean).join("\n"));

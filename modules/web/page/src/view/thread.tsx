@@ -45,7 +45,7 @@ export function ThreadView({ app, session, menu }: { app: App; session: Session;
         <IconButton shape="undo" label="Undo or redo" disabled={locked || Boolean(session.transcript.running)} onClick={() => { setDialog("undo"); }} />
         <IconButton shape="more" label="Thread details" disabled={locked} onClick={() => { setDialog("details"); }} />
       </header>
-      {!session.ready ? <div class="scroller"><Pending /></div> : view === "Thread" ? <Transcript app={app} session={session} /> : (
+      {!session.ready && (view !== "Thread" || !session.transcript.rows.length) ? <div class="scroller"><Pending /></div> : view === "Thread" ? <Transcript app={app} session={session} /> : (
         <div key={view} class="scroller" tabIndex={0} role="region" aria-label={view}>
           <div class="column wide stack">{view === "Changes" ? <Changes session={session} /> : <ArchitectureView session={session} />}</div>
         </div>

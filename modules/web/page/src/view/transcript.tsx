@@ -121,7 +121,7 @@ export function Transcript({ app, session }: { app: App; session: Session }): VN
       <div ref={scroller} class="scroller" tabIndex={0} role="region" aria-label="Transcript" onScroll={scrolled} onClickCapture={clicked} onKeyDown={keyed}>
         <div class="column">
           {(from > 0 || session.earlier) && <p class="empty"><span class="spinner" aria-hidden="true" /></p>}
-          {rows.slice(from, to).map((row) => <Drawn key={row.key} row={row} cwd={session.thread?.cwd} />)}
+          {rows.slice(from, to).map((row) => <Drawn key={row.key} row={row} cwd={session.thread?.cwd ?? session.client.server.cwd} />)}
         </div>
       </div>
       {at >= 0 && <button type="button" class="latest" onClick={toEnd}><Icon shape="down" />Latest</button>}
