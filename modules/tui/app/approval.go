@@ -62,7 +62,11 @@ func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line,
 	}
 	a.armed = a.armed || now.Sub(a.seen) >= moment && now.Sub(a.typed) >= typingPause
 	if a.field != nil {
-		return a.field.draw(look, height)
+		lines, caret := a.field.draw(look, height)
+		if subject := look.Subject(a.Approval); len(subject) > 0 && !a.spilled && len(subject)+1+len(lines) <= height {
+			lines, caret.Y = slices.Concat(subject, []text.Line{{}}, lines), caret.Y+len(subject)+1
+		}
+		return lines, caret
 	}
 	title := a.choices.title
 	if a.Agent != "" {

@@ -37,7 +37,7 @@ func (u *ui) leave(then func()) {
 	if len(names) > most+1 {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	m := &menu{title: "Leaving this thread stops its work" + u.proviso() + ". Leave?", body: func(look show.Look) []text.Line { return named(look, names) }}
+	m := &menu{title: "Leave this thread and stop its work" + u.proviso() + "?", body: func(look show.Look) []text.Line { return named(look, names) }}
 	m.offer([]option{{key: "n", label: "No, stay", pick: func() {}}, {key: "y", label: "Yes, leave", pick: then}})
 	u.panels.open(m)
 }

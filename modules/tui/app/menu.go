@@ -52,8 +52,15 @@ func (l *list) rows(width, height int, numbered bool) (rows []text.Line) {
 	labels, hinted := 0, 0
 	for _, o := range l.options {
 		if o.hint != "" {
-			labels, hinted = max(labels, text.Width(text.Clean(o.label))), max(hinted, text.Width(o.hint))
+			labels = max(labels, text.Width(text.Clean(o.label)))
 		}
+	}
+	hint := func(o option) string { return o.hint }
+	if room := width - 4 - min(labels, width/2); !numbered {
+		hint = func(o option) string { return shortened(o.hint, room) }
+	}
+	for _, o := range l.options {
+		hinted = max(hinted, text.Width(hint(o)))
 	}
 	if !numbered {
 		labels = min(labels, max(width-4-hinted, width/2))
@@ -65,7 +72,7 @@ func (l *list) rows(width, height int, numbered bool) (rows []text.Line) {
 		}
 		if !numbered {
 			if o.hint != "" {
-				label = label.Clip(labels).Pad(labels).With(text.Muted.Of("  " + o.hint))
+				label = label.Clip(labels).Pad(labels).With(text.Muted.Of("  " + hint(o)))
 			}
 			rows = append(rows, label.After(mark.Spans...).Clip(width))
 			continue
@@ -87,6 +94,14 @@ func (l *list) rows(width, height int, numbered bool) (rows []text.Line) {
 		rows = append(rows, text.Row(text.Muted.Of(fmt.Sprintf("  %d of %d", l.chosen+1, len(l.options)))))
 	}
 	return rows
+}
+
+// shortened drops the last parts of a hint rather than have one cut.
+func shortened(hint string, room int) string {
+	for text.Width(hint) > room && strings.Contains(hint, " · ") {
+		hint = hint[:strings.LastIndex(hint, " · ")]
+	}
+	return hint
 }
 
 // menu is a panel that asks for a choice.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lintel/lintel/modules/tui/domain/keys"
@@ -48,12 +49,17 @@ func dismisses(key keys.Key) bool {
 // confirms holds for Enter even where the editor sends with another key.
 func confirms(key keys.Key) bool { return key.Name == "enter" || key.Action == keys.Send }
 
+// hints leaves out the arrows, which need saying least, where that saves a row.
 func hints(look show.Look, all ...string) []text.Line {
 	spans := make([]text.Span, len(all))
 	for i, hint := range all {
 		spans[i] = text.Muted.Of(hint)
 	}
-	return look.Hints(spans...)
+	lines := look.Hints(spans...)
+	if fewer := look.Hints(spans[1:]...); strings.HasPrefix(all[0], "↑↓") && len(fewer) < len(lines) {
+		return fewer
+	}
+	return lines
 }
 
 // framed fills the screen with a title bar, a body and a foot.

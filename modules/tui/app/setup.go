@@ -44,7 +44,7 @@ func (u *ui) setUp(providers protocol.Providers, then func(model string), cancel
 	}
 	var options []option
 	if providers.LlamaServer {
-		options = append(options, option{label: "A model on this machine", hint: "starts llama.cpp", pick: func() {
+		options = append(options, option{label: "On this machine", hint: "starts llama.cpp", pick: func() {
 			question(field{title: "Which model?", about: "The path of a GGUF file, or a Hugging Face repository (owner/name) to download."}, func(source string) {
 				u.status.errand = "Loading " + source
 				try(u.link, protocol.ModelLocalStart, protocol.LocalStartParams{Place: u.place(), Source: source}, func(local protocol.LocalModel, err error) {

@@ -108,7 +108,7 @@ func (u *ui) opened(start tui.Start, from string, thread protocol.Thread) {
 	t.look.Cwd = thread.Cwd
 	switch {
 	case start == tui.Fork && from == before.ThreadID:
-		t.add(append(t.look.Note("This is now a fork. The original stays as it was:"), t.look.Aside("lintel resume "+from)...))
+		t.add(append(t.look.Note("This is now a fork. The original stays as it was:"), text.Row(text.Muted.Of("  lintel resume "+from))))
 	case start != tui.New:
 		t.printed, t.reply = nil, ""
 		t.add(t.look.Heading(map[tui.Start]string{tui.Resume: "Resumed", tui.Fork: "Forked"}[start], text.Row(text.Default.Of(show.Title(thread))).Clip(t.look.Width-12).String()))

@@ -98,11 +98,23 @@ func (l Look) command(c protocol.CommandExecution) []text.Line {
 		mark = text.Yellow.Of("■ ")
 	}
 	head := l.closed(text.Hang(source, l.Width, mark), strings.Join(results, " · "))
-	return slices.Concat(head, l.Output(c.AggregatedOutput), exit, l.outcome(c.Outcome))
+	output := l.Output
+	if status == protocol.Failed && c.Stopped == "" {
+		output = l.passage
+	}
+	return slices.Concat(head, output(c.AggregatedOutput), exit, l.outcome(c.Outcome))
 }
 
-// Output is what a command has printed.
-func (l Look) Output(output string) (rows []text.Line) {
+// Output is what a command has printed. Folded, a line has one row.
+func (l Look) Output(output string) []text.Line { return l.quote(output, 1) }
+
+// passage is Output whose lines are worth reading to their ends, as errors and prose are.
+func (l Look) passage(output string) []text.Line {
+	const mostCells = 240
+	return l.quote(output, (mostCells+l.Width-1)/l.Width)
+}
+
+func (l Look) quote(output string, mostRows int) (rows []text.Line) {
 	if output = strings.Trim(output, "\r\n"); output == "" {
 		return nil
 	}
@@ -112,21 +124,33 @@ func (l Look) Output(output string) (rows []text.Line) {
 	}
 	for _, line := range lines {
 		if !l.Whole {
-			rows = append(rows, l.outputRow(line))
-			continue
-		}
-		for _, row := range text.Row(text.Default.Of(strings.TrimSuffix(line, "\r"))).Break(l.Width - 4) {
-			rows = append(rows, row.After(text.Muted.Of("  │ ")))
+			rows = append(rows, l.folded(line, mostRows)...)
+		} else {
+			rows = append(rows, gutter(text.Row(text.Default.Of(strings.TrimSuffix(line, "\r"))).Break(l.Width-4))...)
 		}
 	}
 	return rows
 }
 
-// outputRow shows the last state of a line that a progress bar has redrawn.
-func (l Look) outputRow(line string) text.Line {
+// folded shows the last state of a line that a progress bar has redrawn.
+func (l Look) folded(line string, mostRows int) []text.Line {
 	line = strings.TrimRight(line, "\r")
 	line = line[strings.LastIndexByte(line, '\r')+1:]
-	return text.Row(text.Muted.Of("  │ " + line[:min(len(line), 16*l.Width)])).Clip(l.Width)
+	rows := text.Row(text.Muted.Of(line[:min(len(line), 16*l.Width)])).Break(l.Width - 4)
+	if len(rows) > mostRows {
+		last := mostRows - 1
+		rows = append(rows[:last], rows[last].With(rows[mostRows].Spans...).Clip(l.Width-4))
+	}
+	return gutter(rows)
+}
+
+// gutter tells the first row of a line from those that go on with it.
+func gutter(rows []text.Line) []text.Line {
+	mark := "  │ "
+	for i, row := range rows {
+		rows[i], mark = row.After(text.Muted.Of(mark)), "  ↳ "
+	}
+	return rows
 }
 
 // Running is an open item with the last lines of its output so far.
@@ -149,7 +173,7 @@ func (l Look) Running(item protocol.ItemBody, output string) []text.Line {
 		return text.Tail(text.Row(last).Wrap(l.Width, text.Spaces(2)), 2)
 	}
 	for _, line := range lines[max(len(lines)-outputTail, 0):] {
-		rows = append(rows, l.outputRow(line))
+		rows = append(rows, l.folded(line, 1)...)
 	}
 	return rows
 }

@@ -44,7 +44,7 @@ func (l Look) subagentCall(call protocol.SubagentCall) []text.Line {
 		"interruptAgent": "Stop", "resumeAgent": "Resume", "closeAgent": "Close", "listAgents": "List",
 	}
 	lines := l.action(call.Status, cmp.Or(verbs[call.Tool], call.Tool), cmp.Or(strings.Join(call.Names, ", "), "agents"), "")
-	lines = append(lines, l.Output(call.Prompt)...)
+	lines = append(lines, l.passage(call.Prompt)...)
 	if l.Whole && call.Tool == "wait" {
 		for _, id := range slices.Sorted(maps.Keys(call.AgentsStates)) {
 			lines = append(lines, l.Output(call.AgentsStates[id].Message)...)
@@ -69,7 +69,7 @@ func (l Look) AgentEnded(agent protocol.Subagent) []text.Line {
 		// An answer in a form is for the program that asked.
 		agent.Message = ""
 	}
-	return append(l.action(status, "Agent", agent.Name, AgentState(agent.Status)), l.Output(agent.Message)...)
+	return append(l.action(status, "Agent", agent.Name, AgentState(agent.Status)), l.passage(agent.Message)...)
 }
 
 // Goal says what a thread is working towards, and how that stands.
@@ -114,10 +114,10 @@ func (l Look) Workflow(change protocol.WorkflowChanged) []text.Line {
 		if decoder.UseNumber(); decoder.Decode(&result) != nil || result == nil {
 			return append(lines, l.Output("Done.")...)
 		}
-		return append(lines, l.Output("Result: "+spelled(result, "%s"))...)
+		return append(lines, l.passage("Result: "+spelled(result, "%s"))...)
 	}
 	if change.Run.Status == protocol.WorkflowFailed {
-		return append(lines, l.Output("Failed: "+change.Run.Error)...)
+		return append(lines, l.passage("Failed: "+change.Run.Error)...)
 	}
 	return lines
 }

@@ -64,7 +64,7 @@ func (l Look) Aside(message string) []text.Line {
 
 // Heading opens a report.
 func (l Look) Heading(title, detail string) []text.Line {
-	return text.Row(text.Default.Bold(title), text.Muted.Of(gapped(detail))).Wrap(l.Width, text.Accent.Of("• "))
+	return l.closed(text.Row(text.Default.Bold(title)).Wrap(l.Width, text.Accent.Of("• ")), detail)
 }
 
 // Pairs lists names beside their values, or above them where the screen is narrow.

@@ -43,6 +43,8 @@ func breakAt(s string, room int, words bool) (end, next int) {
 	_, cells := First(s[end:])
 	if space := strings.LastIndexByte(s[:end+1], ' '); cells < 2 && space > 0 && strings.TrimLeft(s[:space], " ") != "" {
 		end = space
+	} else if after := strings.LastIndexAny(s[:end], "/-_") + 1; cells < 2 && after > end/3 {
+		end = after // a path or an id that no row holds
 	}
 	return len(strings.TrimRight(s[:end], " ")), len(s) - len(strings.TrimLeft(s[end:], " "))
 }
