@@ -18,6 +18,14 @@ func (c *Crew) Rewound(turnIDs []string, redo bool) {
 		c.recalling.Unlock()
 	}
 	c.mu.Lock()
+	members := slices.Clone(c.members)
+	c.mu.Unlock()
+	for _, m := range members {
+		if !m.silent {
+			m.await() // its turn has ended with its parent's, but may not be accounted for
+		}
+	}
+	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.mail = nil
 	for _, m := range c.members {

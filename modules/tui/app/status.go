@@ -114,6 +114,9 @@ func (u *ui) phase(now time.Time) string {
 	case protocol.PhaseAwaitingPermission:
 		return "Waiting for an answer"
 	case protocol.PhaseCompleting, protocol.PhaseError, protocol.PhaseIdle:
+		if len(s.work.agents) > 0 {
+			return "Waiting for agents"
+		}
 		return "Checking the changes"
 	}
 	return "Working"
