@@ -12,7 +12,12 @@ import (
 // tree is a job object that holds the keeper and all its descendants, and kills them when the keeper exits.
 var tree windows.Handle
 
+// detached gives a keeper a hidden console, which its program shares. The host of another console would
+// be in the job, and pass for a process that the program left behind.
 func detached() *syscall.SysProcAttr {
+	if tree != 0 {
+		return nil
+	}
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }
 
