@@ -24,7 +24,7 @@ func TestAnotherSpellingOpensNothing(t *testing.T) {
 		"//server/share/added/a": sandbox.Writable, "//server/share/a": sandbox.Readable,
 	}
 	if runtime.GOOS == "windows" {
-		cases[`\\?\C:\home\auth.json`], cases[`\\server\other\a`] = sandbox.Hidden, sandbox.Hidden
+		cases[`\\?\C:\home\auth.json`], cases[`\\server\second\a`] = sandbox.Hidden, sandbox.Hidden
 	}
 	for path, want := range cases {
 		if got := rules.ReachByAnyName(filepath.FromSlash(path)); got != want {
