@@ -17,8 +17,8 @@ type caseBlind struct {
 }
 
 func (c caseBlind) Spell(path string) (string, error) {
-	if rest, inside := strings.CutPrefix(path, c.dir); inside {
-		return c.dir + strings.ToLower(rest), nil
+	if dir, name := filepath.Split(path); strings.HasPrefix(dir, c.dir) {
+		return dir + strings.ToLower(name), nil
 	}
 	return path, nil
 }
@@ -35,5 +35,15 @@ func TestGuardsAndPlansGetTheStoredName(t *testing.T) {
 	}
 	if _, err := planner.Plan(site, update("readme", "*** Move to: README\n")); !isRefusal(err) {
 		t.Errorf("a move that would change nothing gave %v, want a refusal", err)
+	}
+}
+
+func TestTheWorkspaceKeepsItsSpelling(t *testing.T) {
+	dir := filepath.Join(os.TempDir(), "Work")
+	planner, want := app.Planner{Disk: caseBlind{"a\n", os.TempDir()}}, filepath.Join(dir, "1")
+	plan, err := planner.Plan(patch.Site{Dir: dir}, update(want, "-a\n+b\n"))
+	must(t, err)
+	if plan.Changes[0].Path != want {
+		t.Errorf("the plan changes %s, want %s", plan.Changes[0].Path, want)
 	}
 }

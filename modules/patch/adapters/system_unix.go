@@ -5,6 +5,8 @@ package adapters
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -37,4 +39,27 @@ func inherit(f *os.File, old fs.FileInfo) error {
 	return f.Chown(int(want.Uid), int(want.Gid))
 }
 
-func (disk) Spell(path string) (string, error) { return path, nil }
+// Spell lists the folder only if the name answers in another case too, as on macOS or a Windows drive in WSL.
+func (disk) Spell(path string) (string, error) {
+	dir, name := filepath.Split(path)
+	other := strings.ToUpper(name)
+	if other == name {
+		other = strings.ToLower(name)
+	}
+	if _, err := os.Lstat(dir + other); err != nil || other == name {
+		return path, nil
+	}
+	if _, err := os.Lstat(path); err != nil {
+		return path, nil
+	}
+	entries, _ := os.ReadDir(dir) // a folder that cannot be listed keeps the name as given
+	stored := name
+	for _, entry := range entries {
+		if entry.Name() == name {
+			return path, nil
+		} else if strings.EqualFold(entry.Name(), name) {
+			stored = entry.Name()
+		}
+	}
+	return dir + stored, nil
+}

@@ -78,8 +78,11 @@ func (d *draft) resolve(name string, follow bool) (path string, fresh bool, err 
 	for links := 0; len(rest) > 0; {
 		parent := path
 		path, rest = filepath.Join(path, rest[0]), rest[1:]
-		if path, err = d.disk.Spell(path); err != nil {
-			return "", false, err
+		// The guards know the workspace by the spelling that it was opened with.
+		if separator := string(filepath.Separator); !strings.HasPrefix(d.site.Dir+separator, path+separator) {
+			if path, err = d.disk.Spell(path); err != nil {
+				return "", false, err
+			}
 		}
 		fresh = gone != "" && strings.HasPrefix(path, gone)
 		var target string
