@@ -20,6 +20,7 @@ func acpCommand(opts *options) *cobra.Command {
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			engine := opts.engine(at)
+			editor.Opening.Setup = opts.forced(at, editor.Opening.Setup)
 			return errors.Join(editors.Serve(ctx, engine.Connect, editor), engine.Close())
 		}),
 	}

@@ -45,6 +45,15 @@ func (o *options) insist(set settings, flags *protocol.Setup) {
 	flags.Sandbox, flags.ApprovalPolicy = cmp.Or(flags.Sandbox, given.Sandbox), cmp.Or(flags.ApprovalPolicy, given.ApprovalPolicy)
 }
 
+// forced is insist for a server, which reports bad settings to each client that opens a thread.
+func (o *options) forced(at site, flags protocol.Setup) protocol.Setup {
+	if len(o.overrides) > 0 {
+		found, _ := at.outfit()
+		o.insist(found.set, &flags)
+	}
+	return flags
+}
+
 // firstInput is a prompt with the images that -i names. As in Codex, a value may be a list with commas.
 func firstInput(text string, images []string) ([]protocol.Input, error) {
 	input := []protocol.Input{{Type: protocol.InputText, Text: text}}

@@ -17,7 +17,7 @@ import (
 // hub starts an engine that clients can share. Stop ends its turns and then its connections.
 func (o *options) hub(at site) (hub server.Hub, stop func() error) {
 	engine := o.engine(at)
-	hub = rpc.TracedHub{Hub: hubs.New(engine.Connect, rpc.Host())}
+	hub = rpc.TracedHub{Hub: hubs.New(engine.Connect, rpc.Host(), func() protocol.Setup { return o.forced(at, protocol.Setup{}) })}
 	return hub, func() error { return errors.Join(engine.Close(), hub.Close()) }
 }
 

@@ -224,7 +224,7 @@ func TestASubagentCanBeStoppedWhileItsSiblingsQuestionWaits(t *testing.T) {
 	stopping, answered, stopped := make(chan struct{}), make(chan struct{}), make(chan error)
 	s := openSession(t, protocol.ModeBuild, []scripted.Reply{spawns, runs("touch wall"), runs("touch wall"), done, done}, func(opts *options, at site) (protocol.Client, func() error) {
 		engine := opts.engine(at)
-		hub := hubs.New(func() protocol.Client { return stuck{engine.Connect(), stopping, answered} }, "here")
+		hub := hubs.New(func() protocol.Client { return stuck{engine.Connect(), stopping, answered} }, "here", func() protocol.Setup { return protocol.Setup{} })
 		return hub.Connect(protocol.InitializeParams{Lintel: &protocol.Dialect{}}), func() error { return errors.Join(engine.Close(), hub.Close()) }
 	})
 	s.say("Delegate.")

@@ -46,6 +46,11 @@ type Setup struct {
 	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
 	// Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it.
 	Granular Granular `json:"granular,omitzero"`
+	// Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a
+	// mode or a sandbox clears it.
+	Offline bool `json:"offline,omitempty"`
+	// ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user.
+	ApprovalsReviewer string `json:"approvalsReviewer,omitempty"`
 }
 
 // Amend returns s with the parts that change sets.
@@ -56,6 +61,10 @@ func Amend(s, change Setup) Setup {
 	if change.Mode != "" || change.ApprovalPolicy != "" || change.Granular != (Granular{}) {
 		s.Granular = change.Granular
 	}
+	if change.Mode != "" || change.Sandbox != "" || change.Offline {
+		s.Offline = change.Offline
+	}
+	s.ApprovalsReviewer = cmp.Or(change.ApprovalsReviewer, s.ApprovalsReviewer)
 	s.Cwd, s.Model, s.Effort = cmp.Or(change.Cwd, s.Cwd), cmp.Or(change.Model, s.Model), cmp.Or(change.Effort, s.Effort)
 	s.Sandbox, s.ApprovalPolicy = cmp.Or(change.Sandbox, s.Sandbox), cmp.Or(change.ApprovalPolicy, s.ApprovalPolicy)
 	return s

@@ -1148,6 +1148,10 @@ class Schedule(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     threadId: NotRequired[str]
     """ThreadID is the thread that made it, if one did."""
     createdAt: int
@@ -1181,6 +1185,10 @@ class ScheduleAddParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
 
 
 class SchedulePage(TypedDict):
@@ -1396,6 +1404,10 @@ class Thread(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     name: NotRequired[str]
     preview: str
@@ -1461,6 +1473,10 @@ class ThreadForkParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
@@ -1550,6 +1566,10 @@ class ThreadResumeParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
@@ -1586,6 +1606,10 @@ class ThreadSetupSetParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
 
 
 class ThreadShellParams(TypedDict):
@@ -1609,6 +1633,10 @@ class ThreadStartParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
     mcpServers: NotRequired["dict[str, McpServer]"]
@@ -1773,6 +1801,10 @@ class TurnStartParams(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     outputSchema: NotRequired[object]
     """OutputSchema is a JSON Schema that the last message must fit."""
     queue: NotRequired[bool]
@@ -2038,6 +2070,10 @@ class TurnOptions(TypedDict):
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
+    offline: NotRequired[bool]
+    """Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it."""
+    approvalsReviewer: NotRequired[str]
+    """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     outputSchema: NotRequired[object]
     """OutputSchema is a JSON Schema that the last message must fit."""
     queue: NotRequired[bool]

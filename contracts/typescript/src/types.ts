@@ -1085,6 +1085,10 @@ export interface Schedule {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
   /** ThreadID is the thread that made it, if one did. */
   threadId?: string;
   /** Unix seconds */
@@ -1117,6 +1121,10 @@ export interface ScheduleAddParams {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
 }
 
 /** Page is a list, or a part of one. */
@@ -1319,6 +1327,10 @@ export interface Thread {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
   addDirs?: Array<string>;
   name?: string;
   /** Preview is the start of the user's first message. */
@@ -1381,6 +1393,10 @@ export interface ThreadForkParams {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
@@ -1462,6 +1478,10 @@ export interface ThreadResumeParams {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
@@ -1496,6 +1516,10 @@ export interface ThreadSetupSetParams {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
 }
 
 /** ThreadShellParams starts a turn that only runs the user's own command, unconfined. The model sees it and its output in the next turn. */
@@ -1517,6 +1541,10 @@ export interface ThreadStartParams {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
@@ -1669,6 +1697,10 @@ export interface TurnStartParams {
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
   granular?: Granular;
+  /** Offline withdraws the hosts that the settings allow, so that each needs a rule or an approval. Setting a mode or a sandbox clears it. */
+  offline?: boolean;
+  /** ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user. */
+  approvalsReviewer?: string;
   /** OutputSchema is a JSON Schema that the last message must fit. */
   outputSchema?: unknown;
   /** Queue lets the turn wait for those before it. Without it, a busy thread gives CodeConflict. */

@@ -20,7 +20,6 @@ const modelsWait = time.Second
 func (a *agent) NewSession(ctx context.Context, request wire.NewSessionRequest) (wire.NewSessionResponse, error) {
 	s, thread, err := a.open(ctx, wire.LoadSessionRequest{Cwd: request.Cwd, AdditionalDirectories: request.AdditionalDirectories, McpServers: request.McpServers},
 		func(client protocol.Client, opening protocol.Opening) (protocol.ThreadResult, error) {
-			opening.Setup = protocol.Amend(a.opening.Setup, opening.Setup)
 			return protocol.Call(ctx, client, protocol.ThreadStart, protocol.ThreadStartParams{Opening: opening})
 		})
 	if err != nil {
@@ -67,7 +66,10 @@ func (a *agent) open(ctx context.Context, request wire.LoadSessionRequest, join 
 	if err != nil {
 		return nil, protocol.Thread{}, err
 	}
-	opening := protocol.Opening{Setup: protocol.Setup{Cwd: request.Cwd}, AddDirs: slices.Concat(a.opening.AddDirs, request.AdditionalDirectories), McpServers: servers}
+	opening := a.opening
+	opening.Cwd, opening.McpServers = request.Cwd, servers
+	// An empty list, unlike none, takes away the folders that the thread had.
+	opening.AddDirs = append([]string{}, slices.Concat(opening.AddDirs, request.AdditionalDirectories)...)
 	client := a.connect()
 	opened, err := join(client, opening)
 	if err != nil {

@@ -11,6 +11,6 @@ import (
 type Editor struct {
 	In  io.Reader
 	Out io.Writer
-	// Opening is what a new session starts with, before the editor has its say.
+	// Opening is what each session, new or loaded, is opened with.
 	Opening protocol.Opening
 }

@@ -149,7 +149,8 @@ func (t *thread) change(ctx context.Context, change protocol.Setup) error {
 // adopt makes a change of setup. A running turn takes the part that says what it may do.
 func (t *thread) adopt(change protocol.Setup) error {
 	if setup := t.turnSetup.Load(); setup != nil {
-		next := protocol.Amend(*setup, protocol.Setup{Mode: change.Mode, Sandbox: change.Sandbox, ApprovalPolicy: change.ApprovalPolicy, Granular: change.Granular})
+		next := protocol.Amend(*setup, change)
+		next.Cwd, next.Model, next.Effort = setup.Cwd, setup.Model, setup.Effort
 		t.turnSetup.CompareAndSwap(setup, &next)
 	}
 	t.touch()

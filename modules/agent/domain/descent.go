@@ -22,6 +22,6 @@ func Descend(info *protocol.Thread, descent protocol.Descent) {
 
 // Inherit gives a subagent's setup the authority of its parent's.
 func Inherit(setup, parent protocol.Setup) protocol.Setup {
-	setup.Mode, setup.Sandbox, setup.ApprovalPolicy, setup.Granular = parent.Mode, parent.Sandbox, parent.ApprovalPolicy, parent.Granular
-	return setup
+	parent.Cwd, parent.Model, parent.Effort = setup.Cwd, setup.Model, setup.Effort
+	return parent
 }

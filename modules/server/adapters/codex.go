@@ -37,6 +37,13 @@ func (x *codex) greeting() any {
 func (x *codex) event(event protocol.Event) []any {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	if approval, ok := event.Body.(protocol.ApprovalRequested); ok && x.translator.Withholds(event.ThreadID, approval) {
+		go func() {
+			// It fails if the turn is another client's, who is then the one to answer.
+			_, _ = protocol.Call(x.c.ctx, x.c.conn, protocol.ApprovalAnswer, protocol.ApprovalAnswerParams{ThreadID: event.ThreadID, ApprovalID: approval.ID, Answer: protocol.Nobody})
+		}()
+		return nil
+	}
 	return x.translator.Event(event, time.Now().UnixMilli())
 }
 
@@ -49,7 +56,9 @@ func (x *codex) receive(m incoming) error {
 		x.c.send(respond(m.ID, map[string]any{"account": nil, "requiresOpenaiAuth": false}, nil))
 		return nil
 	}
-	request, err := dialect.Read(m.Method, m.Params)
+	x.mu.Lock()
+	request, err := x.translator.Read(m.Method, m.Params)
+	x.mu.Unlock()
 	if err != nil {
 		return err
 	}

@@ -36,9 +36,11 @@ func (c *call) submit(ctx context.Context, method string, params, result any) (e
 			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
 			return err
 		case protocol.ThreadForkParams:
+			p.Setup = h.force(p.ThreadID, p.Setup)
 			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
 			return err
 		case protocol.ThreadResumeParams:
+			p.Setup = h.force(p.ThreadID, p.Setup)
 			opened.Thread, err = h.resume(ctx, arrival{call: c, Opening: p.Opening}, p.ThreadID)
 			return err
 		}

@@ -23,6 +23,7 @@ type hub struct {
 	connect func() protocol.Client
 	engine  protocol.Client // for all that opens no thread
 	host    string
+	forced  func() protocol.Setup
 	ctx     context.Context
 	cancel  context.CancelFunc
 
@@ -33,10 +34,11 @@ type hub struct {
 }
 
 // New makes a hub over the engine that connect reaches, on the machine called host. The Next of the
-// engine's clients must give an event that waits even when its context is done.
-func New(connect func() protocol.Client, host string) server.Hub {
+// engine's clients must give an event that waits even when its context is done. Forced gives what holds over
+// the setup of a stored thread that a client resumes or forks, unless the client says otherwise.
+func New(connect func() protocol.Client, host string, forced func() protocol.Setup) server.Hub {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &hub{connect: connect, engine: connect(), host: host, ctx: ctx, cancel: cancel, rooms: map[string]*room{}, clients: map[string]*client{}}
+	return &hub{connect: connect, engine: connect(), host: host, forced: forced, ctx: ctx, cancel: cancel, rooms: map[string]*room{}, clients: map[string]*client{}}
 }
 
 func (h *hub) Connect(who protocol.InitializeParams) server.Conn {

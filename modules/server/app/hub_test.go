@@ -67,7 +67,7 @@ func play(t *testing.T, test func(*stage)) {
 		s.hub = app.New(func() protocol.Client {
 			s.engine = &puppet{events: make(chan protocol.Event), closed: make(chan struct{}), stored: s.stored}
 			return s.engine
-		}, "host")
+		}, "host", func() protocol.Setup { return protocol.Setup{} })
 		defer s.hub.Close()
 		test(s)
 	})

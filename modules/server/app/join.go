@@ -17,6 +17,14 @@ type arrival struct {
 	snapshot bool
 }
 
+// force leaves an open thread alone, whose clients may have chosen another setup since.
+func (h *hub) force(threadID string, asked protocol.Setup) protocol.Setup {
+	if h.room(threadID) != nil {
+		return asked
+	}
+	return protocol.Amend(h.forced(), asked)
+}
+
 // open performs an operation that opens a thread, and makes its room.
 func (h *hub) open(ctx context.Context, a arrival, method string, params any) (protocol.Thread, error) {
 	engine := h.connect()

@@ -20,7 +20,7 @@ func Permit(judge permission.Judge, thread tools.Turn, current func() protocol.S
 		turn.Setup = current()
 		effect := permission.Action{Host: host, Port: port}
 		// In yolo mode, nothing but a rule objects to a host.
-		if ctx.Value(sandbox.Allowed{}) != nil && judge.Decide(protocol.Setup{Mode: protocol.ModeYolo}, effect).Verdict == permission.Allow {
+		if ctx.Value(sandbox.Allowed{}) != nil && !turn.Offline && judge.Decide(protocol.Setup{Mode: protocol.ModeYolo}, effect).Verdict == permission.Allow {
 			return nil
 		}
 		address := net.JoinHostPort(host, strconv.Itoa(port))

@@ -30,9 +30,9 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 	case protocol.ItemCompleted:
 		switch body.Item.Body.(type) {
 		case protocol.ReviewBegun:
-			t.known(event).review = body.Item.ID
+			t.known(event.ThreadID).review = body.Item.ID
 		case protocol.Review:
-			t.known(event).review = ""
+			t.known(event.ThreadID).review = ""
 		}
 		if o := item(body.Item); o != nil {
 			return one("item/completed", object{"item": o, "completedAtMs": nowMs})
@@ -41,7 +41,7 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 		return one("turn/started", object{"turn": turn(body.Turn)})
 	case protocol.TurnCompleted:
 		var failure []any
-		if thread := t.known(event); thread.review != "" { // or the client would stay in its review mode
+		if thread := t.known(event.ThreadID); thread.review != "" { // or the client would stay in its review mode
 			end := protocol.Item{ID: thread.review + "-end", Body: protocol.Review{Text: "The review ended without a result."}}
 			for _, event.Body = range []protocol.EventBody{protocol.ItemStarted{Item: end}, protocol.ItemCompleted{Item: end}} {
 				failure = append(failure, t.Event(event, nowMs)...)
@@ -66,11 +66,11 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 	case protocol.GoalCleared:
 		return []any{notify("thread/goal/cleared", object{"threadId": event.ThreadID})}
 	case protocol.PhaseChanged:
-		if now := activity(body.Phase); change(&t.known(event).activity, now) {
+		if now := activity(body.Phase); change(&t.known(event.ThreadID).activity, now) {
 			return []any{notify("thread/status/changed", object{"threadId": event.ThreadID, "status": status(now)})}
 		}
 	case protocol.ThreadChanged:
-		if change(&t.known(event).name, body.Thread.Name) {
+		if change(&t.known(event.ThreadID).name, body.Thread.Name) {
 			return []any{notify("thread/name/updated", object{"threadId": event.ThreadID, "threadName": body.Thread.Name})}
 		}
 	case protocol.ApprovalRequested:
@@ -79,17 +79,25 @@ func (t *Translator) Event(event protocol.Event, nowMs int64) []any {
 		params["threadId"], params["turnId"], params["itemId"], params["startedAtMs"] = event.ThreadID, event.TurnID, cmp.Or(body.ItemID, body.ID), nowMs
 		return []any{object{"id": body.ID, "method": method, "params": params}}
 	case protocol.ApprovalResolved:
-		delete(t.questions, body.ApprovalID)
-		return []any{notify("serverRequest/resolved", object{"threadId": event.ThreadID, "requestId": body.ApprovalID})}
+		if _, put := t.questions[body.ApprovalID]; put {
+			delete(t.questions, body.ApprovalID)
+			return []any{notify("serverRequest/resolved", object{"threadId": event.ThreadID, "requestId": body.ApprovalID})}
+		}
 	}
 	return nil
 }
 
-func (t *Translator) known(event protocol.Event) *known {
-	if t.threads[event.ThreadID] == nil {
-		t.threads[event.ThreadID] = &known{}
+// Withholds reports whether an approval must be refused in the client's place. A client that expects a model
+// to review approvals may say yes to all that reach it.
+func (t *Translator) Withholds(threadID string, approval protocol.ApprovalRequested) bool {
+	return len(approval.Questions) == 0 && cmp.Or(t.known(threadID).reviewer, byUser) != byUser
+}
+
+func (t *Translator) known(threadID string) *known {
+	if t.threads[threadID] == nil {
+		t.threads[threadID] = &known{}
 	}
-	return t.threads[event.ThreadID]
+	return t.threads[threadID]
 }
 
 func change(told *string, now string) (changed bool) {

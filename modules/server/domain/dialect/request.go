@@ -6,7 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -16,12 +19,19 @@ import (
 type Request struct {
 	Method string
 	Params json.RawMessage
-	// ignored names the parameters that would have changed what the model does.
+	// ignored names the parameters that the request can safely do without.
 	ignored []string
+	// provider is the one that the request names.
+	provider string
 }
+
+// members are the parameters of a request, without those that are null.
+type members = map[string]json.RawMessage
 
 // foreign holds the parameters whose form is Codex's own.
 type foreign struct {
+	ThreadID          string          `json:"threadId"`
+	Ephemeral         bool            `json:"ephemeral"`
 	ApprovalPolicy    json.RawMessage `json:"approvalPolicy"`
 	ApprovalsReviewer string          `json:"approvalsReviewer"`
 	SandboxPolicy     *struct {
@@ -37,54 +47,69 @@ type foreign struct {
 }
 
 // Read translates a request.
-func Read(method string, params json.RawMessage) (Request, error) {
+func (t *Translator) Read(method string, params json.RawMessage) (Request, error) {
 	r := Request{Method: method}
 	if method == "thread/unsubscribe" {
 		r.Method = protocol.ThreadLeave.Method
 	}
-	var given map[string]json.RawMessage
+	if err := t.read(&r, params); err != nil {
+		return r, protocol.Errorf(protocol.CodeInvalid, "%s: %v", method, err)
+	}
+	return r, nil
+}
+
+func (t *Translator) read(r *Request, params json.RawMessage) (err error) {
+	given := members{}
+	if params != nil && json.Unmarshal(params, &given) != nil {
+		return errors.New("params must be an object")
+	}
+	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	if err := liftConfig(given); err != nil {
+		return err
+	}
+	if r.ignored, err = unmatched(r.Method, given); err != nil {
+		return err
+	}
 	var f foreign
-	if params != nil {
-		if json.Unmarshal(params, &given) != nil {
-			return r, protocol.Errorf(protocol.CodeInvalid, "%s: params must be an object", method)
-		}
-		if err := json.Unmarshal(params, &f); err != nil {
-			return r, protocol.Errorf(protocol.CodeInvalid, "%s: %v", method, err)
-		}
+	if params, err = json.Marshal(given); err == nil {
+		err = json.Unmarshal(params, &f)
+	}
+	if err != nil {
+		return err
 	}
 	out := object{}
 	for name, value := range given {
-		if string(value) != "null" {
-			out[name] = value
-		}
+		out[name] = value
 	}
-	for _, name := range []string{"baseInstructions", "developerInstructions", "config"} {
-		if out[name] != nil && len(given[name]) > len("{}") {
-			r.ignored = append(r.ignored, name)
-		}
-	}
+	delete(out, "parentTurnId") // in Codex it is only a label
 
-	if err := r.authority(f, out); err != nil {
-		return r, err
+	thread := cmp.Or(t.threads[f.ThreadID], &known{})
+	if r.Method == protocol.ThreadFork.Method && f.Ephemeral && !thread.ephemeral {
+		return errors.New("only the fork of an ephemeral thread can be ephemeral")
 	}
-	if f.ModelProvider != "" && f.Model != "" && !strings.HasPrefix(f.Model, f.ModelProvider+"/") {
-		out["model"] = f.ModelProvider + "/" + f.Model
+	if r.provider = f.ModelProvider; r.provider != "" && f.Model == "" {
+		return errors.New("modelProvider needs a model")
+	}
+	if provider := cmp.Or(r.provider, thread.provider); provider != "" && f.Model != "" {
+		out["model"] = provider + "/" + strings.TrimPrefix(f.Model, provider+"/")
+	}
+	if err := r.authority(f, out); err != nil {
+		return err
 	}
 	folders, listed := f.Cwd.([]any)
 	for _, cwd := range f.Cwds {
 		folders, listed = append(folders, cwd), true
 	}
 	if len(folders) > 1 {
-		return r, protocol.Errorf(protocol.CodeInvalid, "%s takes one folder at a time", method)
+		return errors.New("it takes one folder at a time")
 	} else if listed {
 		out["cwd"] = append(folders, "")[0]
 	}
 	if f.Input != nil {
 		out["input"] = inputs(f.Input)
 	}
-	var err error
 	r.Params, err = json.Marshal(out)
-	return r, err
+	return err
 }
 
 // authority translates what the agent may do. Where Lintel has no equal, it allows less.
@@ -92,7 +117,7 @@ func (r *Request) authority(f foreign, out object) error {
 	if bytes.HasPrefix(f.ApprovalPolicy, []byte("{")) {
 		var policy struct{ Granular *protocol.Granular }
 		if json.Unmarshal(f.ApprovalPolicy, &policy) != nil || policy.Granular == nil {
-			return protocol.Errorf(protocol.CodeInvalid, "an approvalPolicy that is an object must have granular, with switches that are true or false")
+			return errors.New("an approvalPolicy that is an object must have granular, with switches that are true or false")
 		}
 		// In Codex, a switch that is left out is off.
 		g := policy.Granular
@@ -101,11 +126,8 @@ func (r *Request) authority(f foreign, out object) error {
 		}
 		out["approvalPolicy"], out["granular"] = protocol.AskOnRequest, g
 	}
-	// A client that expects a model to review requests may say yes to all that reach it.
-	if f.ApprovalsReviewer != "" && f.ApprovalsReviewer != "user" {
-		if out["unattended"] = true; r.Method == protocol.TurnStart.Method {
-			out["approvalPolicy"] = protocol.AskNever
-		}
+	if !slices.Contains([]string{"", byUser, "auto_review", "guardian_subagent"}, f.ApprovalsReviewer) {
+		return errors.New("the approvalsReviewer must be user or auto_review")
 	}
 	policy := f.SandboxPolicy
 	if policy == nil {
@@ -113,13 +135,14 @@ func (r *Request) authority(f foreign, out object) error {
 	}
 	for mode, name := range sandboxNames() {
 		if name == policy.Type {
-			if out["sandbox"] = mode; len(policy.WritableRoots) > 0 || policy.NetworkAccess == true {
-				r.ignored = append(r.ignored, "writableRoots and networkAccess")
+			out["sandbox"], out["offline"] = mode, mode != protocol.SandboxFullAccess && policy.NetworkAccess != true
+			if len(policy.WritableRoots) > 0 || policy.NetworkAccess == true {
+				r.ignored = append(r.ignored, "writableRoots and networkAccess beyond what its settings allow")
 			}
 			return nil
 		}
 	}
-	return protocol.Errorf(protocol.CodeInvalid, "the sandboxPolicy must be readOnly, workspaceWrite or dangerFullAccess")
+	return errors.New("the sandboxPolicy must be readOnly, workspaceWrite or dangerFullAccess")
 }
 
 func sandboxNames() map[protocol.SandboxMode]string {

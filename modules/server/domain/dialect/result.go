@@ -14,6 +14,7 @@ type Translator struct {
 	version, cwd string
 	threads      map[string]*known
 	questions    map[string]asked // those that wait
+	warned       map[string]bool  // the parameters that the client knows to be ignored
 }
 
 // known is what the client was last told of a thread.
@@ -21,7 +22,14 @@ type known struct {
 	activity, name string
 	// review is the item that began a review whose end has not come.
 	review string
+	// provider is the one that the client named, which gets every model that it names later.
+	provider  string
+	reviewer  string
+	ephemeral bool
 }
+
+// byUser is the approvalsReviewer of a client that asks a person.
+const byUser = "user"
 
 type asked struct {
 	threadID string
@@ -30,17 +38,24 @@ type asked struct {
 
 // New makes a translator for a server of this version, whose working folder is cwd.
 func New(version, cwd string) *Translator {
-	return &Translator{version, cwd, map[string]*known{}, map[string]asked{}}
+	return &Translator{version, cwd, map[string]*known{}, map[string]asked{}, map[string]bool{}}
 }
 
 // Result translates the result of a request, and gives the notifications that follow it.
 func (t *Translator) Result(request Request, params, result any) (_ any, after []any) {
 	for _, name := range request.ignored {
-		after = append(after, notify("warning", object{"message": "Lintel ignores " + name + "."}))
+		if !t.warned[name] {
+			t.warned[name], after = true, append(after, notify("warning", object{"message": "Lintel ignores " + name + "."}))
+		}
 	}
 	switch result := result.(type) {
 	case *protocol.ThreadResult:
 		thread := result.Thread
+		if opens(request.Method) {
+			k := t.known(thread.ID)
+			k.provider = cmp.Or(request.provider, t.known(cmp.Or(protocol.ThreadOf(params), thread.ID)).provider)
+			k.reviewer, k.ephemeral = thread.ApprovalsReviewer, thread.Ephemeral
+		}
 		if request.Method == protocol.ThreadStart.Method || request.Method == protocol.ThreadFork.Method {
 			thread.Turns = nil
 			after = append(after, notify("thread/started", object{"thread": t.thread(thread)}))
@@ -48,11 +63,15 @@ func (t *Translator) Result(request Request, params, result any) (_ any, after [
 		sandbox, policy := authority(thread.Setup)
 		return present(object{
 			"thread": t.thread(result.Thread), "cwd": thread.Cwd, "model": thread.Model, "modelProvider": provider(thread.Model), "reasoningEffort": thread.Effort,
-			"sandbox": object{"type": sandboxNames()[sandbox]}, "approvalPolicy": policy, "approvalsReviewer": "user",
+			"sandbox": object{"type": sandboxNames()[sandbox]}, "approvalPolicy": policy, "approvalsReviewer": cmp.Or(thread.ApprovalsReviewer, byUser),
 		}, "reasoningEffort"), after
 	case *protocol.TurnResult:
+		if start, ok := params.(protocol.TurnStartParams); ok && start.ApprovalsReviewer != "" {
+			t.known(start.ThreadID).reviewer = start.ApprovalsReviewer
+		}
 		return object{"turn": turn(result.Turn)}, after
 	case *protocol.ReviewStartResult:
+		t.known(result.ReviewThreadID).reviewer = t.known(protocol.ThreadOf(params)).reviewer
 		return object{"turn": turn(result.Turn), "reviewThreadId": result.ReviewThreadID}, after
 	case *protocol.Page[protocol.Thread]:
 		return page(*result, t.thread), after
@@ -69,6 +88,10 @@ func (t *Translator) Result(request Request, params, result any) (_ any, after [
 		return object{"status": "unsubscribed"}, after
 	}
 	return result, after
+}
+
+func opens(method string) bool {
+	return method == protocol.ThreadStart.Method || method == protocol.ThreadResume.Method || method == protocol.ThreadFork.Method
 }
 
 // authority gives the sandbox and the approval policy that are nearest to a setup's mode.
