@@ -39,7 +39,7 @@ func sandboxCommand(opts *options) *cobra.Command {
 		Args:  cobra.MinimumNArgs(1),
 		RunE: here(opts.outfit, func(cmd *cobra.Command, at outfit, args []string) error {
 			command := sandbox.Command{Argv: args, Level: protocol.SandboxWorkspaceWrite, Input: os.Stdin, Output: os.Stdout, Stderr: os.Stderr}
-			if readOnly {
+			if readOnly || at.set.Sandbox == protocol.SandboxReadOnly || at.set.Mode == protocol.ModePlan {
 				command.Level = protocol.SandboxReadOnly
 			}
 			ctx, stop := untilSignal(cmd.Context())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	disk "github.com/lintel/lintel/modules/disk/contract"
+	git "github.com/lintel/lintel/modules/git/contract"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 	"github.com/lintel/lintel/modules/sandbox/domain"
 )
@@ -87,13 +88,22 @@ func (l *layout) surroundings() (dirs []string) {
 			dirs = append(dirs, dir)
 		}
 	}
-	if filepath.Base(l.repository) == ".git" && filepath.Dir(l.repository) != l.workspace {
-		dirs = append(dirs, filepath.Dir(l.repository))
-	}
 	if l.user != "" && !domain.Within(l.user, l.workspace) {
 		dirs = append(dirs, disk.Resolved(l.user))
 	}
 	return dirs
+}
+
+// checkouts are the rest of the workspace's project: the working tree that it is a part of, and the main
+// checkout or superproject of that. A repository that holds the user's home is no project.
+func (l *layout) checkouts() []string {
+	dirs := []string{git.Top(l.workspace)}
+	if main, _, ok := strings.Cut(filepath.ToSlash(l.repository)+"/", "/.git/"); ok {
+		dirs = append(dirs, filepath.FromSlash(main))
+	}
+	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool {
+		return dir == "" || dir == filepath.Dir(dir) || slices.Contains(l.roots, dir) || domain.Within(dir, disk.Resolved(l.user))
+	})
 }
 
 // rules hold on every platform. The masks are secret files to hide.

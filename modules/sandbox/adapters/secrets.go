@@ -20,6 +20,7 @@ import (
 type secrets struct {
 	layout *layout
 	scans  []*scan
+	around []*scan           // of the checkouts, whose size must not keep commands from running
 	given  domain.Redactions // from the settings and the environment
 
 	mu       sync.Mutex
@@ -55,6 +56,9 @@ func followSecrets(l *layout, known []string) *secrets {
 			s.scans = append(s.scans, shareScan(root))
 		}
 	}
+	for _, dir := range l.checkouts() {
+		s.around = append(s.around, shareScan(dir))
+	}
 	for _, value := range known {
 		s.given.Value(value)
 	}
@@ -66,7 +70,7 @@ func followSecrets(l *layout, known []string) *secrets {
 }
 
 func (s *secrets) close() {
-	for _, scan := range s.scans {
+	for _, scan := range slices.Concat(s.scans, s.around) {
 		scan.release()
 	}
 }
@@ -77,6 +81,10 @@ func (s *secrets) find() (now findings, err error) {
 	for _, scan := range s.scans {
 		found, failure := scan.paths()
 		paths, err = append(paths, found...), cmp.Or(err, failure)
+	}
+	for _, scan := range s.around {
+		found, _ := scan.paths()
+		paths = append(paths, slices.DeleteFunc(found, func(path string) bool { return filepath.Base(path) == ".git" })...)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -107,7 +115,7 @@ func (s *secrets) find() (now findings, err error) {
 	return now, err
 }
 
-// neighbours are the suspicious files right in the folders above the workspace and in its main checkout.
+// neighbours are the suspicious files right in the folders above the workspace and in the user's home.
 func (s *secrets) neighbours() (paths []string) {
 	for _, dir := range s.layout.surroundings() {
 		if now := stampOf(dir); now != s.above[dir].stamp {
