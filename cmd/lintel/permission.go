@@ -13,14 +13,14 @@ import (
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func (s outfit) judge() (permission.Judge, error) {
+func (s outfit) judge(addDirs ...string) (permission.Judge, error) {
 	project, err := s.project()
 	if err != nil {
 		return nil, err
 	}
 	from := permissions.Sources{
-		Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, Project: project.Root, Trusted: s.trusted(),
-		Walk: workspaces.Walk, MaxUndone: checkpoint.MaxFileSize,
+		Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, AddDirs: addDirs,
+		Project: project.Root, Trusted: s.trusted(), Walk: workspaces.Walk, MaxUndone: checkpoint.MaxFileSize,
 	}
 	return permissions.Open(from), nil
 }

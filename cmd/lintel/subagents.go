@@ -62,7 +62,7 @@ func (a *assembly) findJudge() (err error) {
 		a.sharedJudge = a.parent.sharedJudge
 		return nil
 	}
-	a.sharedJudge, err = a.judge()
+	a.sharedJudge, err = a.judge(a.thread.AddDirs...)
 	return err
 }
 

@@ -86,6 +86,8 @@ func pose(from *adapters.Sources, conditions, subject string) (setup protocol.Se
 			from.Settings.Granular.SandboxApproval = new(false)
 		case "read-only":
 			setup.Sandbox = protocol.SandboxReadOnly
+		case "full-access":
+			setup.Sandbox = protocol.SandboxFullAccess
 		case "never", "untrusted", "on-request":
 			setup.ApprovalPolicy = protocol.ApprovalPolicy(condition)
 		default:

@@ -61,7 +61,11 @@ func (from Sources) uncovered(root string, targets []string) (lost string) {
 		switch inside := removed(e.Path); {
 		case e.IsDir() && !inside && above[e.Path] == nil:
 			return fs.SkipDir
-		case inside && !e.IsDir():
+		case inside && e.IsDir():
+			if info, err := os.Lstat(filepath.Join(root, e.Path, ".git")); err == nil && info.IsDir() {
+				note(e.Path, e.Path+"/.git")
+			}
+		case inside:
 			if info, err := e.Info(); err == nil && info.Size() > from.MaxUndone {
 				note(e.Path, e.Path)
 			}

@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -112,6 +113,8 @@ func (h *hearing) files() {
 		}
 		h.raise(leave)
 	case len(writes) == 0:
+	case h.mode != protocol.ModeYolo && slices.ContainsFunc(writes, h.place.InGitFolder):
+		h.raise(concern{reason: "it changes git's own files, which undo cannot bring back", alwaysAsk: true})
 	case h.level == protocol.SandboxReadOnly:
 		h.raise(concern{reason: "the sandbox is read-only", key: "edit read-only", off: sandboxOff})
 	case h.editsAsk:

@@ -18,8 +18,8 @@ type preset struct {
 func presetOf(setup protocol.Setup) preset {
 	p := preset{mode: cmp.Or(setup.Mode, protocol.ModeAuto), level: protocol.SandboxWorkspaceWrite}
 	switch p.mode {
-	case protocol.ModePlan:
-		p.level = protocol.SandboxReadOnly
+	case protocol.ModePlan: // a level that was set for everyday work must not let a plan write
+		setup.Sandbox = protocol.SandboxReadOnly
 	case protocol.ModeBuild, protocol.ModeEdit:
 		p.commandsAsk, p.editsAsk = string(p.mode)+" mode", p.mode == protocol.ModeBuild
 	case protocol.ModeYolo:

@@ -14,6 +14,18 @@ import (
 // Destroys says what shell text, run in dir with typed as its input, would destroy that undo cannot bring back.
 // It knows the usual spellings, and is a guard against mistakes: a program can do the same without showing it.
 func Destroys(text, typed string, at Place, dir string) string {
+	if lost := destroysIn(text, typed, at, dir); lost != "" {
+		return lost
+	}
+	for _, at.Workspace = range at.Added {
+		if lost := destroysIn(text, typed, at, dir); lost != "" {
+			return "in " + at.Workspace + ", " + lost
+		}
+	}
+	return ""
+}
+
+func destroysIn(text, typed string, at Place, dir string) string {
 	r := rehearsal{at: at, functions: map[string]*syntax.Stmt{}, variables: map[string]string{
 		"PWD": dir, "HOME": at.UserHome, "TMPDIR": elsewhere, "$": fresh, "RANDOM": fresh,
 	}}
@@ -44,6 +56,9 @@ func (r *rehearsal) destroy(c command) {
 	case program == "truncate", program == "tee" && !c.flagged("a", "--append"):
 		operands, _ := c.operands("-s --size -r --reference")
 		r.note(writeThrough, operands...)
+	case among(program, "sed gsed perl") && c.inPlace():
+		operands, _ := c.operands("-e --expression -f --file")
+		r.note(revision, operands...)
 	case program == "dd":
 		for _, w := range c.words {
 			if file, ok := strings.CutPrefix(w.text, "of="); ok {
@@ -55,6 +70,14 @@ func (r *rehearsal) destroy(c command) {
 			r.note(removal, operands[len(operands)-1])
 		}
 	}
+}
+
+// inPlace looks for the -i of sed and perl, which may follow other letters that take no value.
+func (c command) inPlace() bool {
+	return c.flagged("", "--in-place") || slices.ContainsFunc(c.words, func(w word) bool {
+		letters, option := strings.CutPrefix(w.text, "-")
+		return option && strings.HasPrefix(strings.TrimLeft(letters, "0123456789aElnprsuwz"), "i")
+	})
 }
 
 // operands leaves out the options, and gives the values of those that are listed as taking one.
@@ -82,7 +105,7 @@ func (r *rehearsal) remove(c command, operands []word) {
 	recursive := c.flagged("rR", "--recursive")
 	for _, w := range operands {
 		switch target := filepath.Clean(r.locate(w).text); {
-		case inGitFolder(w):
+		case r.gitsOwn(w):
 			r.ruin(c, "git's own files")
 		case w.text == "" || !recursive:
 		case strings.Trim(strings.ReplaceAll(filepath.ToSlash(target), unseen, ""), "/*") == "" && strings.Contains(target, unseen):
@@ -118,7 +141,7 @@ func (r *rehearsal) transfer(c command) {
 		if to := r.locate(target); to.form != unknown && !contains(r.at.Workspace, r.at.Resolve(to.text)) {
 			r.note(removal, sources...)
 		}
-		if slices.ContainsFunc(sources, inGitFolder) {
+		if slices.ContainsFunc(sources, r.gitsOwn) {
 			r.ruin(c, "git's own files")
 		}
 	}
@@ -132,7 +155,34 @@ func (r *rehearsal) transfer(c command) {
 	r.note(how, target)
 	for _, source := range sources {
 		r.note(how, word{text: target.text + "/" + path.Base(source.text), form: max(target.form, source.form)})
+		if c.program() == "cp" && c.flagged("rRa", "--recursive", "--archive") {
+			for _, name := range r.names([]word{source}) {
+				into := target
+				if !c.flagged("T", "--no-target-directory") {
+					into.text += "/" + path.Base(name)
+				}
+				r.merge(r.locate(spelt(name)), r.locate(into))
+			}
+		}
 	}
+}
+
+// merge notes the files that a copy of one folder's content into another writes over.
+func (r *rehearsal) merge(from, into word) {
+	if from.form != literal || into.form != literal {
+		return
+	}
+	root := r.at.Resolve(from.text)
+	_ = r.at.Tree(root, func(name string, entry fs.DirEntry, err error) error { // what cannot be listed is not copied
+		switch target := into.text + name[len(root):]; {
+		case err != nil:
+		case !entry.IsDir():
+			r.note(writeThrough, word{text: target})
+		case len(r.at.Glob(quoteGlob(target))) == 0:
+			return fs.SkipDir
+		}
+		return nil
+	})
 }
 
 func (c command) gitDestroys() string {
@@ -181,6 +231,15 @@ func (c command) flagged(letters string, long ...string) bool {
 		}
 	}
 	return false
+}
+
+// gitsOwn is inGitFolder from where the shell stands. It leaves out a repository that the command itself makes elsewhere.
+func (r *rehearsal) gitsOwn(w word) bool {
+	at := r.locate(w)
+	if contains(r.at.Workspace, at.text) {
+		return inGitFolder(w) || r.at.InGitFolder(at.text)
+	}
+	return inGitFolder(w) && (at.form != literal || len(r.at.Glob(quoteGlob(at.text))) > 0)
 }
 
 // inGitFolder leaves out lock files, whose removal is an everyday repair.

@@ -152,7 +152,10 @@ func (r *rehearsal) value(part syntax.WordPart) string {
 		if part.Param == nil {
 			return unseen
 		}
-		if value := r.variable(part.Param.Value); !part.Excl && !part.Length && part.Slice == nil && part.Repl == nil && r.affords(len(value)) {
+		if value := r.variable(part.Param.Value); !part.Excl && !part.Length && part.Slice == nil && r.affords(len(value)) {
+			if part.Repl != nil {
+				return r.replaced(value, part.Repl)
+			}
 			return r.modified(value, part.Exp)
 		}
 	}
@@ -193,4 +196,17 @@ func (r *rehearsal) modified(value string, by *syntax.Expansion) string {
 		}
 	}
 	return value
+}
+
+// replaced applies ${name/old/new} and ${name//old/new}, where both are plain text.
+func (r *rehearsal) replaced(value string, by *syntax.Replace) string {
+	old, with, times := r.text(by.Orig), r.text(by.With), 1
+	if by.All {
+		times = -1
+	}
+	if old == "" || strings.ContainsAny(old+with, "*?[#%&(") || strings.Contains(value, "\n") ||
+		strings.Contains(value+old, unseen) || !r.affords(len(value)*len(with)) {
+		return unseen
+	}
+	return strings.Replace(value, old, with, times)
 }

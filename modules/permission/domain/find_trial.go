@@ -75,7 +75,7 @@ func (p Place) found(start, located word, expression []word, action int) (paths 
 	roots := p.named(located, false)
 	adrift := located.form == unknown || roots == nil && contains(p.Resolve(located.text), p.Workspace)
 	if located.form == unknown {
-		roots = p.candidates([]string{located.text})
+		roots = p.candidates([]string{located.text}, true)
 	} else if adrift {
 		roots = []string{p.Workspace}
 	}

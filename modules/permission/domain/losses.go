@@ -22,6 +22,7 @@ const (
 	removal
 	replacement  // of a file, or of a link itself
 	writeThrough // to a file, or to where a link leads
+	revision     // of a file's text; most such edits are meant, so only names that are known count
 )
 
 func (r *rehearsal) ruin(c command, lost string) {
@@ -61,7 +62,7 @@ func (p Place) beyondUndo(losses []loss) string {
 		if l.how == ruin {
 			return l.what.text
 		}
-		if seen[l] {
+		if seen[l] || l.how == revision && l.what.form == unknown {
 			continue
 		}
 		seen[l] = true
@@ -80,7 +81,7 @@ func (p Place) beyondUndo(losses []loss) string {
 	const blind = "its files are not known until it runs, and it may "
 	for i, verb := range []string{"it would remove ", "it would overwrite ", blind + "remove ", blind + "overwrite "} {
 		if i >= 2 {
-			paths[i] = p.candidates(paths[i])
+			paths[i] = p.candidates(paths[i], i == 2)
 		}
 		if lost := p.Uncovered(p.Workspace, paths[i]); lost != "" {
 			return verb + brief(lost) + why
@@ -135,7 +136,8 @@ func quoteGlob(name string) string {
 }
 
 // candidates lists the paths in the workspace that operands may turn out to name, going by their known parts.
-func (p Place) candidates(operands []string) (paths []string) {
+// Without folders, it lists only files.
+func (p Place) candidates(operands []string, folders bool) (paths []string) {
 	const most = 64 // each is tried on every file
 	if len(operands) > most {
 		return []string{p.Workspace}
@@ -158,7 +160,7 @@ func (p Place) candidates(operands []string) (paths []string) {
 		if err != nil {
 			return nil
 		}
-		matched := slices.ContainsFunc(patterns, func(pattern word) bool {
+		matched := (folders || !entry.IsDir()) && slices.ContainsFunc(patterns, func(pattern word) bool {
 			matched, known := findMatches(pattern, filepath.ToSlash(name), false)
 			return matched || !known
 		})
@@ -180,8 +182,8 @@ func Rebuilt(name string) bool {
 		folders = "node_modules bower_components vendor dist build _build out output bin obj target debug release deps pods deriveddata " +
 			"coverage htmlcov tmp temp log logs cache gen generated venv _site test-results playwright-report zig-out __pycache__ " +
 			".venv .tox .nox .eggs .gradle .build .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .tmp .dart_tool " +
-			".nyc_output .coverage .ds_store thumbs.db"
-		endings = ".o .a .so .dylib .dll .exe .obj .class .jar .wasm .pyc .pyo .test .out .prof .log .tmp .map .pid .tsbuildinfo .egg-info"
+			".nyc_output .coverage .ds_store thumbs.db storybook-static .docusaurus .expo .hypothesis junit.xml"
+		endings = ".o .a .so .dylib .dll .exe .obj .class .jar .wasm .pyc .pyo .test .out .prof .pprof .rej .log .tmp .map .pid .tsbuildinfo .egg-info"
 	)
 	name = strings.ToLower(name)
 	return !strings.HasPrefix(path.Base(name), ".env") && slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {

@@ -10,6 +10,8 @@ import (
 // Place is where a thread works. Its paths are absolute, with links resolved.
 type Place struct {
 	Workspace string
+	// Added are the further folders that undo covers.
+	Added []string
 	// Project is the folder whose .lintel applies, Home is Lintel's state folder, and UserHome the user's own.
 	Project, Home, UserHome string
 	// Resolve follows links, and only cleans a path that does not exist. Glob lists a pattern's files.
@@ -50,6 +52,14 @@ func (p Place) OwnSettings(paths []string) string {
 		}
 	}
 	return ""
+}
+
+// InGitFolder reports whether a path is one of git's own files. The workspace itself may lie in a .git.
+func (p Place) InGitFolder(path string) bool {
+	if name, inside := within(p.Workspace, path); inside {
+		path = name
+	}
+	return inGitFolder(word{text: filepath.ToSlash(path)})
 }
 
 // join does not clean the path, because ".." after a link leads elsewhere.

@@ -137,6 +137,8 @@ func (r *rehearsal) prints(c command, in output) output {
 		return printing(fresh)
 	case program == "pwd":
 		return printing(r.variable("PWD"))
+	case (program == "realpath" && len(c.words) == 2 || program == "readlink" && c.has("-f")) && len(operands) == 1 && r.locate(operands[0]).form == literal:
+		return printing(r.at.Resolve(r.locate(operands[0]).text))
 	case program == "dirname" && len(operands) == 1 && !strings.Contains(verb, unseen):
 		return printing(path.Dir(verb))
 	case program == "basename" && len(operands) > 0 && !strings.Contains(verb, unseen):

@@ -73,6 +73,10 @@ func (r *rehearsal) statements(list []*syntax.Stmt, in output) output {
 	for i, statement := range list {
 		outs[i] = r.statement(statement, in)
 	}
+	return joined(outs...)
+}
+
+func joined(outs ...output) output {
 	return func() string {
 		var printed strings.Builder
 		for _, out := range outs {
@@ -106,10 +110,12 @@ func (r *rehearsal) statement(s *syntax.Stmt, in output) (out output) {
 	case *syntax.BinaryCmd:
 		switch cmd.Op {
 		case syntax.AndStmt:
-			return r.statements([]*syntax.Stmt{cmd.X, cmd.Y}, in)
+			first, second := r.statement(cmd.X, in), out
+			r.after(cmd.X, true, func() { second = r.statement(cmd.Y, in) })
+			return joined(first, second)
 		case syntax.OrStmt:
 			out = r.statement(cmd.X, in)
-			r.perhaps(func() { r.statement(cmd.Y, in) })
+			r.after(cmd.X, false, func() { r.perhaps(func() { r.statement(cmd.Y, in) }) })
 		default:
 			r.apart(func() { in = r.statement(cmd.X, in) })
 			r.apart(func() { out = r.statement(cmd.Y, in) })
@@ -117,7 +123,11 @@ func (r *rehearsal) statement(s *syntax.Stmt, in output) (out output) {
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
 			r.statements(cmd.Cond, in)
-			r.perhaps(func() { r.statements(cmd.Then, in) })
+			var test *syntax.Stmt
+			if len(cmd.Cond) == 1 {
+				test = cmd.Cond[0]
+			}
+			r.after(test, true, func() { r.perhaps(func() { r.statements(cmd.Then, in) }) })
 		}
 	case *syntax.WhileClause:
 		r.each(func() []string { return lines(in()) }, func(line string) {
