@@ -10,18 +10,17 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	engine "github.com/lintel/lintel/modules/agent/app"
 	checkpoints "github.com/lintel/lintel/modules/checkpoint/adapters"
-	checkpoint "github.com/lintel/lintel/modules/checkpoint/contract"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
 	patches "github.com/lintel/lintel/modules/patch/adapters"
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-// checkpoints does no I/O. running reports whether background commands still run.
-func (s site) checkpoints(set settings, addDirs []string, running func() bool) checkpoint.Store {
-	return checkpoints.New(checkpoints.Parts{
+// checkpoints takes a function that says whether commands still run in the background.
+func (s site) checkpoints(set settings, addDirs []string, running func() bool) checkpoints.Parts {
+	return checkpoints.Parts{
 		Settings: set.checkpointSettings, Home: s.home, Dir: s.dir, AddDirs: addDirs,
 		Running: running, Patches: patches.New(), Walk: workspaces.Walk,
-	})
+	}
 }
 
 func undoCommand(opts *options) *cobra.Command {
@@ -43,7 +42,7 @@ func rewindCommand(opts *options, name, short string, params *protocol.UndoParam
 		Args:  cobra.NoArgs,
 		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
 			// The settings stay unread: undo has to work after a turn that broke them.
-			store := at.checkpoints(settings{}, nil, func() bool { return false })
+			store := checkpoints.New(at.checkpoints(settings{}, nil, func() bool { return false }))
 			ask, declined := printer.Confirm(os.Stdin, os.Stdout, yes), "Nothing was changed."
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
 				ask, declined = printer.Confirm(nil, os.Stdout, yes), "Nothing was changed. Pass --yes to go ahead."

@@ -16,8 +16,8 @@ import (
 func (s site) checkers() archcheck.Open { return checker.Cached(filepath.Join(s.home, "archcheck")) }
 
 // gate takes a function that says whether commands still run in the background.
-func (s site) gate(running func() bool) governance.Gate {
-	return gates.New(policies.Disk{Home: s.home}, s.checkers(), patches.New(), running)
+func (s site) gate(running func() bool, addDirs ...string) governance.Gate {
+	return gates.New(policies.Disk{Home: s.home}, s.checkers(), patches.New(), running, addDirs...)
 }
 
 func (s site) guide() governance.Guide {

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -63,5 +65,36 @@ func TestAnUndoAndItsRedoAreNotTold(t *testing.T) {
 	call(s, protocol.ThreadUndo, protocol.UndoParams{ThreadID: s.thread.ID, Redo: true})
 	if s.turns("Pears."); !s.exists("new") || s.saw(2, "your changes") {
 		t.Error(s.model.Requests()[2].New)
+	}
+}
+
+func TestUndoFollowsTurnsIntoOtherFolders(t *testing.T) {
+	s := newSession(t, protocol.ModeAuto, runs("touch outer"), done, runs("touch inner"), done)
+	s.write("sub/README", "")
+	first := s.turns("Here.")[0]
+	call(s, protocol.TurnStart, protocol.TurnStartParams{ThreadID: s.thread.ID, Input: words("There."), Setup: protocol.Setup{Cwd: s.dir + "/sub"}})
+	s.ends(protocol.TurnDone)
+	if changes := call(s, protocol.ThreadDiff, protocol.ThreadRef{ThreadID: s.thread.ID}).Data; len(changes) != 2 {
+		t.Errorf("the thread's diff is %+v", changes)
+	}
+	both := protocol.UndoParams{ThreadID: s.thread.ID, BeforeTurnID: first, Files: true, Conversation: true}
+	if err := s.client.Submit(t.Context(), protocol.ThreadUndo.Method, both, new(protocol.Undo)); !errors.Is(err, protocol.CodeConflict) {
+		t.Errorf("a rewind over two folders gives %v", err)
+	}
+	for i, step := range []struct{ redo, outer, inner bool }{{outer: true}, {}, {redo: true, outer: true}, {redo: true, outer: true, inner: true}} {
+		call(s, protocol.ThreadUndo, protocol.UndoParams{ThreadID: s.thread.ID, Files: true, Redo: step.redo})
+		if s.exists("outer") != step.outer || s.exists("sub/inner") != step.inner {
+			t.Errorf("after step %d: outer %t, inner %t", i, s.exists("outer"), s.exists("sub/inner"))
+		}
+	}
+}
+
+func TestAForkSaysThatEarlierFilesStay(t *testing.T) {
+	s := newSession(t, protocol.ModeAuto, runs("touch made"), done)
+	first := s.turns("Make.")[0]
+	fork := call(s, protocol.ThreadFork, protocol.ThreadForkParams{ThreadID: s.thread.ID}).Thread
+	undo := call(s, protocol.ThreadUndo, protocol.UndoParams{ThreadID: fork.ID, BeforeTurnID: first, Files: true, Conversation: true})
+	if len(undo.Notes) != 1 || !strings.Contains(undo.Notes[0], "--thread "+s.thread.ID+" --before "+first) {
+		t.Errorf("%+v", undo)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	attachments "github.com/lintel/lintel/modules/agent/adapters"
 	engine "github.com/lintel/lintel/modules/agent/app"
 	agent "github.com/lintel/lintel/modules/agent/contract"
+	checkpoints "github.com/lintel/lintel/modules/checkpoint/adapters"
 	compaction "github.com/lintel/lintel/modules/compact/app"
 	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
@@ -126,7 +127,7 @@ func withCore(a *assembly) error {
 		return err
 	}
 	box := a.shareBox(a.box(a.sharedJudge))
-	gate, guide := a.shareGate(a.gate(a.hasJobs)), a.guide()
+	gate, guide := a.shareGate(a.gate(a.hasJobs, a.thread.AddDirs...)), a.guide()
 	compose, promptTools := prompts.New(a.promptSources())
 
 	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
@@ -138,6 +139,6 @@ func withCore(a *assembly) error {
 		gate.Begin(ctx, turn)
 		return nil, nil
 	}
-	a.kit.Settle, a.kit.Checkpoints = gate.Settle, a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs)
+	a.kit.Settle, a.kit.Checkpoints = gate.Settle, checkpoints.Roaming(a.checkpoints(a.set, a.thread.AddDirs, a.hasJobs))
 	return nil
 }

@@ -114,7 +114,11 @@ func (t *thread) restore(ctx context.Context, params protocol.UndoParams) (proto
 	}
 	result, err := gear.Checkpoints.Undo(ctx, params)
 	if errors.Is(err, protocol.CodeNotFound) && params.Conversation {
-		return none, nil
+		result, err = none, nil
+	}
+	// Ids sort by time, so a turn that is older than its thread came with a fork.
+	if from := t.info().ForkedFromID; from != "" && params.BeforeTurnID != "" && params.BeforeTurnID < t.id && !params.Redo {
+		result.Notes = append(result.Notes, "what turns before the fork did to files stays; `lintel undo --thread "+from+" --before "+params.BeforeTurnID+"` takes it back")
 	}
 	return result, err
 }

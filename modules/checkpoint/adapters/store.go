@@ -51,9 +51,15 @@ type store struct {
 }
 
 // New returns the store of a workspace, and touches no file.
-func New(parts Parts) checkpoint.Store {
+func New(parts Parts) checkpoint.Store { return newStore(parts) }
+
+func newStore(parts Parts) *store {
 	name := sha256.Sum256([]byte(parts.Dir))
-	s := &store{Parts: parts, dir: filepath.Join(parts.Home, "checkpoints", fmt.Sprintf("%x", name[:12]))}
+	return storeIn(filepath.Join(parts.Home, "checkpoints", fmt.Sprintf("%x", name[:12])), parts)
+}
+
+func storeIn(dir string, parts Parts) *store {
+	s := &store{Parts: parts, dir: dir}
 	s.content.dir = s.path("content")
 	return s
 }

@@ -26,6 +26,8 @@ type undo struct {
 	ThreadID string        `json:"threadId"`
 	TurnIDs  []string      `json:"turnIds"`
 	Steps    []domain.Step `json:"steps"`
+	// At orders the undos of a thread that has worked in several folders.
+	At time.Time `json:"at,omitzero"`
 }
 
 // undos gives the oldest first.
@@ -137,7 +139,7 @@ func (s *store) Undo(ctx context.Context, params protocol.UndoParams) (result pr
 			return err
 		}
 		if !params.Redo {
-			undos = append(undos, undo{chosen.ThreadID, chosen.TurnIDs, back.Steps})
+			undos = append(undos, undo{chosen.ThreadID, chosen.TurnIDs, back.Steps, time.Now()})
 		}
 		notes, err := s.commit(back.Steps, undos)
 		result.Notes = append(result.Notes, notes...)

@@ -41,6 +41,7 @@ type gate struct {
 	open    archcheck.Open
 	patches patch.Engine
 	running func() bool
+	added   []string
 
 	// abandon ends the reading that Begin started.
 	abandon atomic.Pointer[context.CancelFunc]
@@ -54,10 +55,11 @@ type gate struct {
 	headers  *headers
 }
 
-// New makes the gate of one thread. running says whether its commands still run in the background.
-func New(disk Disk, open archcheck.Open, patches patch.Engine, running func() bool) governance.Gate {
+// New makes the gate of one thread. running says whether its commands still run in the background,
+// and added are the folders that they may change besides the working folder.
+func New(disk Disk, open archcheck.Open, patches patch.Engine, running func() bool, added ...string) governance.Gate {
 	return &gate{
-		disk: disk, open: open, patches: patches, running: running,
+		disk: disk, open: open, patches: patches, running: running, added: added,
 		holding: map[string]bool{}, declined: map[string]bool{}, headers: &headers{own: map[string]bool{}},
 	}
 }
@@ -113,6 +115,15 @@ func (g *gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) 
 		return g.judgeEdit(ctx, action.Plan)
 	}
 	g.headers.ran(action.Effect.Command + action.Effect.Typed)
+	if dir := action.Effect.Dir; dir != "" && dir != turn.Cwd {
+		// Those above the working folder are left to Settle, which can tell whether a command made them.
+		known := g.disk.Above(turn.Cwd)
+		for _, root := range g.disk.Above(dir) {
+			if !slices.Contains(known, root) {
+				g.tree(root)
+			}
+		}
+	}
 	return g.watch(ctx, turn.Cwd)
 }
 
@@ -120,8 +131,10 @@ func (g *gate) Judge(ctx context.Context, turn tools.Turn, action tools.Action) 
 func (g *gate) watch(ctx context.Context, dir string) tools.Ruling {
 	if !g.watched {
 		g.watched = true
-		for _, root := range slices.Concat(g.disk.Above(dir), g.disk.Below(dir)) {
-			g.tree(root)
+		for _, dir := range append([]string{dir}, g.added...) {
+			for _, root := range slices.Concat(g.disk.Above(dir), g.disk.Below(dir)) {
+				g.tree(root)
+			}
 		}
 	}
 	for _, t := range g.trees {
