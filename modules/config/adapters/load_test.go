@@ -132,6 +132,15 @@ func invalid(t *testing.T, err error) string {
 	return refusal.Message
 }
 
+func TestALinkToMissingSettingsIsAnError(t *testing.T) {
+	sources := newSources(t)
+	must(t, os.MkdirAll(sources.Home, 0o700))
+	must(t, os.Symlink("moved.yaml", filepath.Join(sources.Home, "config.yaml")))
+	if message := invalid(t, adapters.New(sources).Load(&struct{}{})); !strings.Contains(message, "moved.yaml") {
+		t.Error(message)
+	}
+}
+
 func TestDefaultsAreKeptAndNotWrittenThrough(t *testing.T) {
 	sources := newSources(t)
 	sources.Overrides = []string{"env.B=2"}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"reflect"
 
@@ -56,6 +57,9 @@ func (l loader) userSettings() (domain.Value, error) {
 	}
 	data, err := disk.ReadFile(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
+		if target, err := os.Readlink(path); err == nil {
+			return domain.Value{}, domain.Invalid(path, "it is a link to %s, which is missing", target)
+		}
 		return domain.Value{}, nil
 	} else if err != nil {
 		return domain.Value{}, unreadable(path, err)
