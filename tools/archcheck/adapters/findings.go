@@ -66,8 +66,9 @@ type annotation struct {
 
 func (r run) annotations() []annotation {
 	prefix := ""
-	if top := git.Top(r.root); top != "" {
-		prefix, _ = filepath.Rel(top, r.root) // one holds the other
+	root, _ := filepath.EvalSymlinks(r.root) // it has just been read
+	if top := git.Top(root); top != "" {
+		prefix, _ = filepath.Rel(top, root) // one holds the other
 	}
 	var all []annotation
 	add := func(v protocol.Violation, advice bool) {

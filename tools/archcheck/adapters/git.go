@@ -19,7 +19,7 @@ func (d *disk) Past(ctx context.Context, ref string, wanted func(name string) bo
 		return nil, err
 	}
 	// Each record is ":mode mode blob blob status", then the name.
-	diff, err := d.git(ctx, "", "diff", "--raw", "--no-abbrev", "-z", "--relative", "--no-renames", "--no-ext-diff", "--ignore-submodules", base, "--")
+	diff, err := d.git(ctx, "", "diff", "--raw", "--no-abbrev", "-z", "--relative", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty", base, "--")
 	if err != nil {
 		return nil, err
 	}

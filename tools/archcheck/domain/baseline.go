@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -206,7 +207,7 @@ func (b Baseline) Pruned(report archcheck.Report) (pruned Baseline, changed int)
 func Narrowed(report archcheck.Report, change protocol.ArchitectureChange) archcheck.Report {
 	files, caused := map[string]bool{}, map[string]bool{}
 	for _, name := range change.Files {
-		files[name] = true
+		files[path.Clean(name)] = true
 	}
 	for _, v := range change.Violations {
 		caused[v.Fingerprint] = true
@@ -216,7 +217,11 @@ func Narrowed(report archcheck.Report, change protocol.ArchitectureChange) archc
 	}
 	for _, list := range []*[]protocol.Violation{&report.Violations, &report.Baselined, &report.Stale, &report.Advice} {
 		*list = slices.DeleteFunc(slices.Clone(*list), func(v protocol.Violation) bool {
-			return !files[v.File] && !caused[v.Fingerprint] && v.Rule != expiredException.ID
+			name := v.File
+			for name != "." && !files[name] { // git names only the folder of a submodule or a nested repository
+				name = path.Dir(name)
+			}
+			return !files[name] && !caused[v.Fingerprint] && v.Rule != expiredException.ID
 		})
 	}
 	return report
