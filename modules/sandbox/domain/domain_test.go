@@ -22,6 +22,13 @@ func TestSecretsAreFoundHoweverTheFileWasSaved(t *testing.T) {
 	}
 }
 
+func TestEachLineOfAQuotedSecretIsRedacted(t *testing.T) {
+	redact := domain.SecretsIn("A_KEY=\"first-line\r\nsecond-line\r\nthird-line\"\r\nHOST=db.example.com\r\n").Replacer().Replace
+	if got := redact("first-line second-line third-line HOST=db.example.com"); got != "[redacted] [redacted] [redacted] HOST=db.example.com" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestOrdinaryTextIsNotRedacted(t *testing.T) {
 	const file = "PORT=3000\nMODE=development\nHOST=db.eu-west-1.example.com\nAUTH=true\nKEY_FILE=/etc/app/tls.key\nTOKEN=${OTHER}\nSECRET=\n"
 	redact := domain.SecretsIn(file + "DB_PASSWORD=postgres\nSTRIPE=sk_0123456789abcdefgh\n").Replacer().Replace

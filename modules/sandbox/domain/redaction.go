@@ -89,7 +89,14 @@ func SecretsIn(content string) Redactions {
 	if whole := strings.TrimSpace(content); looksRandom(whole) && !strings.Contains(strings.TrimRight(whole, "="), "=") {
 		r.Value(whole)
 	}
+	var open byte // the quote of a secret value that goes on in the next line
 	for line := range strings.Lines(content) {
+		if open != 0 {
+			text := untilQuote(line, open)
+			if r.Value(strings.TrimSpace(text)); text != line {
+				open = 0
+			}
+		}
 		line = strings.TrimPrefix(strings.TrimLeft(strings.TrimSpace(line), "# "), "export ")
 		name, rest, ok := strings.Cut(line, "=")
 		if !ok || strings.ContainsAny(strings.TrimSpace(name), " \t") {
@@ -100,7 +107,10 @@ func SecretsIn(content string) Redactions {
 			quote := value[:1]
 			value = value[1:]
 			line = line[:len(line)-len(value)]
-			value = untilQuote(value, quote[0])
+			whole := value
+			if value = untilQuote(value, quote[0]); value == whole && secretName(name) {
+				open = quote[0]
+			}
 		} else {
 			line = line[:len(line)-len(value)]
 			value, _, _ = strings.Cut(value, " #")
