@@ -23,7 +23,7 @@ func (h *hearing) command(script domain.Script) {
 		}
 	}
 	confined := h.level != protocol.SandboxFullAccess
-	if why := script.StopsHalfway(); why != "" && h.level == protocol.SandboxWorkspaceWrite && h.action.Beyond == "" && h.action.Unconfined == "" && cmp.Or(h.action.Dir, h.place.Workspace) == h.place.Workspace {
+	if why := script.StopsHalfway(h.place); why != "" && h.level == protocol.SandboxWorkspaceWrite && h.action.Beyond == "" && h.action.Unconfined == "" && cmp.Or(h.action.Dir, h.place.Workspace) == h.place.Workspace {
 		h.refuse(why)
 	}
 	switch {

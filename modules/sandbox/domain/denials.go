@@ -46,6 +46,9 @@ func Denials(output string, failed bool, rules Rules, temp string, refusals []st
 	if !failed && says(output, "could not write config file") { // git goes on, and says that it has set an upstream
 		notes = append(notes, "Git's config is read-only, so no upstream or other setting was saved, whatever git says. All else is done.")
 	}
+	if says(output, "error: unable to unlink", "warning: unable to unlink", "error: unable to create file") && says(output, "read-only file system") {
+		notes = append(notes, "Git could not write all files, so it stopped halfway, whatever its exit code says. See git status.")
+	}
 	if failed && len(refusals) == 0 {
 		if says(output, "network is unreachable", "could not resolve host", "name resolution", "enetunreach", "eai_again") {
 			notes = append(notes, "There is no network but through the proxy in $HTTPS_PROXY and $ALL_PROXY, which this program did not use.")
