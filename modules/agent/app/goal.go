@@ -7,7 +7,6 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/agent/domain"
-	prompt "github.com/lintel/lintel/modules/prompt/contract"
 )
 
 func (t *thread) goal() *protocol.Goal { return t.journal.snapshot().Thread.Goal }
@@ -50,7 +49,7 @@ func (t *thread) setGoal(_ context.Context, params protocol.GoalSetParams) (resu
 	if t.stalled = 0; len(t.turns) == 0 {
 		t.pursue(protocol.TurnStartParams{OutputSchema: params.OutputSchema})
 	} else if params.Objective != "" && domain.Active(result.Goal) {
-		t.inbox.put(letter{message: domain.Urge(*result.Goal)})
+		t.inbox.put(letter{message: domain.Urge(*result.Goal), objective: result.Goal.Objective})
 	}
 	return result, nil
 }
@@ -134,8 +133,6 @@ func (t *thread) pursue(params protocol.TurnStartParams) {
 		if r.check(err); err != nil {
 			return
 		}
-		r.tell(prompt.Situation{Input: goal.Objective})
-		r.name(goal.Objective)
-		r.converse(ctx, letter{message: domain.Urge(*goal)}, form)
+		r.converse(ctx, letter{message: domain.Urge(*goal), objective: goal.Objective}, form)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	"github.com/lintel/lintel/modules/agent/domain"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -78,7 +79,11 @@ func goalTool[In any](connect func() protocol.Client, name, description string, 
 				return tools.Result{Text: "The thread has no goal."}, err
 			}
 			value, err := json.Marshal(present.Goal)
-			return tools.Result{Text: string(value), Value: value, Summary: string(present.Goal.Status)}, err
+			text := domain.Standing(*present.Goal)
+			if change == nil {
+				text += " Its objective:\n" + present.Goal.Objective
+			}
+			return tools.Result{Text: text, Value: value, Summary: string(present.Goal.Status)}, err
 		}}, nil
 	})
 	tool.Exposure, tool.Scope = tools.Deferred, tools.Thread

@@ -9,10 +9,12 @@ import (
 // maxWaiting bounds the inputs that wait for the model's next step, and the turns that wait for theirs.
 const maxWaiting = 256
 
-// letter is something to tell the model. It has input if it is the user's.
+// letter is something to tell the model. It has input if it is the user's, and an objective if it urges
+// towards a goal. Either is admitted as a prompt.
 type letter struct {
-	message *protocol.Message
-	input   []protocol.Input
+	message   *protocol.Message
+	input     []protocol.Input
+	objective string
 }
 
 // inbox holds what arrives while the model is busy, or while the thread is idle.

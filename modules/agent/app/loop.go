@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -136,23 +137,25 @@ func (t *turn) tell(situation prompt.Situation) {
 
 // deliver adds a letter to the history, or says why the user's was not admitted.
 func (t *turn) deliver(ctx context.Context, l letter) error {
-	if l.input == nil {
+	if l.input == nil && l.objective == "" {
 		t.add(l.message)
 		return nil
 	}
+	text := cmp.Or(l.objective, l.message.Text)
 	var before []*protocol.Message
 	if t.gear.Admit != nil {
 		var err error
-		if before, err = t.gear.Admit(ctx, t.scope(), l.message.Text); err != nil {
+		if before, err = t.gear.Admit(ctx, t.scope(), text); err != nil {
 			return err
 		}
 	}
-	t.tell(prompt.Situation{Input: l.message.Text})
+	t.tell(prompt.Situation{Input: text})
 	for _, message := range append(before, l.message) {
 		t.add(message)
 	}
-	t.name(l.message.Text)
-	t.out.item(protocol.UserMessage{Content: l.input})
+	if t.name(text); l.input != nil {
+		t.out.item(protocol.UserMessage{Content: l.input})
+	}
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 
 func (t *thread) letter(dir string, input []protocol.Input) (letter, error) {
 	message, err := domain.UserMessage(input, func(piece protocol.Input) (protocol.Image, error) { return t.engine.loadImage(dir, piece) })
-	return letter{message, input}, err
+	return letter{message: message, input: input}, err
 }
 
 func (t *thread) startTurn(ctx context.Context, params protocol.TurnStartParams) (protocol.TurnResult, error) {

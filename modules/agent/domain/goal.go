@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -105,10 +106,21 @@ func Sequel(params protocol.TurnStartParams, last protocol.Setup, traceID string
 // Urge opens a turn towards a goal.
 func Urge(goal protocol.Goal) *protocol.Message {
 	text := "Work towards this goal, which the user wants reached:\n\n" + goal.Objective + "\n\n" +
-		"Look at how things stand, and do the next part. You get another turn after each one until you call update_goal, which call_tool runs without a search: " +
-		`with {"status":"complete"} once you have checked every part of the goal, or with {"status":"blocked","reason":"..."} if you cannot get on without the user.`
+		"Look at how things stand, and do the next part. You get another turn after each one until you end the goal with call_tool: " +
+		`{"name":"update_goal","arguments":{"status":"complete"}} once you have checked every part of it, ` +
+		`or {"name":"update_goal","arguments":{"status":"blocked","reason":"..."}} if you cannot get on without the user.`
 	if goal.TokenBudget > 0 {
 		text += fmt.Sprintf(" You have used %d of %d tokens, and are stopped when they run out.", goal.TokensUsed, goal.TokenBudget)
 	}
 	return Notice(text)
+}
+
+// Standing tells the model how a goal stands.
+func Standing(goal protocol.Goal) string {
+	status := strings.Replace(string(goal.Status), string(protocol.GoalBudgetLimited), "out of budget", 1)
+	used := strconv.Itoa(goal.TokensUsed)
+	if goal.TokenBudget > 0 {
+		used += " of " + strconv.Itoa(goal.TokenBudget)
+	}
+	return fmt.Sprintf("The goal is %s, and has used %s tokens.", status, used)
 }
