@@ -36,7 +36,11 @@ type caller struct {
 
 	mu    sync.Mutex
 	paths []string
+	notes []string
 }
+
+// maxNotes bounds the hooks' words that wait for the model.
+const maxNotes = 50
 
 func (c *caller) callable() []protocol.ToolSpec {
 	return slices.DeleteFunc(slices.Clone(c.grant.Callable), func(spec protocol.ToolSpec) bool {
@@ -88,6 +92,11 @@ func (c *caller) travel(ctx context.Context, name string, arguments protocol.JSO
 	result := c.grant.Call(ctx, turn, protocol.ToolCall{ID: rand.Text(), Name: name, Arguments: string(arguments)})
 	c.mu.Lock()
 	c.paths = append(c.paths, result.Paths...)
+	for _, note := range result.Notes {
+		if len(c.notes) < maxNotes && !slices.Contains(c.notes, note) {
+			c.notes = append(c.notes, note)
+		}
+	}
 	c.mu.Unlock()
 	return domain.Value(result)
 }
@@ -100,4 +109,15 @@ func (c *caller) touched() []string {
 	c.paths = nil
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// heard gives what hooks have said of its calls since it was last asked, to stand at the end of a result.
+func (c *caller) heard() (text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, note := range c.notes {
+		text += "\n\nOn a call of " + note
+	}
+	c.notes = nil
+	return text
 }

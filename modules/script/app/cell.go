@@ -178,6 +178,6 @@ func (c *cell) report(ended bool, took time.Duration, tokens float64) tools.Resu
 		state, result.Failed, result.Summary = "Script failed", true, "Script failed: "+cause
 		output += "Script error:\n" + c.err.Error()
 	}
-	result.Text = fmt.Sprintf("%s\nWall time %.1f seconds\nOutput:\n%s", state, took.Seconds(), strings.TrimSuffix(output, "\n"))
+	result.Text = fmt.Sprintf("%s\nWall time %.1f seconds\nOutput:\n%s", state, took.Seconds(), strings.TrimSuffix(output, "\n")) + c.caller.heard()
 	return result
 }

@@ -105,6 +105,7 @@ func (w Workflows) perform(ctx context.Context, steps steps, order Order) (resul
 	if a.printed != "" {
 		result.Text += "\nPrinted:\n" + a.printed
 	}
+	result.Text += steps.heard()
 	return result, nil
 }
 

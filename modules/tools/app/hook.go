@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -108,7 +109,19 @@ func (t *trip) review(ctx context.Context, result tools.Result, err error, began
 		moment.Result = tools.Result{Text: err.Error(), Failed: true}
 	}
 	if word := t.hear(ctx, moment); word.Output != nil {
-		result.Text, result.Value = *word.Output, nil
+		result.Text, result.Value = *word.Output, withOutput(t.call.Name, result.Value, *word.Output)
 	}
 	return result
+}
+
+// withOutput keeps a command's exit code and session for a script. Of any other value nothing is kept, since
+// it may hold what the hook has taken out.
+func withOutput(tool string, value json.RawMessage, output string) json.RawMessage {
+	var fields map[string]any
+	if tool != "exec_command" && tool != "write_stdin" || json.Unmarshal(value, &fields) != nil {
+		return nil
+	}
+	fields["output"] = output
+	value, _ = json.Marshal(fields) // they came from JSON
+	return value
 }

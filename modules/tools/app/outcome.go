@@ -43,7 +43,11 @@ func (t *trip) complete(result tools.Result, err error) tools.Result {
 		result.Text = domain.Shorten(result.Text, limit, t.road.Save(result.Text))
 	}
 	for _, note := range t.notes {
-		result.Text += "\n\n" + t.road.Redact(note)
+		if note = t.road.Redact(note); t.nested { // to a script, the text is data
+			result.Notes = append(result.Notes, t.call.Name+": "+note)
+		} else {
+			result.Text += "\n\n" + note
+		}
 	}
 	if t.nested {
 		result.Value = domain.RedactJSON(result.Value, t.road.Redact)

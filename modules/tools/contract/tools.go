@@ -144,6 +144,8 @@ type Result struct {
 	Paths  []string
 	// Value is the result as JSON, for a nested call. Without it, the caller uses Text.
 	Value json.RawMessage
+	// Notes are the hooks' words on a nested call, which its caller must pass on to the model.
+	Notes []string
 	// Summary is the result in one line, for a person. By default it is the first line of Text.
 	Summary string
 	// Item replaces the action's item if it is not nil.
