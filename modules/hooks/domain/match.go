@@ -40,12 +40,17 @@ func (h Hook) Starts(source string) bool { return h.matches(source) }
 
 // Wants reports whether the hook is about this view of a call, in the project at root and for a user with that home.
 func (h Hook) Wants(view View, root, home string) bool {
-	// Lintel's own name counts only where it is spelt out, so that "^(?!Bash)" leaves commands alone.
-	if !h.matches(view.Name) && (!strings.Contains(h.Matcher, view.Own) || !h.matches(view.Own)) {
+	others := []string{view.Own}
+	if view.Name == "Agent" {
+		others = append(others, "Task") // its name in older scripts
+	}
+	// Another name counts only where it is spelt out, so that "^(?!Bash)" leaves commands alone.
+	if !h.matches(view.Name) && !slices.ContainsFunc(others, func(name string) bool { return strings.Contains(h.Matcher, name) && h.matches(name) }) {
 		return false
 	}
 	tool, pattern, narrowed := strings.Cut(strings.TrimSuffix(h.If, ")"), "(")
-	if tool != "" && tool != view.Name && (tool != "Edit" || view.Name != "Write") {
+	named, _ := doublestar.Match(tool, view.Name) // a malformed pattern names nothing
+	if tool != "" && !named && !slices.Contains(others, tool) && !strings.HasPrefix(view.Name, tool+"__") && (tool != "Edit" || view.Name != "Write") {
 		return false
 	}
 	if command, ok := view.Input["command"].(string); ok && narrowed {
@@ -58,11 +63,7 @@ func (h Hook) Wants(view View, root, home string) bool {
 }
 
 // runs reports whether a shell text may hold a command that fits the pattern. In doubt it does.
-func runs(text, pattern string) (found bool) {
-	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return true
-	}
+func runs(text, pattern string) bool {
 	if prefix, ok := strings.CutSuffix(pattern, ":*"); ok {
 		pattern = prefix + " *"
 	}
@@ -74,16 +75,41 @@ func runs(text, pattern string) (found bool) {
 	if err != nil {
 		return true
 	}
-	fixed := len(strings.Fields(strings.TrimSuffix(pattern, " *")))
+	return holds(text, fits, len(strings.Fields(strings.TrimSuffix(pattern, " *"))), maxShells)
+}
+
+// maxShells is how deep shells are followed into the text that they are given.
+const maxShells = 4
+
+// holds takes an expansion among a command's first fixed words for a fit.
+func holds(text string, fits *regexp.Regexp, fixed, depth int) (found bool) {
+	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil || depth == 0 {
+		return true
+	}
 	for node := range syntax.Preorder(script) {
 		if call, ok := node.(*syntax.CallExpr); ok {
 			var words []string
 			for i, word := range call.Args {
 				source := text[word.Pos().Offset():word.End().Offset()]
 				found = found || i < fixed && strings.ContainsAny(source, "$`")
-				words = append(words, strings.Trim(source, `"'`))
+				if quote := source[:1]; quote == `"` || quote == "'" {
+					source = strings.TrimSuffix(source[1:], quote)
+				}
+				words = append(words, source)
 			}
-			found = found || fits.MatchString(strings.Join(words, " "))
+			// After a wrapper, any of the next few words may start the command.
+			for i, word := range words[:min(len(words), 16)] {
+				rest, program := strings.Join(append([]string{""}, words[i+1:]...), " "), filepath.Base(word)
+				found = found || fits.MatchString(word+rest) || fits.MatchString(program+rest)
+				if slices.Contains([]string{"sh", "bash", "zsh", "eval"}, program) {
+					found = found || slices.ContainsFunc(words[i+1:], func(inner string) bool { return holds(inner, fits, fixed, depth-1) })
+					break
+				}
+				if !slices.Contains([]string{"env", "sudo", "timeout", "time", "nice", "nohup", "stdbuf", "xargs", "command", "exec"}, filepath.Base(words[0])) {
+					break
+				}
+			}
 		}
 	}
 	return found
