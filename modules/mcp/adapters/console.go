@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"sync"
 	"text/tabwriter"
 
@@ -51,7 +52,7 @@ func (c Console) List(ctx context.Context, asJSON bool) error {
 	for _, status := range statuses {
 		detail := status.Error
 		if status.State == protocol.McpConnected {
-			detail = fmt.Sprintf("tools: %d", len(status.Tools))
+			detail = strings.TrimSuffix(fmt.Sprintf("tools: %d; %s", len(status.Tools), detail), "; ")
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", plaintext.Words(status.Name), status.Origin, status.State, plaintext.Words(detail))
 	}

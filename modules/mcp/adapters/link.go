@@ -55,7 +55,7 @@ func newLink(s *server, previous *link) *link {
 		}
 		l.run()
 		if err := l.failure(); !errors.Is(err, errEnded) && s.pool.life.Err() == nil {
-			s.warn(err)
+			s.warn("The MCP server %s is not available: %s", s.explain(err))
 		}
 	}()
 	return l
@@ -90,6 +90,9 @@ func (l *link) run() {
 		l.end(l.process.blame(err))
 	} else {
 		impatient()
+		if doubt := l.offer.Load().doubt; doubt != "" {
+			l.server.warn("The MCP server %s is connected, but %s", doubt)
+		}
 		close(l.ready)
 		l.follow()
 	}

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,6 +27,8 @@ type offer struct {
 	tools   []tools.Tool
 	shown   []protocol.McpTool
 	prompts []protocol.McpPrompt
+	// doubt says which tools of the settings the server does not have, since a misspelt one stays exposed.
+	doubt string
 }
 
 // feature is a server's tool, or one that stands for its resources.
@@ -52,9 +57,16 @@ func (l *link) list(ctx context.Context) (*offer, error) {
 	for _, f := range features {
 		names = append(names, f.Name)
 	}
-	for i, name := range domain.ToolNames(s.prefix, names) {
+	known := domain.ToolNames(s.prefix, names)
+	strays := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Tools)), func(name string) bool {
+		return slices.Contains(names, name) || slices.Contains(known, name)
+	})
+	if len(strays) > 0 {
+		o.doubt = "its settings name tools that it does not have: " + strings.Join(strays, ", ")
+	}
+	for i, name := range known {
 		f := features[i]
-		if exposure := cmp.Or(s.Tools[f.Name], s.Exposure); exposure != mcp.Disabled {
+		if exposure := cmp.Or(s.Tools[f.Name], s.Tools[name], s.Exposure); exposure != mcp.Disabled {
 			o.tools = append(o.tools, s.tool(name, f, exposure))
 			o.shown = append(o.shown, protocol.McpTool{Name: f.Name, Description: f.Description, ReadOnly: f.Annotations != nil && f.Annotations.ReadOnlyHint})
 		}

@@ -100,7 +100,7 @@ func (s *server) status() protocol.McpStatus {
 	case err != nil:
 		status.State, status.Error = protocol.McpFailed, s.explain(err)
 	case l != nil && l.offer.Load() != nil:
-		status.State, status.Tools = protocol.McpConnected, l.offer.Load().shown
+		status.State, status.Tools, status.Error = protocol.McpConnected, l.offer.Load().shown, l.offer.Load().doubt
 	}
 	return status
 }
@@ -120,9 +120,9 @@ func (s *server) explain(err error) string {
 	return plaintext.Clip(s.pool.Redact(text), maxError)
 }
 
-// warn tells the user of a failure, but not of the same one twice running.
-func (s *server) warn(err error) {
-	message := fmt.Sprintf("The MCP server %s is not available: %s", s.Name, s.explain(err))
+// warn tells the user of a fault, but not of the same one twice running. The format takes the server's name first.
+func (s *server) warn(format, fault string) {
+	message := fmt.Sprintf(format, s.Name, fault)
 	s.mu.Lock()
 	fresh := s.warned != message
 	s.warned = message

@@ -29,6 +29,12 @@ func AddServer(text, name string, server mcp.Server) (string, error) {
 	if err := Check(server); err != nil {
 		return "", protocol.Errorf(protocol.CodeInvalid, "the server %s: %v", name, err)
 	}
+	switch {
+	case server.URL != "" && len(server.Env) > 0:
+		return "", protocol.Errorf(protocol.CodeInvalid, "--env goes with a command; give a URL its secrets with --header or --bearer-token")
+	case server.Command != "" && (server.Type != "" && server.Type != "stdio" || server.OAuth.ClientID != ""):
+		return "", protocol.Errorf(protocol.CodeInvalid, "--client-id and that transport go with a URL, which starts with https:// or http://")
+	}
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(flow(server)), &members) // it came from JSON
 	block := func(indent string) []string {

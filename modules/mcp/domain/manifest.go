@@ -27,6 +27,7 @@ type listed struct {
 	Type     string `json:"type"`
 	Cwd      string `json:"cwd"`
 	Disabled bool   `json:"disabled"`
+	Enabled  *bool  `json:"enabled"`
 	OAuth    struct {
 		ClientID     string `json:"clientId"`
 		CallbackPort int    `json:"callbackPort"`
@@ -91,7 +92,7 @@ func parseListed(data []byte, lookup func(string) (string, bool)) (_ mcp.Server,
 			pairs[name] = expand(value)
 		}
 	}
-	return mcp.Server{McpServer: l.McpServer, Type: l.Type, Cwd: l.Cwd, Enabled: new(!l.Disabled), OAuth: mcp.OAuth{ClientID: l.OAuth.ClientID, CallbackPort: l.OAuth.CallbackPort}}, err
+	return mcp.Server{McpServer: l.McpServer, Type: l.Type, Cwd: l.Cwd, Enabled: new(!l.Disabled && (l.Enabled == nil || *l.Enabled)), OAuth: mcp.OAuth{ClientID: l.OAuth.ClientID, CallbackPort: l.OAuth.CallbackPort}}, err
 }
 
 // shape words a Go kind as JSON has it.

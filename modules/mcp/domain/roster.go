@@ -46,12 +46,18 @@ func (r Roster) Entries() (entries []mcp.Entry) {
 		}
 		add(entry)
 	}
-	for _, entry := range parseManifest(r.Project, r.Root, r.Lookup) {
+	lookup := func(variable string) (string, bool) {
+		if variable == "CLAUDE_PROJECT_DIR" || variable == "LINTEL_PROJECT_DIR" {
+			return r.Root, true
+		}
+		return r.Lookup(variable)
+	}
+	for _, entry := range parseManifest(r.Project, r.Root, lookup) {
 		entry.Origin = mcp.FromProject
 		add(entry)
 	}
 	for _, plugin := range slices.Sorted(maps.Keys(r.Plugins)) {
-		for _, entry := range parseManifest(r.Plugins[plugin], "", r.Lookup) {
+		for _, entry := range parseManifest(r.Plugins[plugin], "", lookup) {
 			// As in Claude Code, so that the plugin's own hooks and roles know its tools.
 			entry.Name, entry.Origin = "plugin_"+plugin+"_"+entry.Name, mcp.FromPlugin
 			add(entry)

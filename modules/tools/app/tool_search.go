@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -55,23 +56,32 @@ func toolSearch(c *catalog, hint string) tools.Tool {
 	return tool
 }
 
-func search(ctx context.Context, c *catalog, in toolSearchInput, grant tools.Grant) (tools.Result, error) {
-	all, faults := c.list(ctx, func(tools.Source) bool { return true })
+func (c *catalog) findable(ctx context.Context, nested bool, wanted func(tools.Source) bool) (specs []protocol.ToolSpec, faults []string) {
+	all, faults := c.list(ctx, wanted)
 	for _, e := range c.fixed {
 		all = append(all, e.Tool)
 	}
-	var specs []protocol.ToolSpec
 	for _, tool := range all {
-		if tool.Exposure == tools.Deferred || grant.Nested && tool.Exposure == tools.CodeOnly {
+		if tool.Exposure == tools.Deferred || nested && tool.Exposure == tools.CodeOnly {
 			specs = append(specs, tool.ToolSpec)
 		}
+	}
+	return specs, faults
+}
+
+func search(ctx context.Context, c *catalog, in toolSearchInput, grant tools.Grant) (tools.Result, error) {
+	// A search for a tool's very name waits only for the sources that could hold it.
+	name := strings.TrimSpace(in.Query)
+	specs, faults := c.findable(ctx, grant.Nested, func(s tools.Source) bool { return strings.HasPrefix(name, s.Prefix) })
+	if in.Limit > 0 || !slices.ContainsFunc(specs, func(spec protocol.ToolSpec) bool { return spec.Name == name }) {
+		specs, faults = c.findable(ctx, grant.Nested, func(tools.Source) bool { return true })
 	}
 	found := []protocol.ToolSpec{}
 	var text strings.Builder
 	var names []string
 	ranked := domain.Rank(specs, in.Query)
 	var related []string
-	if len(ranked) > 0 && ranked[0].Name == strings.TrimSpace(in.Query) && in.Limit <= 0 {
+	if len(ranked) > 0 && ranked[0].Name == name && in.Limit <= 0 {
 		for _, spec := range ranked[1:min(len(ranked), defaultFound)] {
 			related = append(related, spec.Name)
 		}
