@@ -187,6 +187,9 @@ func (b *bench) offer(ctx context.Context, next candidate, repin bool) error {
 			return errors.New("another command has just changed it")
 		}
 		lock.Plugins[next.name] = next.pin
+		if err := os.MkdirAll(b.place(next.name).Data, 0o700); err != nil {
+			return err
+		}
 		return b.swap(next.dir, b.place(next.name).Root)
 	})
 	if err != nil {

@@ -14,7 +14,7 @@ type Plugin struct {
 	Hooks [][]byte
 	// Servers is nil, or JSON of the form {"mcpServers": {...}} with Variables filled in.
 	Servers []byte
-	// Ignored names the kinds of part that Lintel has no use for.
+	// Ignored names the kinds of part that Lintel has no use for, and the parts that are missing.
 	Ignored []string
 }
 

@@ -100,7 +100,7 @@ func Read(p plugins.Plugin, files fs.FS, pin Pin) (plugins.Plugin, error) {
 	}
 	p.Servers = servers(p, r.objects(r.present(".mcp.json", "mcp.json"), own.Servers, entry.Servers))
 
-	p.Ignored = r.present("bin", "output-styles", "monitors", ".lsp.json", "settings.json")
+	p.Ignored = append(r.present("bin", "output-styles", "monitors", ".lsp.json", "settings.json"), r.missing...)
 	for kind, size := range map[string]int{
 		"lspServers": len(own.LSPServers) + len(entry.LSPServers), "apps": len(own.Apps),
 		"userConfig": len(own.UserConfig), "dependencies": len(own.Dependencies) + len(entry.Dependencies),

@@ -15,6 +15,8 @@ type reader struct {
 	files fs.FS
 	root  string
 	err   error
+	// missing are the paths that a manifest names in vain.
+	missing []string
 }
 
 func (r *reader) present(names ...string) (found []string) {
@@ -53,7 +55,11 @@ func (r *reader) inside(name string) []string {
 		r.err = cmp.Or(r.err, fmt.Errorf("read the manifest: %w", err))
 		return nil
 	}
-	return r.present(clean)
+	found := r.present(clean)
+	if found == nil {
+		r.missing = append(r.missing, clean+", which the manifest names but is not there")
+	}
+	return found
 }
 
 // Inside cleans a slash-separated path, and refuses one that leads out of the folder where it starts.
