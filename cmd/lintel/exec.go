@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
-	agent "github.com/lintel/lintel/modules/agent/contract"
 	printer "github.com/lintel/lintel/modules/headless/adapters"
 	headless "github.com/lintel/lintel/modules/headless/contract"
 	stores "github.com/lintel/lintel/modules/storage/adapters"
@@ -104,13 +103,6 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 			return err
 		}
 	}
-	if len(opts.overrides) > 0 {
-		found, err := at.outfit()
-		if err != nil {
-			return err
-		}
-		opts.insist(found.set, &job.Setup)
-	}
 	if err := f.task(&job, args); err != nil {
 		return err
 	}
@@ -119,10 +111,7 @@ func (f *execFlags) run(ctx context.Context, opts *options, args []string) error
 			return err
 		}
 	}
-	if project, err := at.project(); err == nil && len(project.Files) > 0 && !project.Trusted {
-		fmt.Fprintln(os.Stderr, "lintel: this repository's own settings are ignored until you run 'lintel trust'")
-	}
-	return runJob(ctx, opts.engine(at), job)
+	return opts.runJob(ctx, at, job)
 }
 
 // task gives a job its prompt or its goal.
@@ -147,7 +136,18 @@ func (f *execFlags) task(job *headless.Job, args []string) (err error) {
 	return err
 }
 
-func runJob(ctx context.Context, engine agent.Engine, job headless.Job) (err error) {
+func (o *options) runJob(ctx context.Context, at site, job headless.Job) (err error) {
+	if len(o.overrides) > 0 {
+		found, err := at.outfit()
+		if err != nil {
+			return err
+		}
+		o.insist(found.set, &job.Setup)
+	}
+	if project, err := at.project(); err == nil && len(project.Files) > 0 && !project.Trusted {
+		fmt.Fprintln(os.Stderr, "lintel: this repository's own settings are ignored until you run 'lintel trust'")
+	}
+	engine := o.engine(at)
 	defer func() { err = errors.Join(err, engine.Close()) }()
 	ctx, stop := untilSignal(ctx)
 	defer stop()

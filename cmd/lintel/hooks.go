@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/lintel/lintel/contracts/protocol"
+	compaction "github.com/lintel/lintel/modules/compact/app"
 	configs "github.com/lintel/lintel/modules/config/adapters"
 	config "github.com/lintel/lintel/modules/config/contract"
 	hookshell "github.com/lintel/lintel/modules/hooks/adapters"
@@ -77,7 +80,12 @@ func withHooks(a *assembly) error {
 		}),
 	})
 	a.parts.Hook = runner.Tool
-	runner.Fit(&a.kit, a.parts.Gate)
+	if !a.studying {
+		runner.Fit(&a.kit, a.parts.Gate)
+		a.kit.Compactor = compaction.WithPostscript(a.kit.Compactor, func(ctx context.Context) []*protocol.Message {
+			return runner.Summarised(ctx, a.current())
+		})
+	}
 	return nil
 }
 

@@ -31,7 +31,7 @@ func withMCP(a *assembly) error {
 	}
 	a.parts.Sources, a.parts.Redact = append(a.parts.Sources, pool.Sources()...), pool.Redact
 	a.closers = append(a.closers, pool.Close)
-	if a.thread.ParentThreadID == "" { // a subagent starts only the servers that it uses
+	if a.parent == nil && !a.studying { // these start only the servers that they use
 		pool.Warm()
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	servers "github.com/lintel/lintel/modules/mcp/adapters"
 	notes "github.com/lintel/lintel/modules/memory/adapters"
 	recall "github.com/lintel/lintel/modules/memory/app"
 	memory "github.com/lintel/lintel/modules/memory/contract"
@@ -50,8 +51,9 @@ func memoryCommand(opts *options) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: count, RunE: here(opts.outfit, func(cmd *cobra.Command, found outfit, args []string) error {
 			box := sandboxes.Open(found.scope())
 			defer box.Close()
-			at, c.Store = found.site, found.notes(box.Redact)
-			learner.Store, learner.Study, learner.Redact, learner.Dir = c.Store, c.Store, box.Redact, at.dir
+			redact := servers.Open(found.mcpGround(box), found.mcpRoster().Entries()).Redact // this starts none
+			at, c.Store = found.site, found.notes(redact)
+			learner.Store, learner.Study, learner.Redact, learner.Dir = c.Store, c.Store, redact, at.dir
 			return run(cmd.Context(), strings.Join(args, ""))
 		})}
 	}

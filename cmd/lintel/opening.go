@@ -23,7 +23,8 @@ func openingFlags(flags *pflag.FlagSet, opening *protocol.Opening) {
 }
 
 // insist gives -c the weight of a flag. As a mere setting it would yield to a resumed thread's setup, and to --mode.
-func (o *options) insist(set settings, flags *protocol.Setup) {
+// It returns the keys that are no part of a setup.
+func (o *options) insist(set settings, flags *protocol.Setup) (others []string) {
 	var given protocol.Setup
 	for _, override := range o.overrides {
 		switch key, _, _ := strings.Cut(override, "="); strings.TrimSpace(key) {
@@ -39,10 +40,13 @@ func (o *options) insist(set settings, flags *protocol.Setup) {
 			if flags.Mode == "" {
 				given.Mode, given.Sandbox, given.ApprovalPolicy = set.Mode, set.Sandbox, set.ApprovalPolicy
 			}
+		default:
+			others = append(others, key)
 		}
 	}
 	flags.Model, flags.Effort, flags.Mode = cmp.Or(flags.Model, given.Model), cmp.Or(flags.Effort, given.Effort), cmp.Or(flags.Mode, given.Mode)
 	flags.Sandbox, flags.ApprovalPolicy = cmp.Or(flags.Sandbox, given.Sandbox), cmp.Or(flags.ApprovalPolicy, given.ApprovalPolicy)
+	return others
 }
 
 // forced is insist for a server, which reports bad settings to each client that opens a thread.

@@ -12,6 +12,7 @@ import (
 	plugins "github.com/lintel/lintel/modules/plugins/contract"
 	pins "github.com/lintel/lintel/modules/plugins/domain"
 	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
+	quarters "github.com/lintel/lintel/modules/subagent/adapters"
 )
 
 func (s site) plugins() bundles.Store { return bundles.Store{Home: s.home} }
@@ -29,10 +30,12 @@ func (s site) pluginServers() map[string][]byte {
 }
 
 // pluginRoleDirs lists the plugins' folders of agent roles.
-func (s site) pluginRoleDirs() (dirs []string) {
+func (s site) pluginRoleDirs() (dirs []quarters.Shelf) {
 	installed, _ := s.installed() // withHooks tells the user of those that are refused
 	for _, plugin := range installed {
-		dirs = append(dirs, plugin.Roles...)
+		for _, dir := range plugin.Roles {
+			dirs = append(dirs, quarters.Shelf{Dir: dir, Plugin: plugin.Name, Variables: plugin.Variables()})
+		}
 	}
 	return dirs
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -49,7 +48,7 @@ func TestSlashCommandsAndPluginParts(t *testing.T) {
 	if got := string(at.pluginServers()["kit"]); got != `{"mcpServers":{"a":{"args":["${OTHER}"],"command":"`+root+`/a"}}}` {
 		t.Errorf("servers: %s", got)
 	}
-	if got := at.pluginRoleDirs(); !slices.Equal(got, []string{filepath.Join(root, "agents")}) {
+	if got := at.pluginRoleDirs(); len(got) != 1 || got[0].Dir != filepath.Join(root, "agents") {
 		t.Errorf("roles: %v", got)
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (s site) promptSources() prompts.Sources {
-	from := prompts.Sources{Dir: s.dir, Home: s.home}
+	from := prompts.Sources{Dir: s.dir, Origin: s.origin, Home: s.home}
 	if user, err := os.UserHomeDir(); err == nil {
 		from.User, _ = realFolder(user) // a home that is not there holds nothing
 	}

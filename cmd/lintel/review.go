@@ -18,7 +18,7 @@ import (
 
 func (a *assembly) reviewTool() tools.Tool {
 	return reviews.Tool(reviews.Ground{
-		Box: a.sandbox, Run: a.crew.Run, Home: a.home, ContextWindow: a.kit.Model.Info().ContextWindow,
+		Box: a.sandbox, Redact: a.parts.Redact, Run: a.crew.Run, Home: a.home, ContextWindow: a.kit.Model.Info().ContextWindow,
 		Governed: func() bool { return a.guide().Section(prompt.Situation{}).Text != "" },
 		Effect: func(ctx context.Context, dir, commit, scratch string) (protocol.ArchitectureChange, error) {
 			return site{home: cmp.Or(scratch, a.home), dir: dir}.guide().Since(ctx, commit)
@@ -46,7 +46,7 @@ func reviewCommand(opts *options) *cobra.Command {
 				target.Type = protocol.ReviewCommit
 			}
 			job.Arguments, _ = json.Marshal(target) // strings always encode
-			return runJob(cmd.Context(), opts.engine(at), job)
+			return opts.runJob(cmd.Context(), at, job)
 		}),
 	}
 	flags := cmd.Flags()

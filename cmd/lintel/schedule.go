@@ -27,7 +27,12 @@ func openPlanner() (schedule.Planner, error) {
 }
 
 func withSchedules(a *assembly) error {
-	desk := planning.Desk{Planner: planner(a.home), Connect: a.connect, Redact: a.parts.Redact}
+	if a.scheduled {
+		if project, err := a.project(); err != nil || project.Changed { // its rules and hooks would be off, and nobody would see
+			return cmp.Or(err, errors.New("this repository's own settings have changed since you trusted them; run 'lintel trust'"))
+		}
+	}
+	desk := planning.Desk{Planner: planner(a.home), Connect: a.connect, Redact: a.parts.Redact, InWorktree: a.origin != ""}
 	a.parts.Tools = append(a.parts.Tools, desk.Tools()...)
 	return nil
 }
@@ -90,6 +95,13 @@ func scheduleCommand(opts *options) *cobra.Command {
 	add := command("add --cron EXPR|--at TIME|--window HOURS [flags] PROMPT", "Schedule a prompt for this folder", 1, func(ctx context.Context, args []string) error {
 		if len(opening.AddDirs) > 0 || opening.Worktree {
 			return protocol.Errorf(protocol.CodeInvalid, "a schedule works in its own folder, and takes neither --add-dir nor --worktree")
+		}
+		at, err := opts.outfit("")
+		if err != nil {
+			return err
+		}
+		if others := opts.insist(at.set, &opening.Setup); len(others) > 0 {
+			return protocol.Errorf(protocol.CodeInvalid, "a schedule does not keep -c %s; put it in the settings, or give it to the runner", others[0])
 		}
 		return c.Add(ctx, protocol.ScheduleAddParams{Prompt: args[0], ScheduleTime: when, Setup: opening.Setup})
 	})

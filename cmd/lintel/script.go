@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -26,10 +27,13 @@ func withScripts(a *assembly) error {
 }
 
 func (s site) workflows(run script.Run) scripting.Workflows {
-	return scripting.Workflows{Cwd: s.dir, Library: s.library(), Journals: s.journals(), Run: run}
+	return scripting.Workflows{Cwd: s.journals().Cwd, Library: s.library(), Journals: s.journals(), Run: run}
 }
 
-func (s site) journals() scripts.Journals { return scripts.Journals{Home: s.home, Cwd: s.dir} }
+// journals keeps the runs of a worktree with its origin's, since they outlast it.
+func (s site) journals() scripts.Journals {
+	return scripts.Journals{Home: s.home, Cwd: cmp.Or(s.origin, s.dir)}
+}
 
 func (s site) library() scripts.Library {
 	return scripts.Library{Home: s.home, Project: func() (map[string][]byte, bool, error) {

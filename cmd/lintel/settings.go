@@ -50,7 +50,9 @@ func (s settings) setup() protocol.Setup {
 // site is a working folder, with the state folder and the settings that go with it.
 type site struct {
 	home, dir string
-	loader    config.Loader
+	// origin is the user's own folder, if dir is a worktree.
+	origin string
+	loader config.Loader
 	// project and installed read the repository's own settings and the plugins, once.
 	project   func() (config.Project, error)
 	installed func() ([]plugins.Plugin, error)

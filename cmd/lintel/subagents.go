@@ -127,9 +127,9 @@ func withSubagents(a *assembly) error {
 }
 
 func (a *assembly) roles() []bounds.Role {
-	shelves := quarters.Shelves{Parse: prompts.Fields, Trusted: a.trusted(), Dirs: []string{filepath.Join(a.home, "agents")}}
+	shelves := quarters.Shelves{Parse: prompts.Fields, Trusted: a.trusted(), Dirs: []quarters.Shelf{{Dir: filepath.Join(a.home, "agents")}}}
 	if user := a.promptSources().User; user != "" {
-		shelves.Dirs = append(shelves.Dirs, filepath.Join(user, ".claude", "agents"))
+		shelves.Dirs = append(shelves.Dirs, quarters.Shelf{Dir: filepath.Join(user, ".claude", "agents")})
 	}
 	shelves.Dirs = append(shelves.Dirs, a.pluginRoleDirs()...)
 	found, err := shelves.Roles()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	attachments "github.com/lintel/lintel/modules/agent/adapters"
@@ -11,9 +12,12 @@ import (
 	agent "github.com/lintel/lintel/modules/agent/contract"
 	checkpoints "github.com/lintel/lintel/modules/checkpoint/adapters"
 	compaction "github.com/lintel/lintel/modules/compact/app"
+	recall "github.com/lintel/lintel/modules/memory/app"
 	prompts "github.com/lintel/lintel/modules/prompt/adapters"
 	prompt "github.com/lintel/lintel/modules/prompt/contract"
+	sandboxes "github.com/lintel/lintel/modules/sandbox/adapters"
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
+	planning "github.com/lintel/lintel/modules/schedule/app"
 	rpc "github.com/lintel/lintel/modules/server/adapters"
 	builtin "github.com/lintel/lintel/modules/tools/adapters"
 	toolbox "github.com/lintel/lintel/modules/tools/app"
@@ -30,6 +34,8 @@ type rig struct {
 	current func() protocol.Setup
 	// connect opens a client of the thread's engine.
 	connect func() protocol.Client
+	// studying says that the thread is one of learning's, and scheduled that a schedule's run opens it.
+	studying, scheduled bool
 	descent
 }
 
@@ -52,7 +58,7 @@ var fittings = []func(*assembly) error{
 func (o *options) engine(at site) (e agent.Engine) {
 	connect := func() protocol.Client { return e.Connect() }
 	equip := func(ctx context.Context, thread *protocol.Thread, host tools.Turn, current func() protocol.Setup) (agent.Kit, error) {
-		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect})
+		return o.equip(ctx, thread, rig{host: host, current: current, connect: connect, studying: recall.Studying(ctx), scheduled: planning.Scheduled(ctx)})
 	}
 	return tracedEngine{engine.New(at.store(), equip, attachments.LoadImage, slices.Concat(
 		o.promptHandlers(), o.governanceHandlers(), o.modelHandlers(), o.worktreeHandlers(), o.fileHandlers(),
@@ -100,7 +106,10 @@ func (a *assembly) assemble() (err error) {
 		}
 	}
 	a.kit.Close = a.close
+	lack := sync.OnceValue(func() error { return sandboxes.Lacks(a.sandbox) })
 	a.kit.Prompt = func(situation prompt.Situation) (all []prompt.Section) {
+		situation.Unconfined, situation.HoldsReaders = lack() != nil, errors.Is(lack(), sandbox.ErrReadOnly)
+		situation.Relayed = a.parent != nil || a.studying
 		situation.ReadOnly, situation.Module = a.bounds.Reads(situation.Mode), a.bounds.Module.ID
 		for _, compose := range a.sections {
 			all = append(all, compose(situation)...)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -70,10 +71,13 @@ func (f *workflowFlags) command(use, short string, takes cobra.PositionalArgs, d
 		return do(cmd.Context(), scripts.Console{
 			Workflows: at.workflows(scripts.NewInterpreter(box).Run),
 			Ask:       printer.Confirm(os.Stdin, os.Stderr, f.yes), Stdout: os.Stdout, Stderr: os.Stderr,
-			Call: func(ctx context.Context, tool string, arguments protocol.JSON) error {
+			Call: func(ctx context.Context, earlier, tool string, arguments protocol.JSON) error {
 				job := headless.Job{Tool: tool, Arguments: arguments, Stdout: os.Stderr, Stderr: os.Stderr}
 				job.Opening, job.Cwd = f.opening, at.dir
-				return runJob(ctx, f.engine(at), job)
+				if thread, err := at.store().Read(earlier, false); err == nil && cmp.Or(thread.WorktreeOf, thread.Cwd) == at.dir {
+					job.Resume, job.Fork, job.Cwd = earlier, true, ""
+				}
+				return f.runJob(ctx, at, job)
 			},
 		}, args)
 	})}

@@ -45,7 +45,7 @@ func (r *rig) enterWorktree(ctx context.Context, thread *protocol.Thread) (leave
 	if thread.Cwd != r.dir { // a fork shares the worktree of its original
 		id = cmp.Or(r.worktrees().Holding(thread.Cwd), id)
 	}
-	thread.WorktreeOf = r.dir
+	thread.WorktreeOf, r.origin = r.dir, cmp.Or(r.origin, r.dir)
 	r.dir, leave, err = r.worktrees().Enter(ctx, id, r.dir)
 	return leave, err
 }
@@ -101,7 +101,7 @@ func mergeCommand(opts *options) *cobra.Command {
 			job.Mode = protocol.ModeAuto        // the user asks for just this edit
 			job.Model = models.None
 			job.Ephemeral = true // it is no conversation to resume
-			return runJob(cmd.Context(), opts.engine(at), job)
+			return opts.runJob(cmd.Context(), at, job)
 		}),
 	}
 	cmd.Flags().BoolVar(&in.Markers, "markers", false, "where lines conflict, write both versions instead of refusing")

@@ -86,6 +86,20 @@ func (c *conversation) start(ctx context.Context, turn tools.Turn) error {
 	return nil
 }
 
+// Summarised fires the hooks that are for compaction alone. What the others said at the start has survived it.
+func (r *Runner) Summarised(ctx context.Context, setup protocol.Setup) (told []*protocol.Message) {
+	turn := r.Host
+	turn.Setup = setup
+	for _, hook := range r.pick(domain.SessionStart, func(h domain.Hook) bool { return h.Starts("compact") && !h.Starts("startup") }) {
+		if reply := r.fire(ctx, turn, hook, "", domain.Object{"source": "compact"}); reply.Verdict == domain.Deny {
+			turn.Emit(protocol.Warning{Message: reply.Reason})
+		} else if reply.Context != "" {
+			told = append(told, &protocol.Message{Role: protocol.RoleNotice, Text: reply.Context})
+		}
+	}
+	return told
+}
+
 func (c *conversation) stop(ctx context.Context, turn tools.Turn, last string, again bool) string {
 	reasons, halted := c.ending(ctx, turn, last, again)
 	if halted {

@@ -181,10 +181,17 @@ func (p *pass) consolidate(ctx context.Context) error {
 	return p.Study.Record(p.Progress)
 }
 
+type studyingKey struct{}
+
+// Studying reports whether the thread that is opened in this context is one of a Learner's, and no
+// conversation of the user's.
+func Studying(ctx context.Context) bool { return ctx.Value(studyingKey{}) != nil }
+
 // ask has one turn of a thread that can change nothing and leaves no log, and decodes its answer.
 func (p *pass) ask(ctx context.Context, text, schema string, answer any) (err error) {
 	setup := protocol.Setup{Cwd: p.Dir, Model: p.Model, Mode: protocol.ModePlan, Sandbox: protocol.SandboxReadOnly, ApprovalPolicy: protocol.AskNever}
-	opened, err := protocol.Call(ctx, p.client, protocol.ThreadStart, protocol.ThreadStartParams{Opening: protocol.Opening{Setup: setup, Unattended: true}, Ephemeral: true})
+	opened, err := protocol.Call(context.WithValue(ctx, studyingKey{}, true), p.client, protocol.ThreadStart,
+		protocol.ThreadStartParams{Opening: protocol.Opening{Setup: setup, Unattended: true}, Ephemeral: true})
 	if err != nil {
 		return err
 	}

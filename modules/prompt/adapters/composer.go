@@ -21,6 +21,8 @@ import (
 type Sources struct {
 	// Dir is the working folder, with its links resolved.
 	Dir string
+	// Origin is the user's folder, if Dir is a worktree of it. Skills that git ignores are only there.
+	Origin string
 	// Home is Lintel's state folder, and User the user's home, if there is one.
 	Home, User string
 	// SkillDirs are further skills, or folders of them. No link may lead out of one.
@@ -83,11 +85,14 @@ func (c *composer) compose(s prompt.Situation) []prompt.Section {
 	}
 	c.window = s.ContextWindow
 
-	sections := append([]prompt.Section{domain.Base(), domain.Environment(s, runtime.GOOS, c.shell)}, c.rules.sections(s, c.project)...)
+	sections := append([]prompt.Section{domain.Base(), domain.Environment(s, c.shell)}, c.rules.sections(s, c.project)...)
 	if c.listed || len(c.found.problems) > 0 || slices.Contains(s.Told, domain.SkillsTopic) {
 		sections = append(sections, c.list())
 	}
 	for _, skill := range c.found.skills {
+		if skill.Explicit && s.Relayed {
+			continue
+		}
 		if domain.Mentioned(s.Input, skill.Name) || domain.Mentioned(s.Input, skill.Plugin+":"+skill.Name) {
 			sections = append(sections, domain.Load(skill, c.window, 0))
 		}

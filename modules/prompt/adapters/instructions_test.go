@@ -3,7 +3,6 @@ package adapters_test
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -87,9 +86,6 @@ func TestOnlyTheShortBaseIsStable(t *testing.T) {
 }
 
 func TestEnvironmentSaysWhatTheModeMeans(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("there is no sandbox to describe")
-	}
 	w := newWorld(t)
 	for setup, parts := range map[protocol.Setup][]string{
 		{Mode: protocol.ModePlan}:                                    {"propose_plan", "!require_escalated"},

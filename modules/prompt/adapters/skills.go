@@ -26,12 +26,17 @@ func (s Sources) shelves(project []string) []shelf {
 		personal = append(personal, shelf{dir: filepath.Join(s.User, ".agents", "skills")}, shelf{dir: filepath.Join(s.User, ".claude", "skills")})
 	}
 	var all []shelf
-	for _, dir := range project {
-		for _, parent := range []string{"agents", ".agents", ".claude"} {
-			if at := filepath.Join(dir, parent, "skills"); !slices.Contains(personal, shelf{dir: at}) {
-				all = append(all, shelf{at, project[len(project)-1]})
+	add := func(project []string) {
+		for _, dir := range project {
+			for _, parent := range []string{"agents", ".agents", ".claude"} {
+				if at := filepath.Join(dir, parent, "skills"); !slices.Contains(personal, shelf{dir: at}) {
+					all = append(all, shelf{at, project[len(project)-1]})
+				}
 			}
 		}
+	}
+	if add(project); s.Origin != "" {
+		add(lineage(s.Origin))
 	}
 	return append(all, personal...)
 }

@@ -23,8 +23,12 @@ type Situation struct {
 	// ReadOnly and Module, the id of the one that it may write, bound a subagent whatever its Setup allows.
 	ReadOnly bool
 	Module   string
+	// Unconfined says that the machine has no sandbox, and HoldsReaders that it has one for reading all the same.
+	Unconfined, HoldsReaders bool
 	// Input is what the user has just said, in which $name calls up a skill.
 	Input string
+	// Relayed says that Input is not in the user's own words, as a subagent's task is not.
+	Relayed bool
 	// Paths are the files that the last calls read or changed.
 	Paths []string
 	// Told are the topics that the history holds. They come with Input, so that a resumed thread is told of

@@ -22,15 +22,15 @@ func Base() prompt.Section {
 }
 
 // Environment says where the model works, and what it may do there.
-func Environment(s prompt.Situation, system, shell string) prompt.Section {
-	text := fmt.Sprintf("Working folder: %s\nSystem: %s/%s, shell %s\nDate: %s\n", s.Cwd, system, runtime.GOARCH, shell, s.Now.Format(time.DateOnly))
-	switch confined := system != "windows"; {
-	case s.ReadOnly && confined:
+func Environment(s prompt.Situation, shell string) prompt.Section {
+	text := fmt.Sprintf("Working folder: %s\nSystem: %s/%s, shell %s\nDate: %s\n", s.Cwd, runtime.GOOS, runtime.GOARCH, shell, s.Now.Format(time.DateOnly))
+	switch {
+	case s.ReadOnly && (!s.Unconfined || s.HoldsReaders):
 		text += "You may only read: edits are refused, and commands cannot write outside $TMPDIR. " + temporary
 	case s.ReadOnly:
 		text += "You may only read: edits are refused, and so are commands that do more."
 	default:
-		text += fmt.Sprintf("Mode: %s. %s", s.Mode, authority(s, confined))
+		text += fmt.Sprintf("Mode: %s. %s", s.Mode, authority(s))
 	}
 	if s.Unattended {
 		text += "\nNobody is there to answer or approve."
@@ -41,7 +41,7 @@ func Environment(s prompt.Situation, system, shell string) prompt.Section {
 // temporary holds wherever there is a sandbox: where /tmp cannot be given an overlay, it is read-only.
 const temporary = "$TMPDIR is a private folder that goes on exit. /tmp shows the user's files, but writes there stay private or fail."
 
-func authority(s prompt.Situation, confined bool) string {
+func authority(s prompt.Situation) string {
 	level, policy, asks := protocol.SandboxWorkspaceWrite, protocol.AskOnRequest, ""
 	switch s.Mode {
 	case protocol.ModePlan:
@@ -76,7 +76,9 @@ func authority(s prompt.Situation, confined bool) string {
 		writes = "cannot write outside $TMPDIR"
 	case protocol.SandboxWorkspaceWrite:
 	}
-	if !confined {
+	if s.Unconfined && s.Module != "" {
+		return asks + "There is no sandbox, so any command that does more than read is refused. Use the file tools."
+	} else if s.Unconfined {
 		return asks + "There is no sandbox, so any command that does more than read needs approval. Prefer the file tools."
 	}
 	text := asks + "Commands are sandboxed: they " + writes + ", and reach only approved hosts."

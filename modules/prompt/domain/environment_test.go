@@ -10,12 +10,12 @@ import (
 )
 
 // To PowerShell, $TMPDIR is empty, which makes $TMPDIR/x a path from the drive's root.
-func TestWindowsIsPromisedNoSandbox(t *testing.T) {
+func TestAMachineWithoutASandboxIsPromisedNone(t *testing.T) {
 	for _, mode := range []protocol.Mode{protocol.ModeBuild, protocol.ModeEdit, protocol.ModeAuto} {
 		for _, readOnly := range []bool{false, true} {
 			s := prompt.Situation{Setup: protocol.Setup{Mode: mode}}
-			s.ReadOnly = readOnly
-			if text := domain.Environment(s, "windows", "powershell").Text; strings.Contains(text, "sandboxed") || strings.Contains(text, "TMPDIR") {
+			s.ReadOnly, s.Unconfined = readOnly, true
+			if text := domain.Environment(s, "powershell").Text; strings.Contains(text, "sandboxed") || strings.Contains(text, "TMPDIR") {
 				t.Errorf("%s mode says: %s", mode, text)
 			}
 		}

@@ -56,6 +56,14 @@ func word(raw string) string {
 func Fields(text string) (map[string]string, string, error) {
 	values, body, err := frontMatter(text)
 	for key, raw := range values {
+		// Once a list is on one line, a comment on one of its entries would swallow the rest.
+		if start := strings.TrimSpace(raw); start != "" && strings.ContainsAny(start[:1], "-[#") {
+			lines := strings.Split(raw, "\n")
+			for i := range lines {
+				lines[i] = word(lines[i])
+			}
+			raw = strings.Join(lines, " ")
+		}
 		values[key] = scalar(raw)
 	}
 	return values, body, err

@@ -25,6 +25,7 @@ const maxDiff = 256 << 10
 // Ground is what a review works with.
 type Ground struct {
 	Box    sandbox.Box
+	Redact func(string) string
 	Run    subagent.Run
 	Effect review.Effect
 	// Governed reports whether the working folder has a policy.
@@ -77,7 +78,7 @@ func (g Ground) review(ctx context.Context, turn tools.Turn, target protocol.Rev
 	show(turn, protocol.ReviewBegun{Subject: change.Subject})
 	if len(change.Files) > 0 || target.Type == protocol.ReviewCustom {
 		effect := g.effect(ctx, repo, change, turn.Cwd)
-		change.Diff = g.Box.Redact(change.Diff)
+		change.Diff = g.Redact(change.Diff)
 		answer, err := g.Run(ctx, turn, subagent.Task{Role: subagent.Reviewer, Prompt: domain.Brief(change, target.Instructions, effect), OutputSchema: protocol.JSON(domain.Schema)})
 		if err != nil {
 			return result, err
@@ -87,7 +88,7 @@ func (g Ground) review(ctx context.Context, turn tools.Turn, target protocol.Rev
 		}
 		for i, finding := range result.Findings {
 			result.Findings[i] = repo.place(ctx, change, turn.Cwd, finding)
-			result.Findings[i].Source = g.Box.Redact(result.Findings[i].Source)
+			result.Findings[i].Source = g.Redact(result.Findings[i].Source)
 		}
 		domain.Rank(result.Findings)
 		result.Architecture = effect

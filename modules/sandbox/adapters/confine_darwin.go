@@ -120,3 +120,6 @@ func resident(pid int) int64 {
 	_, _, _ = unix.Syscall6(unix.SYS_PROC_INFO, pidInfo, uintptr(pid), taskInfo, 0, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info)) //nolint:staticcheck // libproc needs cgo
 	return info[1]
 }
+
+// doubtful is false, since only the self-test can tell.
+func doubtful() bool { return false }

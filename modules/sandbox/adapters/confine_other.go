@@ -21,3 +21,5 @@ func landlockVersion() int { return 0 }
 const enforcement = ""
 
 func advice() string { return "Run Lintel in WSL 2 to get the Linux sandbox." }
+
+func doubtful() bool { return true }

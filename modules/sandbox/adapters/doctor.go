@@ -84,3 +84,12 @@ func Try(ctx context.Context, scope sandbox.Scope, cmd sandbox.Command) (code in
 	}
 	return p.Wait()
 }
+
+// Lacks gives Confines' answer where the machine shows signs of having no sandbox. Elsewhere it is nil at
+// once, since to be sure would take the start of one.
+func Lacks(box sandbox.Box) error {
+	if !doubtful() {
+		return nil
+	}
+	return box.Confines()
+}

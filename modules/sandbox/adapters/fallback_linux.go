@@ -1,8 +1,11 @@
 package adapters
 
 import (
+	"cmp"
 	"os"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/lintel/lintel/contracts/protocol"
 )
@@ -25,8 +28,20 @@ func (l *landlockAlone) test() error {
 	return err
 }
 
+// doubtful reports whether anything stands in the sandbox's way, or may, as a container's filter does.
+func doubtful() bool {
+	filtered, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0)
+	return err != nil || filtered != 0 || obstacle() != ""
+}
+
 // advice says how to get the whole sandbox on this machine.
 func advice() string {
+	return cmp.Or(obstacle(), "In a container, allow user namespaces and a fresh /proc. With Docker: --security-opt seccomp=unconfined\n"+
+		"--security-opt apparmor=unconfined --security-opt systempaths=unconfined")
+}
+
+// obstacle says how to mend a setting of the kernel's that closes the sandbox, if there is one.
+func obstacle() string {
 	is := func(setting, value string) bool {
 		text, _ := os.ReadFile("/proc/sys/" + setting)
 		return strings.TrimSpace(string(text)) == value
@@ -42,6 +57,5 @@ func advice() string {
 	case is("kernel/unprivileged_userns_clone", "0"):
 		return "Run: sudo sysctl kernel.unprivileged_userns_clone=1"
 	}
-	return "In a container, allow user namespaces and a fresh /proc. With Docker: --security-opt seccomp=unconfined\n" +
-		"--security-opt apparmor=unconfined --security-opt systempaths=unconfined"
+	return ""
 }

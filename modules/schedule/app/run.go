@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -70,9 +71,15 @@ func (p planner) watch(ctx context.Context, id string, stop context.CancelCauseF
 	}
 }
 
-// converse gives the prompt to a new thread, which it notes in s.LastRun, and follows the turn to its end.
+type scheduledKey struct{}
+
+// Scheduled reports whether the thread that is opened in this context is a run's.
+func Scheduled(ctx context.Context) bool { return ctx.Value(scheduledKey{}) != nil }
+
+// converse gives the prompt to a new thread, which it notes in s.LastRun, and follows it to its end.
 func (p planner) converse(ctx context.Context, client protocol.Client, s protocol.Schedule) (none protocol.Turn, err error) {
-	opened, err := protocol.Call(ctx, client, protocol.ThreadStart, protocol.ThreadStartParams{Opening: protocol.Opening{Setup: s.Setup, Unattended: true}})
+	opened, err := protocol.Call(context.WithValue(ctx, scheduledKey{}, true), client, protocol.ThreadStart,
+		protocol.ThreadStartParams{Opening: protocol.Opening{Setup: s.Setup, Unattended: true}})
 	if err != nil {
 		return none, err
 	}
@@ -88,16 +95,42 @@ func (p planner) converse(ctx context.Context, client protocol.Client, s protoco
 	if err != nil {
 		return none, err
 	}
-	for waiting := ctx; ; {
-		event, err := client.Next(waiting)
-		if err != nil && waiting.Err() != nil {
-			waiting = context.WithoutCancel(ctx)
+	return follow(ctx, client, id, started.Turn.ID)
+}
+
+// follow returns with the thread's last turn: the first, unless that has set a goal.
+func follow(ctx context.Context, client protocol.Client, threadID, first string) (protocol.Turn, error) {
+	lasting := context.WithoutCancel(ctx)
+	arm := func(turnID string) func() bool {
+		return context.AfterFunc(ctx, func() {
 			// It fails only if the turn has just ended by itself.
-			_, _ = protocol.Call(waiting, client, protocol.TurnInterrupt, protocol.TurnInterruptParams{ThreadID: id, TurnID: started.Turn.ID})
-			continue
+			_, _ = protocol.Call(lasting, client, protocol.TurnInterrupt, protocol.TurnInterruptParams{ThreadID: threadID, TurnID: turnID})
+		})
+	}
+	disarm := arm(first)
+	defer func() { disarm() }()
+	var objection *protocol.ArchitectureCheck
+	for goal := (protocol.Goal{Status: protocol.GoalComplete}); ; {
+		event, err := client.Next(lasting)
+		if err != nil {
+			return protocol.Turn{}, err
 		}
-		if end, over := event.Body.(protocol.TurnCompleted); err != nil || over && event.TurnID == started.Turn.ID {
-			return end.Turn, err
+		switch body := event.Body.(type) {
+		case protocol.TurnStarted:
+			disarm()
+			disarm = arm(body.Turn.ID)
+		case protocol.GoalUpdated:
+			goal = body.Goal
+		case protocol.GoalCleared:
+			goal.Status = protocol.GoalComplete
+		case protocol.TurnCompleted:
+			if objection = cmp.Or(body.Turn.Architecture, objection); goal.Status == protocol.GoalActive {
+				continue
+			}
+			if body.Turn.Architecture = objection; body.Turn.Status == protocol.TurnDone && goal.Status != protocol.GoalComplete {
+				err = errors.New("its goal was not reached: " + cmp.Or(goal.Reason, string(goal.Status)))
+			}
+			return body.Turn, err
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Desk struct {
 	Planner schedule.Planner
 	Connect func() protocol.Client
 	Redact  func(string) string
+	// InWorktree says that the thread's folder is a copy, which a later run would not find.
+	InWorktree bool
 }
 
 type addInput struct {
@@ -80,6 +82,9 @@ func exactly(list ...protocol.Schedule) string {
 }
 
 func (d Desk) add(_ context.Context, turn tools.Turn, in addInput) (tools.Action, error) {
+	if d.InWorktree {
+		return tools.Action{}, errors.New("a worktree does not last; the user can set the schedule from the original folder")
+	}
 	in.Prompt = strings.ReplaceAll(in.Prompt, "\r\n", "\n")
 	if d.Redact(in.Prompt) != in.Prompt || strings.ContainsFunc(in.Prompt, plaintext.Unseen) {
 		return tools.Action{}, errors.New("the user could not see this prompt exactly: leave out secrets and invisible characters")

@@ -17,8 +17,9 @@ type Console struct {
 	app.Workflows
 	Ask            app.Ask
 	Stdout, Stderr io.Writer
-	// Call runs a turn that only calls one tool, and prints its progress.
-	Call func(ctx context.Context, tool string, arguments protocol.JSON) error
+	// Call runs a turn that only calls one tool, and prints its progress. Earlier is the thread of the run's last
+	// attempt, if any, whose mode, model and worktree it must keep.
+	Call func(ctx context.Context, earlier, tool string, arguments protocol.JSON) error
 }
 
 // Start runs an order, with the script that which names: a saved workflow, or else a file. The question comes
@@ -41,8 +42,12 @@ func (c Console) Start(ctx context.Context, order app.Order, which string) error
 	if err != nil {
 		return err
 	}
-	outcome := c.Call(ctx, app.RunTool, arguments)
 	history, err := c.Journals.Read(id)
+	if err != nil {
+		return err
+	}
+	outcome := c.Call(ctx, history.Run.ThreadID, app.RunTool, arguments)
+	history, err = c.Journals.Read(id)
 	switch {
 	case err != nil:
 		return err

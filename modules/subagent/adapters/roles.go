@@ -18,21 +18,28 @@ import (
 // maxRole bounds a role's file, in bytes.
 const maxRole = 256 << 10
 
+// Shelf is a folder of role files. A plugin's has its name, and the Variables that fill in its places.
+type Shelf struct {
+	Dir, Plugin string
+	Variables   *strings.Replacer
+}
+
 // Shelves are where roles are kept.
 type Shelves struct {
 	// Trusted are the files of a project that the user trusts, by their paths from its root.
 	Trusted map[string][]byte
 	// Dirs are further folders of role files.
-	Dirs []string
+	Dirs []Shelf
 	// Parse splits a Markdown file into its front matter and its body.
 	Parse func(data []byte) (fields map[string]string, body string, err error)
 }
 
 // Roles lists the built-in roles, then the project's and then those of each folder. The first of a name
-// wins, so that the built-in ones can be relied on to only read. Its error names the files that it left out.
+// wins, so that the built-in ones can be relied on to only read. A plugin's then goes by PLUGIN:NAME.
+// Its error names the files that it left out.
 func (s Shelves) Roles() (roles []domain.Role, err error) {
 	roles = domain.Builtin()
-	add := func(path string, data []byte, fault error) {
+	add := func(from Shelf, path string, data []byte, fault error) {
 		if fault == nil && len(data) > maxRole {
 			fault = disk.TooLarge(maxRole)
 		}
@@ -46,22 +53,27 @@ func (s Shelves) Roles() (roles []domain.Role, err error) {
 			return
 		}
 		role := domain.NewRole(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), fields, body)
-		taken := slices.ContainsFunc(roles, func(other domain.Role) bool { return strings.EqualFold(other.Name, role.Name) })
-		if !taken && !strings.EqualFold(role.Name, "README") {
+		taken := func(other domain.Role) bool { return strings.EqualFold(other.Name, role.Name) }
+		if role.Plugin = from.Plugin; from.Plugin != "" {
+			if role.Instructions = from.Variables.Replace(body); slices.ContainsFunc(roles, taken) {
+				role.Name = from.Plugin + ":" + role.Name
+			}
+		}
+		if !slices.ContainsFunc(roles, taken) && !strings.EqualFold(role.Name, "README") {
 			roles = append(roles, role)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.Trusted)) {
 		if strings.HasPrefix(path, ".lintel/agents/") && isMarkdown(path) {
-			add(path, s.Trusted[path], nil)
+			add(Shelf{}, path, s.Trusted[path], nil)
 		}
 	}
-	for _, dir := range s.Dirs {
+	for _, shelf := range s.Dirs {
 		// A folder that is not there holds no roles.
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, fault error) error {
-			if path := filepath.Join(dir, name); fault == nil && isMarkdown(name) {
+		_ = fs.WalkDir(os.DirFS(shelf.Dir), ".", func(name string, _ fs.DirEntry, fault error) error {
+			if path := filepath.Join(shelf.Dir, name); fault == nil && isMarkdown(name) {
 				data, fault := disk.ReadFile(path, maxRole)
-				add(path, data, fault)
+				add(shelf, path, data, fault)
 			}
 			return nil
 		})

@@ -54,9 +54,9 @@ type Crew struct {
 
 // NewCrew does no work until a subagent is needed.
 func NewCrew(g Ground) *Crew {
-	g.MaxSubagents, g.MaxSubagentDepth = cmp.Or(max(g.MaxSubagents, 0), subagent.DefaultMax), cmp.Or(g.MaxSubagentDepth, subagent.DefaultDepth)
+	g.MaxSubagents, g.MaxSubagentDepth = cmp.Or(g.MaxSubagents, new(subagent.DefaultMax)), cmp.Or(g.MaxSubagentDepth, new(subagent.DefaultDepth))
 	g.Roles = sync.OnceValue(g.Roles)
-	c := &Crew{Ground: g, slots: make(chan struct{}, g.MaxSubagents), changed: make(chan struct{}), warned: map[string]bool{}}
+	c := &Crew{Ground: g, slots: make(chan struct{}, max(*g.MaxSubagents, 1)), changed: make(chan struct{}), warned: map[string]bool{}}
 	c.recalled = g.Thread.TokenUsage.Total == (protocol.Usage{}) && g.Thread.Preview == "" // it is new
 	return c
 }
@@ -116,13 +116,13 @@ func (c *Crew) reserve() error {
 	case c.slots <- struct{}{}:
 		return nil
 	default:
-		return fmt.Errorf("%d subagents are at work, which is all that max_subagents allows; call wait_agent first", c.MaxSubagents)
+		return fmt.Errorf("%d subagents are at work, which is all that max_subagents allows; call wait_agent first", cap(c.slots))
 	}
 }
 
 // hire checks a task, and takes a name for it. The model hears nothing of a silent member.
 func (c *Crew) hire(ctx context.Context, task subagent.Task, silent bool) (*member, error) {
-	if c.Bounds.Depth >= max(c.MaxSubagentDepth, 1) {
+	if c.Bounds.Depth >= max(*c.MaxSubagentDepth, 1) {
 		return nil, errors.New("max_subagent_depth allows no subagents here")
 	}
 	name := cmp.Or(strings.TrimSpace(task.Name), task.Role, "agent")
@@ -161,7 +161,7 @@ func (c *Crew) role(name string) (domain.Role, error) {
 	}
 	var names []string
 	for _, role := range c.Roles() {
-		if strings.EqualFold(role.Name, name) {
+		if strings.EqualFold(role.Name, name) || role.Plugin != "" && strings.EqualFold(role.Plugin+":"+role.Name, name) {
 			return role, nil
 		}
 		names = append(names, role.Name)

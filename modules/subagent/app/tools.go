@@ -51,7 +51,7 @@ type waitInput struct {
 // Sources holds the model's tools for steering subagents, unless the thread may have none. Roles
 // are read when the model first looks for one of them.
 func (c *Crew) Sources() []tools.Source {
-	if c.Bounds.Depth >= c.MaxSubagentDepth {
+	if c.Bounds.Depth >= *c.MaxSubagentDepth || *c.MaxSubagents < 1 {
 		return nil
 	}
 	all := sync.OnceValue(c.tools)

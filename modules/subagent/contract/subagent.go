@@ -8,12 +8,12 @@ import (
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
-// Settings are the user's choices. Zero means the default.
+// Settings are the user's choices. With either at 0, the model can start none.
 type Settings struct {
 	// MaxSubagents is how many subagents of one thread may work at once.
-	MaxSubagents int `json:"max_subagents,omitempty"`
-	// MaxSubagentDepth is how many levels of subagents there may be. With -1 the model can start none.
-	MaxSubagentDepth int `json:"max_subagent_depth,omitempty"`
+	MaxSubagents *int `json:"max_subagents,omitempty"`
+	// MaxSubagentDepth is how many levels of subagents there may be.
+	MaxSubagentDepth *int `json:"max_subagent_depth,omitempty"`
 }
 
 // The defaults of the Settings.

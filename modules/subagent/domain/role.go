@@ -4,6 +4,7 @@ package domain
 import (
 	"cmp"
 	_ "embed"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ var (
 // Role is a kind of subagent.
 type Role struct {
 	Name, Description, Instructions string
+	// Plugin is the one that brings it, if any.
+	Plugin string
 	// Model is provider/model, or empty for the parent's.
 	Model, Effort      string
 	ReadOnly, Worktree bool
@@ -77,8 +80,8 @@ func toolNames(list string) []string {
 // Allows reports whether the role may use a tool.
 func (r Role) Allows(tool string) bool {
 	covers := func(name string) bool {
-		server := strings.TrimSuffix(strings.TrimSuffix(name, "*"), "__")
-		return name == tool || strings.HasPrefix(name, "mcp__") && strings.HasPrefix(tool, server+"__") ||
+		fits, _ := path.Match(name, tool) // a malformed pattern names nothing
+		return fits || strings.HasPrefix(name, "mcp__") && strings.HasPrefix(tool, strings.TrimSuffix(name, "__")+"__") ||
 			slices.Contains(strings.Fields(ownNames(name)), tool)
 	}
 	return (r.Tools == nil || slices.ContainsFunc(r.Tools, covers)) && !slices.ContainsFunc(r.Denied, covers)

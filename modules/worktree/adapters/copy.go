@@ -126,7 +126,7 @@ func (s store) fill(ctx context.Context, r *record) error {
 		return err
 	}
 	var mu sync.Mutex
-	return s.walk(ctx, r.Root, workspace.Options{}, func(entry workspace.Entry) error {
+	visit := func(entry workspace.Entry) error {
 		from, to := filepath.Join(r.Root, entry.Path), filepath.Join(s.tree(r.ID), entry.Path)
 		if from == s.home {
 			return fs.SkipDir
@@ -150,7 +150,20 @@ func (s store) fill(ctx context.Context, r *record) error {
 		}
 		_, err = r.copy(to, s.kept(r.ID, copied.Blob))
 		return err
-	})
+	}
+	// The user's instructions hold in the copy, also those that are kept out of git.
+	var private []workspace.Entry
+	err = s.walk(ctx, r.Root, workspace.Options{Skipped: func(entry workspace.Entry) {
+		if !entry.IsDir() && slices.Contains([]string{"AGENTS.override.md", "AGENTS.md", "CLAUDE.md"}, entry.Name()) {
+			mu.Lock()
+			defer mu.Unlock()
+			private = append(private, entry)
+		}
+	}}, visit)
+	for _, entry := range private {
+		err = errors.Join(err, visit(entry))
+	}
+	return err
 }
 
 func (r *record) copy(from, to string) (state, error) {
