@@ -99,7 +99,7 @@ func authority(setup protocol.Setup) (protocol.SandboxMode, any) {
 	sandbox, policy := protocol.SandboxWorkspaceWrite, protocol.AskOnRequest
 	switch setup.Mode {
 	case protocol.ModePlan:
-		sandbox = protocol.SandboxReadOnly
+		setup.Sandbox = protocol.SandboxReadOnly
 	case protocol.ModeBuild, protocol.ModeEdit:
 		policy = protocol.AskUntrusted
 	case protocol.ModeYolo:
