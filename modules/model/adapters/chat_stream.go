@@ -150,9 +150,6 @@ func (d *chatDecoder) reply() (model.Reply, error) {
 	if err != nil {
 		return model.Reply{}, err
 	}
-	if d.req.NoCalls && len(calls) > 0 {
-		return model.Reply{}, calledAnyway()
-	}
 	if d.finish == "" && len(d.text) == 0 && len(calls) == 0 {
 		return model.Reply{}, domain.Faultf(domain.Passing, "the stream ended without a reply")
 	}

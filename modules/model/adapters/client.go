@@ -87,6 +87,9 @@ func (m *client) attempt(ctx context.Context, req model.Request, observe func(mo
 		}
 		observe(progress)
 	}, alive)
+	if err == nil && req.NoCalls && len(reply.Message.Calls) > 0 {
+		reply, err = model.Reply{}, &domain.Fault{Detail: "the model called a tool when asked for text", Quirk: domain.CallsAnyway}
+	}
 	switch fault, ok := errors.AsType[*domain.Fault](err); {
 	case ok && fault.Quirk != 0:
 		if fault.Kind = domain.Refused; m.adopt(fault.Quirk) {

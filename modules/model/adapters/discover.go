@@ -76,7 +76,7 @@ func (s *service) own(path string) *url.URL {
 	return &address
 }
 
-// list asks a service for its models, the loaded ones first. It says whether the service answered.
+// list asks a service for the models that it runs, the loaded ones first. It says whether the service answered.
 func (d Directory) list(ctx context.Context, s *service) (models []served, ok bool) {
 	var list struct {
 		Data []struct {
@@ -102,7 +102,7 @@ func (d Directory) list(ctx context.Context, s *service) (models []served, ok bo
 		models[i].server, models[i].window = server, max(0, cmp.Or(windows[m.id], windows[""], m.window))
 	}
 	slices.SortStableFunc(models, func(a, b served) int { return min(b.window, 1) - min(a.window, 1) })
-	return models, true
+	return slices.DeleteFunc(models, inCloud), true
 }
 
 // loaded tells the kind of server by the owner that it gives its models, and asks it for their
@@ -167,6 +167,9 @@ func (d Directory) learn(ctx context.Context, s *service, id string) served {
 		if found.server = cmp.Or(m.server, found.server); sameModel(m.id, id) || m.server == "llamacpp" && len(models) == 1 {
 			found.window = m.window // llama.cpp serves its one model under any name
 		}
+	}
+	if found.server == "ollama" {
+		s.spreadOptions()
 	}
 	remembered, key := map[string]int{}, s.base.Host+" "+id
 	_ = d.readFile(windowsFile, &remembered) // it is only a cache

@@ -149,9 +149,6 @@ func (d *messagesDecoder) reply() (model.Reply, error) {
 	}
 	cut := d.stop == "max_tokens"
 	blocks, fragments := d.finish(cut)
-	if d.req.NoCalls && len(fragments) > 0 {
-		return model.Reply{}, calledAnyway()
-	}
 	calls, _, err := domain.Whole(fragments).Finish(d.req.History, cut)
 	if err != nil {
 		return model.Reply{}, err

@@ -17,7 +17,7 @@ type ollama struct{ chat }
 
 func (ollama) path() string { return "/api/chat" }
 
-func (o ollama) fields(req model.Request, _ domain.Quirk) object {
+func (o ollama) fields(req model.Request, quirks domain.Quirk) object {
 	options := object{}
 	if window := o.stated(o.id).ContextWindow; window > 0 {
 		options["num_ctx"] = window
@@ -27,8 +27,8 @@ func (o ollama) fields(req model.Request, _ domain.Quirk) object {
 		options["num_predict"] = req.MaxOutput
 	}
 	fields := object{"model": o.id, "stream": true, "truncate": false, "shift": false, "options": options}
-	if effort := o.effort(req); effort == "none" {
-		fields["think"] = false
+	if effort := o.effort(req); effort == "none" || effort != "" && quirks&domain.NoEfforts != 0 {
+		fields["think"] = effort != "none"
 	} else if effort != "" {
 		fields["think"] = effort
 	}

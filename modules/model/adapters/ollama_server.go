@@ -2,7 +2,9 @@ package adapters
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
@@ -28,6 +30,20 @@ func (d Directory) checkOllama(ctx context.Context, s *service) error {
 		return invalid("Ollama %s drops the start of a long conversation without saying so: upgrade it to %s or later", answer.Version, oldestOllama)
 	}
 	return nil
+}
+
+// spreadOptions takes an extra_body in Ollama's own form, which would otherwise replace the options that Lintel sets.
+func (s *service) spreadOptions() {
+	if options, ok := s.ExtraBody["options"].(map[string]any); ok {
+		s.ExtraBody = maps.Clone(s.ExtraBody)
+		delete(s.ExtraBody, "options")
+		maps.Copy(s.ExtraBody, options)
+	}
+}
+
+// inCloud says that Ollama would pass the model's requests on to its own service.
+func inCloud(m served) bool {
+	return m.server == "ollama" && (strings.HasSuffix(m.id, ":cloud") || strings.HasSuffix(m.id, "-cloud"))
 }
 
 // ollamaAbilities gives nil if it cannot tell.

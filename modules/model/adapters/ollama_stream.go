@@ -54,9 +54,6 @@ func (d *ollamaDecoder) event(data []byte) (bool, error) {
 func (d *ollamaDecoder) whole() bool { return d.last.Done }
 
 func (d *ollamaDecoder) reply() (model.Reply, error) {
-	if d.req.NoCalls && len(d.calls) > 0 {
-		return model.Reply{}, calledAnyway()
-	}
 	calls, _, err := domain.Whole(d.calls).Finish(d.req.History, false)
 	if err != nil {
 		return model.Reply{}, err

@@ -27,7 +27,7 @@ const (
 `
 )
 
-// ollama serves "mute", which cannot call tools, "plain", and "able", which also sees and thinks.
+// ollama serves "mute", which cannot call tools, "plain", and "able", which also sees and thinks, and lists one that is not local.
 // None is loaded until it is asked for. It answers /api/chat with replies, in turn.
 func ollama(t *testing.T, version string, replies ...string) (settings model.Settings, bodies <-chan string) {
 	var loaded atomic.Value
@@ -42,7 +42,7 @@ func ollama(t *testing.T, version string, replies ...string) (settings model.Set
 	}
 	answer("/api/version", func(string) string { return `{"version":"` + version + `"}` })
 	answer("/v1/models", func(string) string {
-		return `{"data":[{"id":"mute:latest"},{"id":"plain:latest"},{"id":"able:latest"}]}`
+		return `{"data":[{"id":"far:120b-cloud"},{"id":"mute:latest"},{"id":"plain:latest"},{"id":"able:latest"}]}`
 	})
 	answer("/api/ps", func(string) string { return fmt.Sprintf(`{"models":[%s]}`, loaded.Load()) })
 	answer("/api/generate", func(name string) string {
@@ -50,7 +50,7 @@ func ollama(t *testing.T, version string, replies ...string) (settings model.Set
 		return `{"done":true}`
 	})
 	answer("/api/show", func(name string) string {
-		return `{"capabilities":["completion"` + map[string]string{"plain": `,"tools"`, "able": `,"tools","vision","thinking"`}[name] + `]}`
+		return `{"capabilities":["completion"` + map[string]string{"far:120b-cloud": `,"tools"`, "plain": `,"tools"`, "able": `,"tools","vision","thinking"`}[name] + `]}`
 	})
 	mux.HandleFunc("/api/chat", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -136,11 +136,32 @@ func TestOllamaLosesItsToolsIfItCallsOneWhenAskedForText(t *testing.T) {
 	}
 }
 
+func TestOllamaThatTakesNoEffortStillThinks(t *testing.T) {
+	settings, bodies := ollama(t, "0.12.6", `{"error":"think value \"high\" is not supported for this model"}`, ollamaText)
+	settings.Effort = "high"
+	if _, err := mustOpen(t, directory(t, settings), "able").Stream(t.Context(), ask(), func(model.Progress) {}); err != nil {
+		t.Fatal(err)
+	}
+	if first, second := <-bodies, <-bodies; !strings.Contains(first, `"think":"high"`) || !strings.Contains(second, `"think":true`) {
+		t.Errorf("sent %s, then %s", first, second)
+	}
+}
+
+func TestOllamasOwnOptionsJoinLintels(t *testing.T) {
+	settings, _ := ollama(t, "0.24.0")
+	settings.Providers = map[string]model.Provider{"ollama": {ExtraBody: map[string]any{"options": map[string]any{"num_ctx": 32768.0, "seed": 7}}}}
+	m, req := mustOpen(t, directory(t, settings), "ollama/plain"), ask()
+	req.MaxOutput = 50
+	if body, _ := m.Encode(req); m.Info().ContextWindow != 32768 || !strings.Contains(string(body), `"options":{"num_ctx":32768,"num_predict":50,"seed":7}`) {
+		t.Errorf("sent %s for %+v", body, m.Info())
+	}
+}
+
 func TestOllamasDefaultCanCallTools(t *testing.T) {
 	settings, _ := ollama(t, "0.24.0")
 	var table strings.Builder
 	if err := directory(t, settings).PrintModels(t.Context(), &table); err != nil ||
-		!strings.HasSuffix(strings.Join(strings.Fields(table.String()), " "), "* ollama/plain:latest - - ollama/mute:latest - - ollama/able:latest - -") {
+		strings.Contains(table.String(), "cloud") || !strings.HasSuffix(strings.Join(strings.Fields(table.String()), " "), "* ollama/plain:latest - - ollama/mute:latest - - ollama/able:latest - -") {
 		t.Errorf("got %v\n%s", err, &table)
 	}
 

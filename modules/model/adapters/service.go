@@ -2,10 +2,12 @@ package adapters
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -119,7 +121,11 @@ func checkKey(key, source string) error {
 // stated is what the settings say of a model, with or without the tag that Ollama adds to a bare name.
 func (s *service) stated(id string) model.Traits {
 	bare := strings.TrimSuffix(id, ":latest")
-	return domain.Override(domain.Override(s.Models[bare], s.Models[bare+":latest"]), s.Models[id])
+	traits := domain.Override(domain.Override(s.Models[bare], s.Models[bare+":latest"]), s.Models[id])
+	if window, err := strconv.Atoi(fmt.Sprint(s.ExtraBody["num_ctx"])); err == nil && window > 0 {
+		traits.ContextWindow = window // Ollama loads the model with it
+	}
+	return traits
 }
 
 // isAt says whether the service has the scheme, host and port of an address.

@@ -144,6 +144,19 @@ func TestChatLosesItsToolsIfToolChoiceIsIgnored(t *testing.T) {
 	}
 }
 
+func TestResponsesLosesItsToolsIfToolChoiceIsIgnored(t *testing.T) {
+	reply := func(item string) http.HandlerFunc {
+		return respond(http.StatusOK, `data: {"type":"response.output_item.done","item":`+item+"}\n\n"+`data: {"type":"response.completed","response":{}}`+"\n\n")
+	}
+	p := serve(t, reply(`{"type":"function_call","call_id":"x","name":"list"}`), reply(`{"type":"message","content":[{"text":"fine"}]}`))
+	req := ask()
+	req.Tools, req.NoCalls = []protocol.ToolSpec{{Name: "list", Schema: json.RawMessage(`{}`)}}, true
+	got, err := open(t, "a/m", model.Provider{BaseURL: p.url, Wire: "responses"}).Stream(t.Context(), req, func(model.Progress) {})
+	if _, bodies := p.seen(); err != nil || describe(got) != "text fine" || strings.Contains(bodies[1], `"tools"`) {
+		t.Errorf("got %+v, %v for %q", got.Message, err, bodies)
+	}
+}
+
 func TestThinkingIsSwitchedOffOnlyWhereItCanBe(t *testing.T) {
 	d := directory(t, model.Settings{Effort: "none"}, "ZAI_API_KEY", "k", "DEEPSEEK_API_KEY", "k")
 	for name, want := range map[string]string{

@@ -144,10 +144,6 @@ func marshal(value any) ([]byte, error) {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
 
-func calledAnyway() *domain.Fault {
-	return &domain.Fault{Detail: "the model called a tool when asked for text", Quirk: domain.CallsAnyway}
-}
-
 func filtered() *domain.Fault {
 	return domain.Faultf(domain.Refused, "the provider's content filter stopped the reply")
 }

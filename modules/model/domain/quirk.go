@@ -10,6 +10,7 @@ const (
 	StaleReasoning                   // the signed reasoning so far is no longer taken, as after a change of account
 	NoSummaries                      // the account may not ask for summaries of reasoning
 	CallsAnyway                      // asking in words for text alone is not enough
+	NoEfforts                        // thinking is only on or off
 )
 
 var (
@@ -18,6 +19,7 @@ var (
 	alternateWords = lazy(`roles must alternate|successive user`)
 	staleWords     = lazy(`encrypted content .*could not be (verified|decrypted)|invalid .?signature.? in .?thinking`)
 	summaryWords   = lazy(`verified to generate reasoning summaries`)
+	effortWords    = lazy(`think value .* is not supported`)
 )
 
 func quirkIn(message string) Quirk {
@@ -30,6 +32,8 @@ func quirkIn(message string) Quirk {
 		return StaleReasoning
 	case summaryWords().MatchString(message):
 		return NoSummaries
+	case effortWords().MatchString(message):
+		return NoEfforts
 	}
 	return 0
 }
