@@ -107,6 +107,9 @@ func change(told *string, now string) (changed bool) {
 
 // question picks Codex's request for an approval. What it has none for is asked as a command is.
 func question(q protocol.ApprovalRequested) (method string, params object) {
+	if q.Agent != "" {
+		q.Reason = q.Agent + " asks: " + q.Reason
+	}
 	switch {
 	case len(q.Questions) > 0:
 		return "item/tool/requestUserInput", object{"questions": q.Questions, "isBlocking": true}
