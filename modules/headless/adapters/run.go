@@ -44,6 +44,11 @@ func begin(ctx context.Context, client protocol.Client, threadID string, job hea
 		goal.ThreadID, goal.OutputSchema = threadID, job.OutputSchema
 		_, err = protocol.Call(ctx, client, protocol.GoalSet, goal)
 	case job.Tool != "":
+		if job.Fork { // or the copy would go on towards its original's goal
+			if _, err := protocol.Call(ctx, client, protocol.GoalClear, protocol.ThreadRef{ThreadID: threadID}); err != nil {
+				return err
+			}
+		}
 		_, err = protocol.Call(ctx, client, protocol.ThreadTool, protocol.ThreadToolParams{ThreadID: threadID, Tool: job.Tool, Arguments: job.Arguments})
 	default:
 		_, err = protocol.Call(ctx, client, protocol.TurnStart, protocol.TurnStartParams{ThreadID: threadID, Input: job.Input, OutputSchema: job.OutputSchema})
