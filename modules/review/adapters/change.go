@@ -64,15 +64,24 @@ func (r repository) change(ctx context.Context, target protocol.ReviewTarget, li
 		return slices.DeleteFunc(args, func(arg string) bool { return arg == "" })
 	}
 	tracked, err := r.names(ctx, diff("--name-only", "--no-renames", "-z")...)
-	var untracked []string
+	var untracked, staged []string
 	if err == nil && c.Commit == "" {
 		untracked, err = r.names(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	}
+	// What is staged goes into the next commit, though the file on the disk is as it was.
+	if err == nil && c.Commit == "" {
+		staged, err = r.names(ctx, diff("--cached", "--name-only", "--no-renames", "-z")...)
+		differs := map[string]bool{}
+		for _, name := range tracked {
+			differs[name] = true
+		}
+		staged = slices.DeleteFunc(staged, func(name string) bool { return differs[name] })
 	}
 	if err != nil {
 		return c, err
 	}
 	args, out := diff("--find-renames", "--unified=8"), &head{limit: limit}
-	for _, name := range slices.Concat(tracked, untracked) {
+	for _, name := range slices.Concat(tracked, staged, untracked) {
 		if r.box.Reach(filepath.Join(r.dir, name)) == sandbox.Hidden {
 			c.Secret, args = append(c.Secret, name), append(args, ":(exclude,literal)"+name)
 		} else {
@@ -81,6 +90,14 @@ func (r repository) change(ctx context.Context, target protocol.ReviewTarget, li
 	}
 	if err := r.run(ctx, out, args...); err != nil {
 		return c, err
+	}
+	for _, name := range staged {
+		if !out.cut && !slices.Contains(c.Secret, name) {
+			fmt.Fprintln(out, "diff (staged, but no longer on the disk)", name)
+			if err := r.run(ctx, out, "diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--unified=8", base, "--", ":(literal)"+name); err != nil {
+				return c, err
+			}
+		}
 	}
 	for _, name := range untracked {
 		if out.cut {
@@ -93,7 +110,7 @@ func (r repository) change(ctx context.Context, target protocol.ReviewTarget, li
 			}
 		}
 	}
-	c.Diff, c.Cut = out.text.String(), out.cut
+	c.Diff, c.Cut, c.Staged = out.text.String(), out.cut, staged
 	if c.Cut { // half a secret would not be recognised
 		c.Diff = c.Diff[:strings.LastIndexByte(c.Diff, '\n')+1]
 	}
@@ -123,10 +140,10 @@ func (r repository) onDisk(name string) (string, bool) {
 
 // after gives the text of a file as a change left it.
 func (r repository) after(ctx context.Context, c domain.Change, name string) (string, bool) {
-	if c.Commit == "" {
+	if c.Commit == "" && !slices.Contains(c.Staged, name) {
 		return r.onDisk(name)
 	}
-	text, err := r.text(ctx, "cat-file", "blob", c.Commit+":"+name)
+	text, err := r.text(ctx, "cat-file", "blob", cmp.Or(c.Commit, ":0")+":"+name)
 	return text, err == nil
 }
 

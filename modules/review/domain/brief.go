@@ -28,7 +28,9 @@ type Change struct {
 	Base, Commit string
 	// Files run from Root. Secret ones are not among them.
 	Files, Secret []string
-	Diff          string
+	// Staged are those that differ in git's index alone.
+	Staged []string
+	Diff   string
 	// Cut says that Diff is only the start.
 	Cut bool
 }

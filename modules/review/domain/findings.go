@@ -15,7 +15,7 @@ const maxSource = 300
 // Place checks a finding's line against the text of its file. If the line that the reviewer quoted stands
 // elsewhere, the finding moves to the nearest such line.
 func Place(finding protocol.Finding, text string) protocol.Finding {
-	lines := slices.Collect(strings.Lines(text))
+	lines := slices.Collect(strings.Lines(strings.TrimPrefix(text, "\ufeff")))
 	squeeze := func(line string) string { return strings.Join(strings.Fields(line), " ") }
 	first, _, _ := strings.Cut(strings.TrimSpace(finding.Source), "\n")
 	quote, found := squeeze(first), 0
