@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -107,6 +109,22 @@ func TestRestartedDaemonIsRejoined(t *testing.T) {
 	}
 	v.say("Again.")
 	v.until(v.finished(2))
+}
+
+func TestFoldersAreTheClientsOwnAndNeverDropped(t *testing.T) {
+	d := newTestDaemon(t, "unix://", playing())
+	own, err := realFolder(t.TempDir())
+	must(t, err)
+	must(t, os.Mkdir(filepath.Join(own, "notes"), 0o700))
+	v, notes := &viewer{d: d, client: d.dial(d.address, client.Options{Cwd: own})}, protocol.Opening{AddDirs: []string{"notes"}}
+	thread := viewerCall(v, protocol.ThreadStart, protocol.ThreadStartParams{Opening: notes}).Thread
+	if thread.AddDirs[0] != filepath.Join(own, "notes") {
+		t.Errorf("the added folders are %q", thread.AddDirs)
+	}
+	viewerCall(v, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: thread.ID, Opening: notes})
+	for _, other := range []protocol.Opening{{Worktree: true}, {AddDirs: []string{"."}}} {
+		viewerRefused(v, protocol.CodeConflict, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: thread.ID, Opening: other})
+	}
 }
 
 func TestSDKRunsTurns(t *testing.T) {

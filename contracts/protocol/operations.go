@@ -61,7 +61,7 @@ type Opening struct {
 	// a thread that is open already keeps those that it has.
 	McpServers map[string]McpServer `json:"mcpServers,omitempty"`
 	// Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder.
-	// It is ignored by a thread that has one, or that is open already.
+	// It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already.
 	Worktree bool `json:"worktree,omitempty"`
 	// Unattended says that this client cannot ask a person, so every question is answered with no.
 	Unattended bool `json:"unattended,omitempty"`

@@ -1482,7 +1482,7 @@ class ThreadForkParams(TypedDict):
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     worktree: NotRequired[bool]
-    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already."""
+    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
@@ -1575,7 +1575,7 @@ class ThreadResumeParams(TypedDict):
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     worktree: NotRequired[bool]
-    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already."""
+    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]
@@ -1642,7 +1642,7 @@ class ThreadStartParams(TypedDict):
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     worktree: NotRequired[bool]
-    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already."""
+    """Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already."""
     unattended: NotRequired[bool]
     """Unattended says that this client cannot ask a person, so every question is answered with no."""
     excludeTurns: NotRequired[bool]

@@ -1401,7 +1401,7 @@ export interface ThreadForkParams {
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
-  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already. */
+  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already. */
   worktree?: boolean;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
@@ -1486,7 +1486,7 @@ export interface ThreadResumeParams {
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
-  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already. */
+  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already. */
   worktree?: boolean;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;
@@ -1549,7 +1549,7 @@ export interface ThreadStartParams {
   addDirs?: Array<string>;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
-  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one, or that is open already. */
+  /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already. */
   worktree?: boolean;
   /** Unattended says that this client cannot ask a person, so every question is answered with no. */
   unattended?: boolean;

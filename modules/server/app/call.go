@@ -32,14 +32,17 @@ func (c *call) submit(ctx context.Context, method string, params, result any) (e
 	if opened, ok := result.(*protocol.ThreadResult); ok {
 		switch p := params.(type) {
 		case protocol.ThreadStartParams:
+			p.Opening = domain.Anchored(p.Opening, c.client.dialect.Cwd)
 			p.Cwd = cmp.Or(p.Cwd, c.client.dialect.Cwd)
 			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
 			return err
 		case protocol.ThreadForkParams:
+			p.Opening = domain.Anchored(p.Opening, c.client.dialect.Cwd)
 			p.Setup = h.force(p.ThreadID, p.Setup)
 			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
 			return err
 		case protocol.ThreadResumeParams:
+			p.Opening = domain.Anchored(p.Opening, c.client.dialect.Cwd)
 			p.Setup = h.force(p.ThreadID, p.Setup)
 			opened.Thread, err = h.resume(ctx, arrival{call: c, Opening: p.Opening}, p.ThreadID)
 			return err

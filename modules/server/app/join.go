@@ -65,7 +65,7 @@ func (h *hub) resume(ctx context.Context, a arrival, threadID string) (protocol.
 		return h.open(ctx, a, protocol.ThreadResume.Method, params)
 	}
 	defer r.acting.Unlock()
-	if err := r.mayAmend(a.client, a.Setup); err != nil {
+	if err := r.mayAmend(a.client, a.Opening); err != nil {
 		return protocol.Thread{}, err
 	}
 
@@ -89,12 +89,17 @@ func (h *hub) resume(ctx context.Context, a arrival, threadID string) (protocol.
 	return r.welcome(a, thread), nil
 }
 
-// mayAmend keeps an observer from changing what a running turn may do by the way in which it joins.
-func (r *room) mayAmend(c *client, change protocol.Setup) error {
+// mayAmend refuses what an open thread cannot take on, and keeps an observer from changing what a running
+// turn may do by the way in which it joins.
+func (r *room) mayAmend(c *client, opening protocol.Opening) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	thread, change := r.live.Thread, opening.Setup
+	if opening.Worktree && thread.WorktreeOf == "" || opening.AddDirs != nil && !slices.Equal(opening.AddDirs, thread.AddDirs) {
+		return protocol.Errorf(protocol.CodeConflict, "the thread is open, so it cannot move to a worktree or change its added folders; fork it")
+	}
 	change.Cwd, change.Model, change.Effort = "", "", ""
-	if reflect.DeepEqual(protocol.Amend(r.live.Thread.Setup, change), r.live.Thread.Setup) {
+	if reflect.DeepEqual(protocol.Amend(thread.Setup, change), thread.Setup) {
 		return nil
 	}
 	return r.refusal(c)

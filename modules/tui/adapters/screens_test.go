@@ -140,6 +140,8 @@ func play(t *testing.T, script string, width, height int) (screens string) {
 					t.Error(err)
 				}
 			}()
+		case "flags":
+			err = json.Unmarshal([]byte(rest), &launch.Opening)
 		case "reply":
 			method, reply, _ := strings.Cut(rest, " ")
 			s.mu.Lock()

@@ -33,12 +33,14 @@ func (u *ui) commands() []command {
 	if origin := u.session.thread.WorktreeOf; origin != "" {
 		like.Cwd, like.Worktree = origin, true
 	}
+	// An earlier thread keeps its own mode and model, but not a sandbox or policy other than the command line's.
+	earlier := protocol.Opening{Setup: protocol.Setup{Sandbox: u.launch.Opening.Sandbox, ApprovalPolicy: u.launch.Opening.ApprovalPolicy}}
 	all := []command{
 		{"help", "List the commands and keys", nothing, u.help},
 		{"model", "Choose the model and its effort", openThread, u.pickModel},
 		{"mode", "Choose what needs your yes", openThread, u.pickMode},
 		{"new", "Start a new thread", idleThread, func(string) { u.switchTo(tui.New, "", like) }},
-		{"resume", "Go on with an earlier thread", idleThread, func(string) { u.pickThread(tui.Resume, protocol.Opening{}) }},
+		{"resume", "Go on with an earlier thread", idleThread, func(string) { u.pickThread(tui.Resume, earlier) }},
 		{"fork", "Go on in a copy of this thread", idleThread, func(string) { u.switchTo(tui.Fork, u.session.thread.ID, protocol.Opening{}) }},
 		{"undo", "Take back the last turn's changes", idleThread, u.undo},
 		{"redo", "Bring back what was undone", idleThread, u.redo},
