@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias, Unpack
+from weakref import WeakKeyDictionary
 
 from .client import Client
 from .error import LintelError
@@ -23,6 +24,14 @@ from .turn import Prompt, TurnHandle, TurnOutcome, input_of
 Approver: TypeAlias = Callable[[ApprovalRequestedEventParams], Decision | Answer]
 """Answers a question that needs a person, on a Python thread of the SDK's. If it raises, the answer is no."""
 
+_attended: WeakKeyDictionary[Client, dict[str, Subscription]] = WeakKeyDictionary()
+"""For each thread of a client, the questions of its newest handle. No other answers them."""
+
+
+def _dismiss(client: Client, thread_id: str) -> None:
+    if questions := _attended.setdefault(client, {}).pop(thread_id, None):
+        questions.close()
+
 
 def _refuse(_: ApprovalRequestedEventParams) -> Answer:
     return {"decision": "decline", "reason": "this client has nobody to ask"}
@@ -41,6 +50,8 @@ class ThreadHandle:
         """The thread as it was when it was opened."""
         self._client = client
         self._questions = questions
+        _dismiss(client, self.id)
+        _attended[client][self.id] = questions
         threading.Thread(target=self._attend, args=(approve,), daemon=True).start()
 
     def start(self, prompt: Prompt, **options: Unpack[TurnOptions]) -> TurnHandle:
@@ -54,7 +65,7 @@ class ThreadHandle:
     def leave(self) -> None:
         """Leave the thread, so that the server can release it."""
         self._client.thread_leave({"threadId": self.id})
-        self._questions.close()
+        _dismiss(self._client, self.id)
 
     def _attend(self, approve: Approver) -> None:
         with suppress(LintelError):  # the server has gone

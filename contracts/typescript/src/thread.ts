@@ -13,6 +13,17 @@ export type TurnOptions = Omit<p.TurnStartParams, "threadId" | "input">;
 
 const refuse: Approver = () => ({ decision: "decline", reason: "this client has nobody to ask" });
 
+/** For each thread of a client, what stops its newest handle. No other answers its questions. */
+const attendants = new WeakMap<Client, Map<string, () => void>>();
+
+function dismiss(client: Client, threadId: string): Map<string, () => void> {
+  const stops = attendants.get(client) ?? new Map<string, () => void>();
+  attendants.set(client, stops);
+  stops.get(threadId)?.();
+  stops.delete(threadId);
+  return stops;
+}
+
 /** Opens a new thread. Without `approve`, every question is refused. */
 export function startThread(client: Client, params: p.ThreadStartParams = {}, approve = refuse): Promise<ThreadHandle> {
   return follow(client, () => client.threadStart(params), ({ thread }, stop) => new ThreadHandle(client, thread, approve, stop));
@@ -34,9 +45,10 @@ export class ThreadHandle implements Subscriber {
     /** The thread as it was when it was opened. */
     readonly opened: p.Thread,
     private readonly approve: Approver,
-    private readonly stop: () => void,
+    stop: () => void,
   ) {
     this.id = opened.id;
+    dismiss(client, this.id).set(this.id, stop);
   }
 
   /** Starts a turn, to stream, steer or interrupt. */
@@ -53,7 +65,7 @@ export class ThreadHandle implements Subscriber {
   /** Leaves the thread, so that the server can release it. */
   async leave(): Promise<void> {
     await this.client.threadLeave({ threadId: this.id });
-    this.stop();
+    dismiss(this.client, this.id);
   }
 
   /** @internal */

@@ -82,6 +82,16 @@ with Client() as client:
     assert "Again" in resumed.run("Again.").text
     resumed.leave()
 
+    # Only the newest handle of a thread answers.
+    earlier: list[object] = []
+
+    def agree(question: models.ApprovalRequestedEventParams) -> models.Decision:
+        earlier.append(question)
+        return "accept"
+
+    resume_thread(client, {"threadId": start_thread(client, {"mode": "build"}, agree).id}).run(TOUCH)
+    assert not earlier
+
 assert "start ./absent" in failure(lambda: Client("./absent"))
 assert "unknown flag: --nonsense" in failure(lambda: Client(args=["--nonsense"]))
 assert "could not follow its output" in failure(lambda: Client(args=["--help"]))

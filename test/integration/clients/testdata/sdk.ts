@@ -58,6 +58,12 @@ const resumed = await resumeThread(client, { threadId: thread.id });
 assert.equal(resumed.opened.turns?.length, 3);
 assert.match((await resumed.run("Again.")).text, /Again/);
 await resumed.leave();
+
+// Only the newest handle of a thread answers.
+let askedEarlier = 0;
+const earlier = await startThread(client, { mode: "build" }, () => (askedEarlier++, "accept"));
+await (await resumeThread(client, { threadId: earlier.id })).run(run("touch made"));
+assert.equal(askedEarlier, 0);
 await client.close();
 
 await assert.rejects(launch({ command: "./absent" }), /start \.\/absent/);
