@@ -31,6 +31,7 @@ type Commands struct {
 type run struct {
 	archcheck.Report
 	root    string
+	rules   archcheck.Rules
 	checker archcheck.Checker
 }
 
@@ -41,14 +42,13 @@ func (c Commands) open() (r run, err error) {
 	if r.root = findUp(c.Dir, archcheck.PolicyFile); r.root == "" {
 		return r, protocol.Errorf(protocol.CodeInvalid, "there is no %s in %s or above it; \"archcheck init\" at the root of the repository writes one", archcheck.PolicyFile, c.Dir)
 	}
-	var rules archcheck.Rules
-	if rules.Policy, err = readIfPresent(filepath.Join(r.root, archcheck.PolicyFile)); err != nil {
+	if r.rules.Policy, err = readIfPresent(filepath.Join(r.root, archcheck.PolicyFile)); err != nil {
 		return r, err
 	}
-	if rules.Baseline, err = readIfPresent(r.baselineFile()); err != nil {
+	if r.rules.Baseline, err = readIfPresent(r.baselineFile()); err != nil {
 		return r, err
 	}
-	r.checker, err = c.Open(r.root, rules)
+	r.checker, err = c.Open(r.root, r.rules)
 	return r, err
 }
 
@@ -90,9 +90,9 @@ func (c Commands) Check(ctx context.Context, options CheckOptions) error {
 		return err
 	}
 	if options.Changed || options.Base != "" {
-		change, err := r.checker.Since(ctx, cmp.Or(options.Base, "HEAD"))
+		change, err := c.since(ctx, r, options.Base)
 		if err != nil && options.Base != "" && newDisk(r.root, "").fetchBase(ctx, options.Base) {
-			change, err = r.checker.Since(ctx, options.Base)
+			change, err = c.since(ctx, r, options.Base)
 		}
 		if err != nil {
 			return err
@@ -111,6 +111,15 @@ func (c Commands) Check(ctx context.Context, options CheckOptions) error {
 		return ErrFindings
 	}
 	return nil
+}
+
+// since is what has changed since base, or else since HEAD.
+func (c Commands) since(ctx context.Context, r run, base string) (protocol.ArchitectureChange, error) {
+	change, err := r.checker.Since(ctx, cmp.Or(base, "HEAD"))
+	if err == nil && base != "" {
+		change.Loosened, err = newDisk(r.root, "").loosened(ctx, base, c.Dir, r.rules)
+	}
+	return change, err
 }
 
 // Init writes an inferred policy and its baseline in Dir. It replaces neither.

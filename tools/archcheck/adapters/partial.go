@@ -26,7 +26,7 @@ func (d *disk) fetchBase(ctx context.Context, ref string) bool {
 	runner.Options = []string{"-c", "maintenance.auto=false"}
 	runner.Env = append(runner.Env, "GIT_NO_LAZY_FETCH=0", "GIT_ALLOW_PROTOCOL="+cmp.Or(os.Getenv("GIT_ALLOW_PROTOCOL"), "https:http:ssh:git:file"))
 	_, err = runner.Output(ctx, "diff", "--shortstat", "--no-renames", "--no-ext-diff", "--no-textconv", base, "HEAD", "--",
-		"*.go", "*go.mod", archcheck.PolicyFile, archcheck.BaselineFile)
+		"*.go", "*go.mod", anywhere+archcheck.PolicyFile, anywhere+archcheck.BaselineFile)
 	return err == nil
 }
 

@@ -23,7 +23,7 @@ func (c *checker) Since(ctx context.Context, ref string) (change protocol.Archit
 	if err != nil {
 		return change, err
 	}
-	change = protocol.ArchitectureChange{Files: slices.Sorted(maps.Keys(past)), Unchecked: report.Unchecked, Loosened: c.loosenedFrom(past)}
+	change = protocol.ArchitectureChange{Files: slices.Sorted(maps.Keys(past)), Unchecked: report.Unchecked, Loosened: domain.LoosenedFrom(past, c.policy, c.baseline)}
 
 	past = c.covered(past)
 	old := c.tree.WithGoMods(goModsOf(past))
@@ -42,26 +42,6 @@ func (c *checker) Since(ctx context.Context, ref string) (change protocol.Archit
 	change.AddedEdges, change.RemovedEdges = without(now, was, ends), without(was, now, ends)
 	change.Contracts = c.contractChanges(slices.Sorted(maps.Keys(past)), oldSurfaces, surfaces)
 	return change, nil
-}
-
-// loosenedFrom finds nothing where the policy is new.
-func (c *checker) loosenedFrom(past archcheck.Overlay) []protocol.Violation {
-	var found []protocol.Violation
-	if text, changed := past[archcheck.PolicyFile]; changed {
-		if text == nil {
-			return nil
-		}
-		lines := []string{"the earlier policy does not parse, so this one may allow more"}
-		if old, err := domain.ParsePolicy(text); err == nil {
-			lines = old.Loosened(c.policy)
-		}
-		found = domain.Loosenings(archcheck.PolicyFile, lines)
-	}
-	if text, changed := past[archcheck.BaselineFile]; changed {
-		old, _ := domain.ParseBaseline(text) // one that does not parse accepted nothing
-		found = append(found, domain.Loosenings(archcheck.BaselineFile, old.Loosened(c.baseline))...)
-	}
-	return found
 }
 
 func (c *checker) contractChanges(files []string, before, after []domain.Surface) []protocol.ContractChange {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lintel/lintel/contracts/protocol"
 	plaintext "github.com/lintel/lintel/modules/plaintext/contract"
+	archcheck "github.com/lintel/lintel/tools/archcheck/contract"
 )
 
 var loosenedRules = register(Rule{
@@ -15,8 +16,28 @@ var loosenedRules = register(Rule{
 	Remedy: "A change could otherwise pass by rewriting its own rules. Take the change back. If it is meant, whoever owns the policy lets that one change be checked without --base, such as by a label on the pull request.",
 })
 
-// Loosenings turns what Loosened has said of one of the two files into findings.
-func Loosenings(file string, lines []string) []protocol.Violation {
+// LoosenedFrom compares the rules with those of their two files that past has. It finds nothing where the policy is new.
+func LoosenedFrom(past archcheck.Overlay, policy *Policy, baseline Baseline) []protocol.Violation {
+	var found []protocol.Violation
+	if text, changed := past[archcheck.PolicyFile]; changed {
+		if text == nil {
+			return nil
+		}
+		lines := []string{"the earlier policy does not parse, so this one may allow more"}
+		if old, err := ParsePolicy(text); err == nil {
+			lines = old.Loosened(policy)
+		}
+		found = loosenings(archcheck.PolicyFile, lines)
+	}
+	if text, changed := past[archcheck.BaselineFile]; changed {
+		old, _ := ParseBaseline(text) // one that does not parse accepted nothing
+		found = append(found, loosenings(archcheck.BaselineFile, old.Loosened(baseline))...)
+	}
+	return found
+}
+
+// loosenings turns what Loosened has said of one of the two files into findings.
+func loosenings(file string, lines []string) []protocol.Violation {
 	var violations []protocol.Violation
 	for _, line := range lines {
 		found := finding{file: file, at: Mention{Line: 1}, identity: line, message: line, fix: "take this change back; if it is meant, the policy's owner accepts it by checking without --base"}
