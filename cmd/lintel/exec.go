@@ -144,7 +144,7 @@ func (o *options) runJob(ctx context.Context, at site, job headless.Job) (err er
 		}
 		o.insist(found.set, &job.Setup)
 	}
-	if project, err := at.project(); err == nil && len(project.Files) > 0 && !project.Trusted {
+	if project, err := at.project(); err == nil && len(project.Files) > 0 && !project.Trusted && project.Lapsed == "" {
 		fmt.Fprintln(os.Stderr, "lintel: this repository's own settings are ignored until you run 'lintel trust'")
 	}
 	engine := o.engine(at)

@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -20,6 +23,22 @@ func openingFlags(flags *pflag.FlagSet, opening *protocol.Opening) {
 	flags.StringVarP((*string)(&opening.ApprovalPolicy), "ask-for-approval", "a", "", "ask under this `policy`: untrusted, on-request or never")
 	flags.BoolVar(&opening.Worktree, "worktree", false, "work in a git worktree that starts as a copy of this folder")
 	flags.StringArrayVar(&opening.AddDirs, "add-dir", nil, "let the agent also write this `folder`")
+	opening.KeepDirs = true
+}
+
+// addedFolders resolves a thread's added folders. One that it had earlier and that is gone is dropped.
+func (r *rig) addedFolders(thread *protocol.Thread) (resolved []string, err error) {
+	for _, given := range thread.AddDirs {
+		if dir, err := realFolder(given); err != nil {
+			if stored, _ := r.store().Read(thread.ID, false); !errors.Is(err, fs.ErrNotExist) || !slices.Contains(stored.AddDirs, given) {
+				return nil, protocol.Errorf(protocol.CodeInvalid, "open an added folder: %v", err)
+			}
+			r.gone = append(r.gone, given)
+		} else if !slices.Contains(resolved, dir) {
+			resolved = append(resolved, dir)
+		}
+	}
+	return resolved, nil
 }
 
 // insist gives -c the weight of a flag. As a mere setting it would yield to a resumed thread's setup, and to --mode.

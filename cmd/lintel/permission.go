@@ -14,12 +14,12 @@ import (
 )
 
 func (s outfit) judge(addDirs ...string) (permission.Judge, error) {
-	project, err := s.project()
+	project, err := s.admitted()
 	if err != nil {
 		return nil, err
 	}
 	from := permissions.Sources{
-		Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, AddDirs: addDirs,
+		Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, AddDirs: addDirs, WritableRoots: sandboxes.WritableRoots(s.scope()),
 		Project: project.Root, Trusted: s.trusted(), Walk: workspaces.Walk, MaxUndone: checkpoint.MaxFileSize,
 	}
 	return permissions.Open(from), nil

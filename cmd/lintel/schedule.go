@@ -28,7 +28,7 @@ func openPlanner() (schedule.Planner, error) {
 
 func withSchedules(a *assembly) error {
 	if a.scheduled {
-		if project, err := a.project(); err != nil || project.Changed { // its rules and hooks would be off, and nobody would see
+		if project, err := a.project(); err != nil || project.Changed { // its servers and the like would be off, and nobody would see
 			return cmp.Or(err, errors.New("this repository's own settings have changed since you trusted them; run 'lintel trust'"))
 		}
 	}

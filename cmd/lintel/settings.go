@@ -84,6 +84,15 @@ func (s site) trusted() map[string][]byte {
 	return nil
 }
 
+// admitted gives the repository's own settings, unless restrictions that the user trusted have lapsed.
+func (s site) admitted() (config.Project, error) {
+	project, err := s.project()
+	if err != nil {
+		return project, err
+	}
+	return project, configs.Admit(project)
+}
+
 // outfit is a site whose settings have been read.
 type outfit struct {
 	site
@@ -117,16 +126,6 @@ func stateFolder() (string, error) {
 		return "", fmt.Errorf("create the state folder: %w", err)
 	}
 	return realFolder(home)
-}
-
-func realFolders(dirs []string) (resolved []string, err error) {
-	for _, dir := range dirs {
-		if dir, err = realFolder(dir); err != nil {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "open an added folder: %v", err)
-		}
-		resolved = append(resolved, dir)
-	}
-	return resolved, nil
 }
 
 func realFolder(dir string) (string, error) {

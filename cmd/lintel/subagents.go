@@ -47,6 +47,8 @@ func (o *options) locate(ctx context.Context, thread *protocol.Thread, r *rig) (
 		r.outfit = r.parent.outfit
 	} else if r.site, err = o.originOf(thread); err != nil {
 		return nil, err
+	} else if _, err = r.admitted(); err != nil {
+		return nil, err
 	} else if r.outfit, err = r.site.outfit(); err != nil {
 		return nil, err
 	}

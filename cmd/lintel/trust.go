@@ -14,12 +14,15 @@ import (
 )
 
 func trustCommand(opts *options) *cobra.Command {
-	var yes bool
+	var yes, withdraw bool
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Review this repository's own settings, and unapproved changes to its policy",
 		Args:  cobra.NoArgs,
 		RunE: here(opts.site, func(cmd *cobra.Command, at site, _ []string) error {
+			if withdraw {
+				return configs.Withdraw(at.loader, os.Stdout)
+			}
 			ask := printer.Confirm(os.Stdin, os.Stdout, yes)
 			review := configs.Review{Loader: at.loader, Ask: ask, Show: patches.Additions, Out: os.Stdout, Settle: func(ctx context.Context, ask func(context.Context, protocol.Approval) protocol.Answer) protocol.ArchitectureCheck {
 				return at.gate(func() bool { return false }).Settle(ctx, tools.Turn{Setup: protocol.Setup{Cwd: at.dir}, Ask: ask})
@@ -32,6 +35,8 @@ func trustCommand(opts *options) *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept what is shown without asking")
+	cmd.Flags().BoolVar(&withdraw, "withdraw", false, "go on without this repository's own settings")
+	cmd.MarkFlagsMutuallyExclusive("yes", "withdraw")
 	return cmd
 }
 

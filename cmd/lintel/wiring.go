@@ -36,6 +36,8 @@ type rig struct {
 	connect func() protocol.Client
 	// studying says that the thread is one of learning's, and scheduled that a schedule's run opens it.
 	studying, scheduled bool
+	// gone are the added folders that no longer exist, until the next turn has told of them.
+	gone []string
 	descent
 }
 
@@ -81,7 +83,7 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ 
 			err = errors.Join(err, a.close())
 		}
 	}()
-	if thread.AddDirs, err = realFolders(thread.AddDirs); err != nil {
+	if thread.AddDirs, err = r.addedFolders(thread); err != nil {
 		return agent.Kit{}, err
 	}
 	kit := agent.Kit{Models: r.modelDirectory().Open, MaxCost: r.set.MaxCost, Compactor: compaction.New, Present: attachments.Folder(r.dir).Present}
@@ -136,7 +138,7 @@ func withCore(a *assembly) error {
 		return err
 	}
 	box := a.shareBox(a.box(a.sharedJudge))
-	gate, guide := a.shareGate(a.gate(a.hasJobs, a.thread.AddDirs...)), a.guide()
+	gate, guide := a.shareGate(a.gate(a.hasJobs, slices.Concat(a.thread.AddDirs, sandboxes.WritableRoots(a.scope()))...)), a.guide()
 	compose, promptTools := prompts.New(a.promptSources())
 
 	a.sandbox, a.closers = box, append(a.closers, gate.Close, box.Close)
@@ -145,6 +147,9 @@ func withCore(a *assembly) error {
 		return []prompt.Section{guide.Section(situation), {Name: "jobs", Text: builtin.DescribeJobs(box)}}
 	})
 	a.kit.Admit = func(ctx context.Context, turn tools.Turn, _ string) ([]*protocol.Message, error) {
+		for ; len(a.gone) > 0; a.gone = a.gone[1:] {
+			turn.Emit(protocol.Warning{Message: "The added folder " + a.gone[0] + " is gone, and no longer a part of this thread."})
+		}
 		gate.Begin(ctx, turn)
 		return nil, nil
 	}

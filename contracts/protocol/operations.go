@@ -57,6 +57,8 @@ type Opening struct {
 	Setup
 	// AddDirs are folders that the agent may write besides the working folder.
 	AddDirs []string `json:"addDirs,omitempty"`
+	// KeepDirs has AddDirs join the folders that the thread had, instead of replacing them.
+	KeepDirs bool `json:"keepDirs,omitempty"`
 	// McpServers are servers for this thread besides those of the settings, by name. They are not stored, and
 	// a thread that is open already keeps those that it has.
 	McpServers map[string]McpServer `json:"mcpServers,omitempty"`

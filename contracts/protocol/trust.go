@@ -13,6 +13,8 @@ type Trust struct {
 	Root string `json:"root"`
 	// Files lead from Root. There are none if the repository brings none, or they are trusted.
 	Files []File `json:"files,omitempty"`
+	// Lapsed says why settings that were trusted no longer apply. While it is set, no thread opens in the folder.
+	Lapsed string `json:"lapsed,omitempty"`
 	// Digest names exactly this root and content.
 	Digest string `json:"digest,omitempty"`
 }

@@ -1479,6 +1479,8 @@ class ThreadForkParams(TypedDict):
     """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
+    keepDirs: NotRequired[bool]
+    """KeepDirs has AddDirs join the folders that the thread had, instead of replacing them."""
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     worktree: NotRequired[bool]
@@ -1572,6 +1574,8 @@ class ThreadResumeParams(TypedDict):
     """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
+    keepDirs: NotRequired[bool]
+    """KeepDirs has AddDirs join the folders that the thread had, instead of replacing them."""
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     worktree: NotRequired[bool]
@@ -1639,6 +1643,8 @@ class ThreadStartParams(TypedDict):
     """ApprovalsReviewer is kept for clients of Codex's dialect, which get no approvals unless it is empty or user."""
     addDirs: NotRequired[list[str]]
     """AddDirs are folders that the agent may write besides the working folder."""
+    keepDirs: NotRequired[bool]
+    """KeepDirs has AddDirs join the folders that the thread had, instead of replacing them."""
     mcpServers: NotRequired["dict[str, McpServer]"]
     """McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has."""
     worktree: NotRequired[bool]
@@ -1716,6 +1722,8 @@ class Trust(TypedDict):
     root: str
     files: NotRequired["list[File]"]
     """Files lead from Root. There are none if the repository brings none, or they are trusted."""
+    lapsed: NotRequired[str]
+    """Lapsed says why settings that were trusted no longer apply. While it is set, no thread opens in the folder."""
     digest: NotRequired[str]
     """Digest names exactly this root and content."""
 

@@ -1399,6 +1399,8 @@ export interface ThreadForkParams {
   approvalsReviewer?: string;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
+  /** KeepDirs has AddDirs join the folders that the thread had, instead of replacing them. */
+  keepDirs?: boolean;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
   /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already. */
@@ -1484,6 +1486,8 @@ export interface ThreadResumeParams {
   approvalsReviewer?: string;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
+  /** KeepDirs has AddDirs join the folders that the thread had, instead of replacing them. */
+  keepDirs?: boolean;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
   /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already. */
@@ -1547,6 +1551,8 @@ export interface ThreadStartParams {
   approvalsReviewer?: string;
   /** AddDirs are folders that the agent may write besides the working folder. */
   addDirs?: Array<string>;
+  /** KeepDirs has AddDirs join the folders that the thread had, instead of replacing them. */
+  keepDirs?: boolean;
   /** McpServers are servers for this thread besides those of the settings, by name. They are not stored, and a thread that is open already keeps those that it has. */
   mcpServers?: Record<string, McpServer>;
   /** Worktree moves the thread to a git worktree of its own, which starts as a copy of the working folder. It is ignored by a thread that has one. A server refuses it, like other AddDirs, for a thread that is open already. */
@@ -1619,6 +1625,8 @@ export interface Trust {
   root: string;
   /** Files lead from Root. There are none if the repository brings none, or they are trusted. */
   files?: Array<File>;
+  /** Lapsed says why settings that were trusted no longer apply. While it is set, no thread opens in the folder. */
+  lapsed?: string;
   /** Digest names exactly this root and content. */
   digest?: string;
 }

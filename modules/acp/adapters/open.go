@@ -67,7 +67,7 @@ func (a *agent) open(ctx context.Context, request wire.LoadSessionRequest, join 
 		return nil, protocol.Thread{}, err
 	}
 	opening := a.opening
-	opening.Cwd, opening.McpServers = request.Cwd, servers
+	opening.Cwd, opening.McpServers, opening.KeepDirs = request.Cwd, servers, false
 	// An empty list, unlike none, takes away the folders that the thread had.
 	opening.AddDirs = append([]string{}, slices.Concat(opening.AddDirs, request.AdditionalDirectories)...)
 	client := a.connect()

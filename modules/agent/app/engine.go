@@ -152,7 +152,9 @@ func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening
 	state = measured(state)
 	info := state.Thread
 	info.Setup = protocol.Amend(info.Setup, opening.Setup)
-	if opening.AddDirs != nil {
+	if opening.KeepDirs {
+		info.AddDirs = slices.Concat(info.AddDirs, opening.AddDirs)
+	} else if opening.AddDirs != nil {
 		info.AddDirs = opening.AddDirs
 	}
 	unanswered := domain.Crashed

@@ -17,8 +17,8 @@ import (
 // Awaiting answers protocol.TrustRead.
 func Awaiting(l config.Loader) (protocol.Trust, error) {
 	project, err := l.Project()
-	trust := protocol.Trust{Root: project.Root}
-	if err != nil || project.Trusted || len(project.Files) == 0 {
+	trust := protocol.Trust{Root: project.Root, Lapsed: project.Lapsed}
+	if err != nil || !awaits(project) {
 		return trust, err
 	}
 	trust.Digest = placedDigest(project)
@@ -26,6 +26,31 @@ func Awaiting(l config.Loader) (protocol.Trust, error) {
 		trust.Files = append(trust.Files, protocol.File{Path: name, Text: strings.ToValidUTF8(string(project.Files[name]), "\uFFFD")})
 	}
 	return trust, nil
+}
+
+func awaits(project config.Project) bool {
+	return project.Lapsed != "" || !project.Trusted && len(project.Files) > 0
+}
+
+// Admit refuses a project whose restrictions have lapsed.
+func Admit(project config.Project) error {
+	if project.Lapsed == "" {
+		return nil
+	}
+	return protocol.Errorf(protocol.CodeInvalid, "%s What they forbid would be allowed. Put them back, review the change with 'lintel trust', or go on without them after 'lintel trust --withdraw'", project.Lapsed)
+}
+
+// Withdraw is `lintel trust --withdraw`. It works also where the project's files cannot be read.
+func Withdraw(l config.Loader, out io.Writer) error {
+	project, err := l.Project()
+	if project.Root == "" {
+		return err
+	}
+	if err := l.Trust(config.Project{Root: project.Root}); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(out, "This project's settings are off until you trust them.")
+	return err
 }
 
 // Give answers protocol.TrustGive.
@@ -62,13 +87,17 @@ func (r Review) Run(ctx context.Context) (settled bool, err error) {
 		return false, err
 	}
 	last := "Nothing here waits for your approval.\n"
-	if settled = project.Trusted || len(project.Files) == 0; !settled {
-		question := protocol.Approval{Reason: "Trust these settings of " + project.Root + "?", Changes: r.Show(project.Root, project.Files)}
+	if settled = !awaits(project); !settled {
+		ask, done := "Trust these settings of "+project.Root+"?", "Trusted this project's settings."
+		if len(project.Files) == 0 {
+			ask, done = "Go on without them?", "This project has no settings now."
+		}
+		question := protocol.Approval{Reason: strings.TrimSpace(project.Lapsed + " " + ask), Changes: r.Show(project.Root, project.Files)}
 		if settled = r.Ask(ctx, question).Decision == protocol.Accept; settled {
 			if err := r.Loader.Trust(project); err != nil {
 				return false, err
 			}
-			if _, err := fmt.Fprintln(r.Out, "Trusted this project's settings."); err != nil {
+			if _, err := fmt.Fprintln(r.Out, done); err != nil {
 				return false, err
 			}
 			last = ""

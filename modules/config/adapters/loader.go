@@ -73,12 +73,12 @@ func (l loader) projectSettings() (domain.Value, error) {
 	if err != nil || len(names) == 0 {
 		return domain.Value{}, err
 	}
-	trusted, err := l.trustedDigest(root)
-	if err != nil || trusted == "" {
+	trusted, err := l.record(root)
+	if err != nil || trusted.digest == "" {
 		return domain.Value{}, err
 	}
 	files, err := l.readProject(root, names)
-	if err != nil || digest(files) != trusted {
+	if err != nil || digest(files) != trusted.digest {
 		return domain.Value{}, err
 	}
 	return domain.ParseFile(filepath.Join(root, projectFolder, settingsFile), files[projectFolder+"/"+settingsFile])

@@ -16,16 +16,21 @@ const (
 
 func (l loader) Project() (config.Project, error) {
 	root, names, err := l.locate()
-	if err != nil || len(names) == 0 {
+	project := config.Project{Root: root}
+	if err == nil && len(names) > 0 {
+		project.Files, err = l.readProject(root, names)
+	}
+	if err != nil {
 		return config.Project{Root: root}, err
 	}
-	files, err := l.readProject(root, names)
+	held, err := l.record(root)
 	if err != nil {
-		return config.Project{}, err
+		return project, err
 	}
-	trusted, err := l.trustedDigest(root)
-	same := trusted == digest(files)
-	return config.Project{Root: root, Files: files, Trusted: same, Changed: !same && trusted != ""}, err
+	same := held.digest == digest(project.Files)
+	project.Trusted, project.Changed = same && len(names) > 0, !same && held.digest != "" && held.digest != digest(nil)
+	project.Lapsed, err = l.lapsed(project)
+	return project, err
 }
 
 // Withheld says why a section of a project's settings is off, or is empty if none waits for trust.
@@ -53,12 +58,9 @@ func Sets(project config.Project, section string) func(key string) bool {
 // locate returns the project's root, and which of .lintel and .mcp.json it has. Outside any
 // project the root is the working folder.
 func (l loader) locate() (root string, names []string, err error) {
-	start, err := filepath.Abs(l.Dir)
-	if err == nil {
-		start, err = filepath.EvalSymlinks(start)
-	}
+	start, err := l.start()
 	if err != nil {
-		return "", nil, unreadable(l.Dir, err)
+		return "", nil, err
 	}
 	for root = start; ; root = filepath.Dir(root) {
 		info, err := os.Stat(filepath.Join(root, projectFolder))
@@ -78,6 +80,18 @@ func (l loader) locate() (root string, names []string, err error) {
 		names = append(names, mcpFile)
 	}
 	return root, names, nil
+}
+
+// start is the working folder, with links resolved.
+func (l loader) start() (string, error) {
+	dir, err := filepath.Abs(l.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", unreadable(l.Dir, err)
+	}
+	return dir, nil
 }
 
 // homes returns the user's own state folders: ~/.lintel stays one while Home is elsewhere.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,30 +15,79 @@ import (
 	disk "github.com/lintel/lintel/modules/disk/contract"
 )
 
+// record is the user's last answer for a root. The zero record says that there is none.
+type record struct {
+	digest string
+	// restricts says that the content had settings or rules, whose loss may allow more.
+	restricts bool
+}
+
+const onlyGrants = "no settings or rules"
+
 // Trust hashes the content that the user was shown, whatever the disk holds by now.
 func (l loader) Trust(project config.Project) error {
 	path, err := l.recordPath(project.Root)
 	if err != nil {
 		return err
 	}
-	if err := disk.Replace(path, []byte(digest(project.Files)+"\n"+project.Root+"\n"), disk.Synced); err != nil {
+	text := digest(project.Files) + "\n" + project.Root + "\n"
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(project.Files)), func(name string) bool {
+		return name == projectFolder+"/"+settingsFile || strings.HasPrefix(name, projectFolder+"/rules/")
+	}) {
+		text += onlyGrants + "\n"
+	}
+	if err = disk.Replace(path, []byte(text), disk.Synced); err == nil {
+		err = l.forgetBelow(project.Root)
+	}
+	if err != nil {
 		return fmt.Errorf("record trust in %s: %w", project.Root, err)
 	}
 	return nil
 }
 
-// trustedDigest returns the digest that the user last agreed to for root, or "".
-func (l loader) trustedDigest(root string) (string, error) {
+// forgetBelow removes the records of folders that were once the working folder's root.
+func (l loader) forgetBelow(root string) error {
+	dir, err := l.start()
+	for ; err == nil && len(dir) > len(root); dir = filepath.Dir(dir) {
+		path, _ := l.recordPath(dir) // the root's own record has shown that there is a home
+		err = os.RemoveAll(path)
+	}
+	return err
+}
+
+func (l loader) record(root string) (record, error) {
 	path, err := l.recordPath(root)
+	if err != nil {
+		return record{}, err
+	}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return record{}, nil
+	} else if err != nil {
+		return record{}, unreadable(path, err)
+	}
+	sum, rest, _ := strings.Cut(string(text), "\n")
+	return record{sum, !strings.HasSuffix(rest, "\n"+onlyGrants+"\n")}, nil
+}
+
+// lapsed looks from the working folder upward, since making or removing a .lintel or .git moves the root.
+func (l loader) lapsed(project config.Project) (string, error) {
+	dir, err := l.start()
 	if err != nil {
 		return "", err
 	}
-	record, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", unreadable(path, err)
+	for ; ; dir = filepath.Dir(dir) {
+		switch held, err := l.record(dir); {
+		case err != nil:
+			return "", err
+		case held.restricts && dir != project.Root:
+			return "The settings that you trusted in " + dir + " no longer apply here, since the project's root is now " + project.Root + ".", nil
+		case held.restricts && project.Changed:
+			return "The settings of " + dir + " have changed since you trusted them.", nil
+		case held.digest != "" && len(dir) <= len(project.Root), dir == filepath.Dir(dir):
+			return "", nil
+		}
 	}
-	sum, _, _ := strings.Cut(string(record), "\n")
-	return sum, nil
 }
 
 // recordPath gives each root a file of its own, so that concurrent processes need no lock.

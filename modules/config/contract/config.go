@@ -27,7 +27,7 @@ type Loader interface {
 	Load(into any) error
 	// Project returns what the repository brings with it.
 	Project() (Project, error)
-	// Trust records the user's yes to exactly this content.
+	// Trust records the user's yes to exactly this content, which may be none, in place of what has lapsed.
 	Trust(project Project) error
 }
 
@@ -42,4 +42,7 @@ type Project struct {
 	Trusted bool
 	// Changed says that the user has trusted other content here.
 	Changed bool
+	// Lapsed says why settings or rules that the user trusted for the working folder no longer apply. A command
+	// may have seen to that, so no thread may open until the user has answered. It is empty otherwise.
+	Lapsed string
 }

@@ -19,7 +19,7 @@ type Sources struct {
 	Settings permission.Settings
 	// Home is Lintel's state folder.
 	Home, Workspace, Project string
-	AddDirs                  []string
+	AddDirs, WritableRoots   []string
 	// Trusted holds the project's files by their slash-separated paths, and only if the user trusts them.
 	Trusted map[string][]byte
 	// Walk and MaxUndone, the size of the largest file that a checkpoint keeps, tell what undo cannot bring back.
@@ -30,8 +30,8 @@ type Sources struct {
 // Open returns one thread's judge. It reads no rule file until an action needs one.
 func Open(from Sources) permission.Judge {
 	place := domain.Place{
-		Workspace: from.Workspace, Added: from.AddDirs, Project: from.Project, Home: from.Home,
-		Resolve: from.resolve, Glob: from.glob, Tree: from.tree, Uncovered: from.uncovered,
+		Workspace: from.Workspace, Added: from.AddDirs, Unkept: from.WritableRoots, Project: from.Project, Home: from.Home,
+		Resolve: from.resolve, Glob: from.glob, Tree: from.tree, Uncovered: from.uncovered, Matters: matters,
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		place.UserHome = from.resolve(home)

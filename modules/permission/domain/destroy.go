@@ -14,18 +14,29 @@ import (
 // Destroys says what shell text, run in dir with typed as its input, would destroy that undo cannot bring back.
 // It knows the usual spellings, and is a guard against mistakes: a program can do the same without showing it.
 func Destroys(text, typed string, at Place, dir string) string {
-	if lost := destroysIn(text, typed, at, dir); lost != "" {
+	const ignored, unkept = "ignored or very large files", "what commands change in writable_roots"
+	if lost := destroysIn(text, typed, at, dir, ignored); lost != "" {
 		return lost
 	}
+	kept := append([]string{at.Workspace}, at.Added...)
 	for _, at.Workspace = range at.Added {
-		if lost := destroysIn(text, typed, at, dir); lost != "" {
+		if lost := destroysIn(text, typed, at, dir, ignored); lost != "" {
+			return "in " + at.Workspace + ", " + lost
+		}
+	}
+	at.Uncovered = at.outside(kept)
+	for _, at.Workspace = range at.Unkept {
+		if under(kept, at.Workspace) || Rebuilt(filepath.Base(at.Workspace)) {
+			continue
+		}
+		if lost := destroysIn(text, typed, at, dir, unkept); lost != "" {
 			return "in " + at.Workspace + ", " + lost
 		}
 	}
 	return ""
 }
 
-func destroysIn(text, typed string, at Place, dir string) string {
+func destroysIn(text, typed string, at Place, dir, lacking string) string {
 	r := rehearsal{at: at, functions: map[string]*syntax.Stmt{}, variables: map[string]string{
 		"PWD": dir, "HOME": at.UserHome, "TMPDIR": elsewhere, "$": fresh, "RANDOM": fresh,
 	}}
@@ -40,7 +51,7 @@ func destroysIn(text, typed string, at Place, dir string) string {
 	if r.shell(text, nil, printing(cmp.Or(strings.ReplaceAll(typed, "\r", "\n"), unseen))); !r.affords(0) {
 		return "it is too involved to tell whether it destroys what undo cannot bring back"
 	}
-	return at.beyondUndo(r.losses)
+	return at.beyondUndo(r.losses, lacking)
 }
 
 // destroy notes what a program does to the files that it is given.
@@ -65,11 +76,34 @@ func (r *rehearsal) destroy(c command) {
 				r.note(writeThrough, spelt(file))
 			}
 		}
-	case program == "rsync" && !c.flagged("n", "--dry-run") && slices.ContainsFunc(c.words, func(w word) bool { return strings.HasPrefix(w.text, "--del") }):
-		if operands, _ := c.operands("-e -f --exclude --include --filter --exclude-from"); len(operands) > 1 {
-			r.note(removal, operands[len(operands)-1])
+	case program == "curl":
+		r.note(writeThrough, c.values("o", "--output", "#046LNSfgiksv")...)
+	case program == "wget":
+		r.note(writeThrough, c.values("O", "--output-document", "46Sqv")...)
+	case program == "sort":
+		r.note(writeThrough, c.values("o", "--output", "MRVbdfghimnrsuz")...)
+	case program == "rsync" && !c.flagged("n", "--dry-run"):
+		r.rsync(c)
+	}
+}
+
+// values gives those of an option, whose letter may follow the plain ones that take no value.
+func (c command) values(letter, long, plain string) (files []word) {
+	for i, w := range c.words {
+		letters, option := strings.CutPrefix(w.text, "-")
+		value, found := strings.CutPrefix(strings.TrimLeft(letters, plain), letter)
+		if name, rest, _ := strings.Cut(w.text, "="); name == long {
+			value, found = rest, true
+		}
+		switch {
+		case !option || !found:
+		case value != "":
+			files = append(files, word{text: value, form: w.form})
+		case i+1 < len(c.words):
+			files = append(files, c.words[i+1])
 		}
 	}
+	return files
 }
 
 // inPlace looks for the -i of sed and perl, which may follow other letters that take no value.
@@ -117,72 +151,14 @@ func (r *rehearsal) remove(c command, operands []word) {
 		}
 	}
 	r.note(removal, operands...)
+	for _, w := range operands {
+		r.note(removal, r.formerNames(r.locate(w))...)
+	}
 }
 
 func matches(pattern, name string) bool {
 	matched, _ := filepath.Match(pattern, name)
 	return matched
-}
-
-// transfer notes what cp and its kin write over, and what mv takes away.
-func (r *rehearsal) transfer(c command) {
-	sources, values := c.operands("-t --target-directory -S --suffix -m -o -g")
-	target, given := values["-t"]
-	if !given {
-		target, given = values["--target-directory"]
-	}
-	if last := len(sources) - 1; !given && last > 0 {
-		sources, target = sources[:last], sources[last]
-	} else if !given {
-		return
-	}
-	if c.program() == "mv" {
-		// What a confined command puts in a temporary folder goes with the thread.
-		if to := r.locate(target); to.form != unknown && !contains(r.at.Workspace, r.at.Resolve(to.text)) {
-			r.note(removal, sources...)
-		}
-		if slices.ContainsFunc(sources, r.gitsOwn) {
-			r.ruin(c, "git's own files")
-		}
-	}
-	if c.program() != "ln" && c.flagged("n", "--no-clobber") {
-		return
-	}
-	how := replacement
-	if c.program() == "cp" {
-		how = writeThrough
-	}
-	r.note(how, target)
-	for _, source := range sources {
-		r.note(how, word{text: target.text + "/" + path.Base(source.text), form: max(target.form, source.form)})
-		if c.program() == "cp" && c.flagged("rRa", "--recursive", "--archive") {
-			for _, name := range r.names([]word{source}) {
-				into := target
-				if !c.flagged("T", "--no-target-directory") {
-					into.text += "/" + path.Base(name)
-				}
-				r.merge(r.locate(spelt(name)), r.locate(into))
-			}
-		}
-	}
-}
-
-// merge notes the files that a copy of one folder's content into another writes over.
-func (r *rehearsal) merge(from, into word) {
-	if from.form != literal || into.form != literal {
-		return
-	}
-	root := r.at.Resolve(from.text)
-	_ = r.at.Tree(root, func(name string, entry fs.DirEntry, err error) error { // what cannot be listed is not copied
-		switch target := into.text + name[len(root):]; {
-		case err != nil:
-		case !entry.IsDir():
-			r.note(writeThrough, word{text: target})
-		case len(r.at.Glob(quoteGlob(target))) == 0:
-			return fs.SkipDir
-		}
-		return nil
-	})
 }
 
 func (c command) gitDestroys() string {
@@ -196,6 +172,10 @@ func (c command) gitDestroys() string {
 	switch verb := c.words[1].text; {
 	case verb == "clean" && (c.flagged("xX") || c.has(unseen) && !c.has("--")) && !c.flagged("n", "--dry-run"):
 		return "ignored files"
+	case verb == "clean" && c.forces() > 1 && !c.flagged("n", "--dry-run"):
+		return "nested repositories"
+	case verb == "submodule" && c.has("deinit"):
+		return "a submodule's ignored and uncommitted files"
 	case verb == "stash" && among(action, "drop clear"):
 		return "a stash"
 	case verb == "branch" && c.flagged("dDM", "--delete"), verb == "update-ref" && c.flagged("d"):
@@ -210,6 +190,18 @@ func (c command) gitDestroys() string {
 		return "another worktree's changes"
 	}
 	return ""
+}
+
+// forces counts the -f options of git clean.
+func (c command) forces() (n int) {
+	for _, w := range c.words {
+		if cluster, _, _ := strings.Cut(w.text, "e"); w.text == "--force" {
+			n++
+		} else if strings.HasPrefix(cluster, "-") {
+			n += strings.Count(cluster, "f")
+		}
+	}
+	return n
 }
 
 // flagged looks for one of the letters among the short options, or for a long one, which may be cut short.

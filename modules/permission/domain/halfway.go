@@ -45,7 +45,7 @@ func (c command) rewritesTree(verb string, at Place) bool {
 func (p Place) belowTop() bool {
 	for dir := p.Workspace; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if len(p.Glob(quoteGlob(dir)+"/.git")) > 0 {
-			return dir != p.Workspace && !slices.ContainsFunc(p.Added, func(added string) bool { return contains(added, dir) })
+			return dir != p.Workspace && !under(slices.Concat(p.Added, p.Unkept), dir)
 		}
 	}
 	return false

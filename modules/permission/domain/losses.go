@@ -53,9 +53,9 @@ func (r *rehearsal) locate(w word) word {
 	return w
 }
 
-// beyondUndo describes the first of the losses that undo could not make good.
-func (p Place) beyondUndo(losses []loss) string {
-	const why = ", which undo cannot bring back: it keeps no copy of ignored or very large files"
+// beyondUndo describes the first of the losses that undo could not make good, since it keeps no copy of lacking.
+func (p Place) beyondUndo(losses []loss, lacking string) string {
+	why := ", which undo cannot bring back: it keeps no copy of " + lacking
 	var paths [4][]string
 	seen := map[loss]bool{}
 	for _, l := range losses {
@@ -88,6 +88,22 @@ func (p Place) beyondUndo(losses []loss) string {
 		}
 	}
 	return ""
+}
+
+// outside gives the Uncovered of a folder of which undo keeps only what lies in the kept ones.
+func (p Place) outside(kept []string) func(string, []string) string {
+	return func(root string, targets []string) string {
+		for _, target := range targets {
+			if name, _ := within(root, target); !under(kept, target) && !Rebuilt(filepath.ToSlash(name)) && p.Matters(target) {
+				return name
+			}
+		}
+		return ""
+	}
+}
+
+func under(roots []string, path string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return contains(root, path) })
 }
 
 // named lists the paths in the workspace that a located operand names.

@@ -10,8 +10,8 @@ import (
 // Place is where a thread works. Its paths are absolute, with links resolved.
 type Place struct {
 	Workspace string
-	// Added are the further folders that undo covers.
-	Added []string
+	// Added are the further folders that undo covers, and Unkept the writable ones of which it keeps nothing.
+	Added, Unkept []string
 	// Project is the folder whose .lintel applies, Home is Lintel's state folder, and UserHome the user's own.
 	Project, Home, UserHome string
 	// Resolve follows links, and only cleans a path that does not exist. Glob lists a pattern's files.
@@ -22,6 +22,8 @@ type Place struct {
 	// Uncovered names a file or folder, at or under one of the targets, that undo could not restore and
 	// that no build makes again. It gives "" if there is none.
 	Uncovered func(workspace string, targets []string) string
+	// Matters reports whether there is anything to lose at a path.
+	Matters func(path string) bool
 }
 
 // Wide reports whether the workspace is so wide that confining writes to it protects little.

@@ -27,6 +27,7 @@ type rehearsal struct {
 	depth     int
 
 	losses []loss
+	moves  []move
 }
 
 // output gives what a command prints. It may have to list folders, so it is called only where that matters.

@@ -36,15 +36,12 @@ func survey(scope sandbox.Scope) *layout {
 	user, _ := os.UserHomeDir()
 	l := &layout{
 		workspace:  scope.Workspace,
-		roots:      append([]string{scope.Workspace}, scope.AddDirs...),
+		roots:      slices.Concat([]string{scope.Workspace}, scope.AddDirs, WritableRoots(scope)),
 		home:       scope.Home,
 		user:       user,
 		repository: findRepository(scope.Workspace),
 		// The name is short because the path of a socket is limited to about 100 bytes.
 		private: filepath.Join(disk.Resolved(os.TempDir()), privatePrefix+strings.ToLower(rand.Text()[:8])),
-	}
-	for _, dir := range scope.Settings.WorkspaceWrite.WritableRoots {
-		l.roots = append(l.roots, disk.Resolved(l.expand(dir)))
 	}
 	l.narrow, l.except = len(scope.Only) > 0, scope.Except
 	for _, dir := range scope.Only {
@@ -67,6 +64,16 @@ func survey(scope sandbox.Scope) *layout {
 	l.credentials = slices.DeleteFunc(domain.Credentials(user, os.Getenv), func(path string) bool { return domain.Allowed(l.allowed, path) })
 	l.caches = findCaches(user, l.roots, filepath.Join(l.private, "caches"))
 	return l
+}
+
+// WritableRoots gives the folders that the settings add to every thread: absolute, with links resolved.
+func WritableRoots(scope sandbox.Scope) (dirs []string) {
+	user, _ := os.UserHomeDir()
+	l := layout{workspace: scope.Workspace, user: user}
+	for _, dir := range scope.Settings.WorkspaceWrite.WritableRoots {
+		dirs = append(dirs, disk.Resolved(l.expand(dir)))
+	}
+	return dirs
 }
 
 func (l *layout) expand(path string) string {

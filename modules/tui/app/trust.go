@@ -12,14 +12,22 @@ import (
 // checkTrust asks about the repository's own settings, if it brings any that are not trusted.
 func (u *ui) checkTrust(then func()) {
 	try(u.link, protocol.TrustRead, u.place(), func(trust protocol.Trust, err error) {
-		if err != nil || len(trust.Files) == 0 {
+		if err != nil || len(trust.Files) == 0 && trust.Lapsed == "" {
 			// Settings that cannot be read are reported when the thread opens.
 			then()
 			return
 		}
-		u.offerFiles(trust.Files, &menu{title: "Trust the settings that this repository brings?", cancel: then, body: func(look show.Look) []text.Line {
-			return look.Aside("They can run commands, start servers and widen what Lintel may do. Your yes holds for exactly this content.")
-		}}, option{key: "n", label: "No, go on without them", pick: then}, option{key: "t", label: "Trust them", pick: func() {
+		title, no, yes := "Trust the settings that this repository brings?", "No, go on without them", "Trust them"
+		about := "They can run commands, start servers and widen what Lintel may do. Your yes holds for exactly this content."
+		if len(trust.Files) == 0 {
+			title, yes, about = "Go on without the settings that you trusted?", "Go on without them", "What they forbid would be allowed."
+		}
+		if trust.Lapsed != "" {
+			no, about = "No, open no thread", trust.Lapsed+" "+about
+		}
+		u.offerFiles(trust.Files, &menu{title: title, cancel: then, body: func(look show.Look) []text.Line {
+			return look.Aside(about)
+		}}, option{key: "n", label: no, pick: then}, option{key: "t", label: yes, pick: func() {
 			try(u.link, protocol.TrustGive, protocol.TrustGiveParams{Place: u.place(), Digest: trust.Digest}, func(_ protocol.Empty, err error) {
 				if err != nil {
 					u.transcript.fail(err)
