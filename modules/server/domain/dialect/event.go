@@ -3,6 +3,7 @@ package dialect
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -112,7 +113,10 @@ func question(q protocol.ApprovalRequested) (method string, params object) {
 	}
 	switch {
 	case len(q.Questions) > 0:
-		return "item/tool/requestUserInput", object{"questions": q.Questions, "isBlocking": true}
+		// The request has no place of its own for who asks, and why.
+		fields := slices.Clone(q.Questions)
+		fields[0].Question = strings.TrimSpace(q.Reason + "\n\n" + fields[0].Question)
+		return "item/tool/requestUserInput", object{"questions": fields, "isBlocking": true}
 	case len(q.Changes) > 0:
 		return "item/fileChange/requestApproval", object{"reason": q.Reason}
 	}
