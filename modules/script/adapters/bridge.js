@@ -1,6 +1,6 @@
 // Joins a script to its host, gives it the globals that all scripts have, and starts it.
 // It returns the function that takes each reply.
-(function (globalsOf, main, surroundings, send, quit) {
+(function (globalsOf, main, surroundings, send, quit, unhandled) {
   "use strict";
   const { stringify, parse } = JSON;
   const { tools: specs = [], data } = parse(surroundings);
@@ -23,13 +23,15 @@
       return String(value);
     }
   };
+  // A rejection may find its handler late, as when calls are awaited one by one. At the end it cannot.
   const finish = (value) => {
+    for (const reason of unhandled()) fail(reason, "Unhandled rejection: ");
     tell("return", "", value);
     quit();
   };
-  const fail = (thrown) => {
+  const fail = (thrown, heading = "") => {
     const places = String(thrown?.stack).match(/script\.js:\d+/g) ?? [];
-    tell("throw", [show(thrown), ...places.slice(0, 5)].join("\n    at "));
+    tell("throw", [heading + show(thrown), ...places.slice(0, 5)].join("\n    at "));
     quit();
   };
 

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -150,7 +152,26 @@ func launch(vm *goja.Runtime, program script.Program, body *goja.Program) (goja.
 		return nil, err
 	}
 	bridge, _ := goja.AssertFunction(parts[0])
-	result, err := bridge(nil, parts[1], main, vm.ToValue(string(surroundings)), vm.ToValue(send), vm.ToValue(linger))
+	result, err := bridge(nil, parts[1], main, vm.ToValue(string(surroundings)), vm.ToValue(send), vm.ToValue(linger), vm.ToValue(trackRejections(vm)))
 	deliver, _ := goja.AssertFunction(result)
 	return deliver, err
+}
+
+// trackRejections gives a function that lists the reasons of the rejections without a handler, the oldest first.
+func trackRejections(vm *goja.Runtime) func() *goja.Object {
+	open, count := map[*goja.Promise]int{}, 0
+	vm.SetPromiseRejectionTracker(func(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
+		if count++; operation == goja.PromiseRejectionReject {
+			open[promise] = count
+		} else {
+			delete(open, promise)
+		}
+	})
+	return func() *goja.Object {
+		var reasons []any
+		for _, promise := range slices.SortedFunc(maps.Keys(open), func(a, b *goja.Promise) int { return open[a] - open[b] }) {
+			reasons = append(reasons, promise.Result())
+		}
+		return vm.NewArray(reasons...)
+	}
 }

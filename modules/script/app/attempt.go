@@ -43,6 +43,9 @@ func (a *attempt) run(ctx context.Context) (protocol.WorkflowRun, error) {
 	for more := err == nil; more; { // a script that ends before its journal does may have diverged too
 		_, more, err = a.replayed()
 	}
+	if err == nil {
+		err = a.abandoned()
+	}
 	end, late := domain.End{Status: protocol.WorkflowCompleted, Result: value}, a.errands.end()
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -60,6 +63,16 @@ func (a *attempt) run(ctx context.Context) (protocol.WorkflowRun, error) {
 	a.history.Run.Status, a.history.Run.Result, a.history.Run.Error = end.Status, end.Result, end.Error
 	defer a.announce("")
 	return a.history.Run, a.journal.Append(domain.Record{End: &end})
+}
+
+// abandoned names a step that the script has asked for and that has never started.
+func (a *attempt) abandoned() error {
+	for _, request := range a.errands.held {
+		if step := a.open[request.ID]; request.Op != "sleep" && a.history.Cut[step.Key] == 0 {
+			return fmt.Errorf("the script ended without awaiting a step, which did not run: %s", step.Title)
+		}
+	}
+	return nil
 }
 
 func (a *attempt) announce(printed string) {
