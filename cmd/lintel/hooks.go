@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"sync"
@@ -11,7 +10,6 @@ import (
 	"github.com/lintel/lintel/contracts/protocol"
 	compaction "github.com/lintel/lintel/modules/compact/app"
 	configs "github.com/lintel/lintel/modules/config/adapters"
-	config "github.com/lintel/lintel/modules/config/contract"
 	hookshell "github.com/lintel/lintel/modules/hooks/adapters"
 	hooking "github.com/lintel/lintel/modules/hooks/app"
 	hooks "github.com/lintel/lintel/modules/hooks/contract"
@@ -43,17 +41,6 @@ func (s outfit) hooks() (all []hookrules.Hook, warnings []string, err error) {
 	return append(all, own...), warnings, err
 }
 
-// hookFolder gives the root of the project, or of the worktree, that holds a working folder.
-func (a *assembly) hookFolder(root string) func(string) string {
-	return func(cwd string) string {
-		if cwd == a.dir && a.thread.WorktreeOf == "" {
-			return root
-		}
-		project, _ := configs.New(config.Sources{Home: a.home, Dir: cwd, Environ: os.Environ()}).Project()
-		return cmp.Or(project.Root, cwd)
-	}
-}
-
 func withHooks(a *assembly) error {
 	// A subagent's prompts are not the user's, and it must not take an edited script for the accepted one.
 	if a.parent != nil {
@@ -73,7 +60,7 @@ func withHooks(a *assembly) error {
 		Hooks: all, Warnings: warnings, Thread: a.thread, Root: project.Root, Home: user,
 		Host: a.host, Redact: a.parts.Redact, Connect: a.connect,
 		Execute: hookshell.Shell{Box: a.sandbox, Root: project.Root, Withheld: a.modelDirectory().Keys()}.Execute,
-		Scripts: configs.Scripts, Folder: a.hookFolder(project.Root),
+		Scripts: configs.Scripts, Folder: a.rootOf,
 		Transcript: sync.OnceValue(func() string {
 			thread, _ := a.store().Read(a.thread.ID, false) // an ephemeral thread has no log
 			return thread.Path

@@ -23,7 +23,7 @@ func withMCP(a *assembly) error {
 	roster.Client = a.thread.McpServers
 	ground, entries := a.mcpGround(a.sandbox), roster.Entries()
 	asks := a.set.Granular.MCPElicitations
-	ground.Host, ground.NoQuestions = a.host, asks != nil && !*asks
+	ground.Host, ground.Vet, ground.NoQuestions = a.host, roster.Vet, asks != nil && !*asks
 	pool := servers.Open(ground, entries)
 	a.kit.Handlers = append(a.kit.Handlers, pool.Handlers()...)
 	if len(entries) == 0 {
@@ -45,7 +45,8 @@ func (s outfit) mcpRoster() rosters.Roster {
 	project, _ := s.project() // one that cannot be read is not trusted, or the settings would have failed
 	return rosters.Roster{
 		Settings: s.set.mcpSettings, Touched: configs.Sets(project, "mcp_servers"),
-		Root: project.Root, Project: s.trusted()[rosters.Manifest], Plugins: s.pluginServers(), Lookup: os.LookupEnv,
+		Trusted: s.trusted(), Root: project.Root, Work: s.rootOf(s.dir), Scripts: configs.Scripts,
+		Plugins: s.pluginServers(), Lookup: os.LookupEnv,
 	}
 }
 

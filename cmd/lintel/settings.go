@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,6 +92,16 @@ func (s site) admitted() (config.Project, error) {
 		return project, err
 	}
 	return project, configs.Admit(project)
+}
+
+// rootOf gives the root of the project, or of the worktree, that holds a working folder.
+func (s site) rootOf(cwd string) string {
+	read := s.project
+	if cwd != s.dir || s.origin != "" {
+		read = configs.New(config.Sources{Home: s.home, Dir: cwd, Environ: os.Environ()}).Project
+	}
+	project, _ := read()
+	return cmp.Or(project.Root, cwd)
 }
 
 // outfit is a site whose settings have been read.

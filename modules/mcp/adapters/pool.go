@@ -29,6 +29,8 @@ type Ground struct {
 	Transport func(why string) http.RoundTripper
 	// Host takes notices, warnings, and the questions that no call has caused.
 	Host tools.Turn
+	// Vet, if set, is asked before each start of a local server.
+	Vet func(mcp.Entry) error
 	// NoQuestions declines whatever a server asks the user.
 	NoQuestions bool
 }

@@ -34,6 +34,11 @@ type process struct {
 // start runs the server unconfined, as the user's own programs are, but in the box's care: when ctx
 // or Lintel ends, so does all that it started.
 func (s *server) start(ctx context.Context) (*process, error) {
+	if s.pool.Vet != nil {
+		if err := s.pool.Vet(s.Entry); err != nil {
+			return nil, err
+		}
+	}
 	input, requests := net.Pipe()
 	lines, output := io.Pipe()
 	replies, messages := io.Pipe()

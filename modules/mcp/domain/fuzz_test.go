@@ -36,7 +36,7 @@ func FuzzManifest(f *testing.F) {
 	f.Add(`{"mcpServers": {"a": {"command": "${B:-c}", "args": ["${D}"], "env": {"E": "f"}}, "g": {"type": "http", "url": "https://a.example"}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		read := func(text string) []mcp.Entry {
-			return domain.Roster{Project: []byte(text), Lookup: func(name string) (string, bool) { return "d", name == "D" }}.Entries()
+			return domain.Roster{Trusted: map[string][]byte{domain.Manifest: []byte(text)}, Lookup: func(name string) (string, bool) { return "d", name == "D" }}.Entries()
 		}
 		entries := read(text)
 		for _, entry := range entries {

@@ -2,11 +2,14 @@
 package domain
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	mcp "github.com/lintel/lintel/modules/mcp/contract"
@@ -18,9 +21,12 @@ type Roster struct {
 	Settings mcp.Settings
 	// Touched reports whether a repository's settings have any part in a server of Settings.
 	Touched func(name string) bool
-	// Project is a trusted .mcp.json, whose commands run in Root.
-	Project []byte
-	Root    string
+	// Trusted are the repository's files that the user has agreed to, by their paths from Root: its Manifest and
+	// the scripts that it names are among them. Its commands run in Work, which is Root or that of a worktree.
+	Trusted    map[string][]byte
+	Root, Work string
+	// Scripts reads the scripts under a root that a command names.
+	Scripts func(root, command string) map[string][]byte
 	// Plugins maps each plugin's name to its .mcp.json.
 	Plugins map[string][]byte
 	Lookup  func(variable string) (string, bool)
@@ -48,12 +54,12 @@ func (r Roster) Entries() (entries []mcp.Entry) {
 	}
 	lookup := func(variable string) (string, bool) {
 		if variable == "CLAUDE_PROJECT_DIR" || variable == "LINTEL_PROJECT_DIR" {
-			return r.Root, true
+			return r.Work, true
 		}
 		return r.Lookup(variable)
 	}
-	for _, entry := range parseManifest(r.Project, r.Root, lookup) {
-		entry.Origin = mcp.FromProject
+	for _, entry := range parseManifest(r.Trusted[Manifest], r.Work, lookup) {
+		entry.Origin, entry.Server = mcp.FromProject, r.anchor(entry.Server)
 		add(entry)
 	}
 	for _, plugin := range slices.Sorted(maps.Keys(r.Plugins)) {
@@ -64,6 +70,46 @@ func (r Roster) Entries() (entries []mcp.Entry) {
 		}
 	}
 	return entries
+}
+
+// anchor takes a server's program and scripts from the user's own checkout. A worktree's may have been edited, and
+// lack what git ignores, such as node_modules.
+func (r Roster) anchor(s mcp.Server) mcp.Server {
+	own := func(word string, program bool) string {
+		path := word
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(s.Cwd, path)
+		}
+		name, err := filepath.Rel(r.Work, path)
+		if r.Work == r.Root || err != nil || !filepath.IsLocal(name) || !program && r.Trusted[filepath.ToSlash(name)] == nil {
+			return word
+		}
+		return filepath.Join(r.Root, name)
+	}
+	if strings.Contains(filepath.ToSlash(s.Command), "/") {
+		s.Command = own(s.Command, true)
+	}
+	for i, arg := range s.Args {
+		s.Args[i] = own(arg, false)
+	}
+	return s
+}
+
+// Vet refuses to start a repository's server from a script that has changed since it was trusted: servers are
+// not confined, and the model can write to the project.
+func (r Roster) Vet(entry mcp.Entry) error {
+	if entry.Origin != mcp.FromProject {
+		return nil
+	}
+	line := `"` + strings.Join(append([]string{entry.Command}, entry.Args...), `" "`) + `"`
+	for _, root := range slices.Compact([]string{r.Root, r.Work}) {
+		for name, text := range r.Scripts(root, line) {
+			if trusted, ok := r.Trusted[name]; ok && !bytes.Equal(text, trusted) {
+				return fmt.Errorf("%s has changed since the user trusted it, and would run outside the sandbox", name)
+			}
+		}
+	}
+	return nil
 }
 
 // Check says what is wrong with a server's settings. It quotes none that may be secret.
