@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/lintel/lintel/contracts/protocol"
@@ -14,17 +15,20 @@ import (
 	workspaces "github.com/lintel/lintel/modules/workspace/adapters"
 )
 
-func (r rig) toolParts(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (toolbox.Parts, []protocol.Handler) {
+func (a *assembly) toolParts(model protocol.Model, judge permission.Judge, box sandbox.Box, gate tools.Gate, others []tools.Tool) (toolbox.Parts, []protocol.Handler) {
 	var shelf builtin.Shelf
-	if !r.thread.Ephemeral {
-		shelf = builtin.Shelf(filepath.Join(r.home, "output", r.thread.ID))
+	if !a.thread.Ephemeral {
+		shelf = builtin.Shelf(filepath.Join(a.home, "output", a.thread.ID))
 	}
 	own, handlers := builtin.Builtin(builtin.Ground{
-		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: r.host, Shelf: shelf,
-		Usual: r.set.setup(),
+		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: a.host, Shelf: shelf,
+		Usual: a.set.setup(),
+		Hook: func(ctx context.Context, turn tools.Turn, moment tools.Moment) tools.Word {
+			return a.parts.Hook(ctx, turn, moment) // it is fitted later
+		},
 	})
 	return toolbox.Parts{
-		Tools: append(own, others...), Judge: judge, Gate: gate, Current: r.current,
+		Tools: append(own, others...), Judge: judge, Gate: gate, Current: a.current,
 		Redact: box.Redact, Limit: results.Limit(model.ContextWindow), Window: model.ContextWindow, Save: shelf.Save,
 	}, handlers
 }

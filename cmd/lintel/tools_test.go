@@ -107,3 +107,15 @@ func TestAConnectionIsPutToTheUser(t *testing.T) {
 		t.Errorf("told %q, then %q", requests[1].New, requests[2].New)
 	}
 }
+
+func TestADenialSuggestsAskingOnlyWhereThatCanWork(t *testing.T) {
+	for _, mode := range []protocol.Mode{protocol.ModeAuto, protocol.ModePlan} {
+		s := newSession(t, mode, runs("echo read-only file system; false"), done)
+		s.say("Go.")
+		s.ends(protocol.TurnDone)
+		s.toldIn(1, "[sandbox]")
+		if told := s.model.Requests()[1].New[0]; strings.Contains(told, "require_escalated") != (mode == protocol.ModeAuto) {
+			t.Errorf("in %s mode the model is told %q", mode, told)
+		}
+	}
+}

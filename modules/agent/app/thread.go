@@ -181,7 +181,10 @@ func (t *thread) context(ctx context.Context, _ protocol.ThreadRef) (protocol.Co
 
 // unattended reports whether nobody can be asked. A subagent's questions go by way of its parent.
 func (t *thread) unattended() bool {
-	return !t.outlet.audience.attends() && t.journal.snapshot().Thread.ParentThreadID == ""
+	if t.parent != nil {
+		return t.parent.unattended()
+	}
+	return !t.outlet.audience.attends()
 }
 
 func (t *thread) abandoned() bool {

@@ -90,7 +90,10 @@ func (t *turn) run() protocol.Turn {
 
 // scope is what tools and gates get to know, with the setup as it is now.
 func (t *turn) scope() tools.Turn {
-	return tools.Turn{ID: t.id, ThreadID: t.thread.id, TraceID: t.result.TraceID, Setup: t.thread.setup(), Emit: t.emit, Ask: t.out.ask, Changing: t.changing}
+	return tools.Turn{
+		ID: t.id, ThreadID: t.thread.id, TraceID: t.result.TraceID, Setup: t.thread.setup(),
+		Emit: t.emit, Ask: t.out.ask, Unattended: t.thread.unattended(), Changing: t.changing,
+	}
 }
 
 func (t *turn) changing(ctx context.Context, plan patch.Plan) (done func()) {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/hooks/domain"
 	permission "github.com/lintel/lintel/modules/permission/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
@@ -30,6 +31,11 @@ func (r *Runner) Tool(ctx context.Context, turn tools.Turn, moment tools.Moment)
 		return word
 	}
 	views := domain.Views(moment.Call, moment.Action, turn.Cwd, r.Home)
+	if command, ok := moment.Result.Item.(protocol.CommandExecution); ok && command.ExitCode == nil {
+		// It still runs, so this is only a first look at its output. Its end comes as a moment of its own.
+		views = []domain.View{{Name: "write_stdin", Own: "write_stdin", Input: domain.Object{"session_id": command.JobID}}}
+		moment.Result.Item = nil
+	}
 	allowed, covered := make([]bool, len(views)), !moment.Changes
 	for i := range views {
 		view := &views[i]

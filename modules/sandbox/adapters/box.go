@@ -118,7 +118,7 @@ func (b *box) start(ctx context.Context, cmd sandbox.Command) (*process, error) 
 		if plan.explain == nil {
 			return nil
 		}
-		return plan.explain(output, code)
+		return plan.explain(output, code, cmd.Advice)
 	}
 	ctx, p.stop = context.WithCancel(ctx)
 	b.enlist(p)

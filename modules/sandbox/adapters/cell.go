@@ -42,7 +42,7 @@ type plan struct {
 	ended       func() // if set, it is called when the keeper from spawn is gone
 	confinement *confinement
 	variables   []string
-	explain     func(output string, code int) (notes []string)
+	explain     func(output string, code int, advice string) (notes []string)
 }
 
 // rehearse runs argv under a plan. With no argv it goes through every step of confinement but the
@@ -173,8 +173,12 @@ func (c *cell) plan(level protocol.SandboxMode, busy bool) (plan, error) {
 		c.controls = c.stampControls(now)
 	}
 	refusals, upstream := c.proxy.refusalsFromNow(), watchUpstream(c.layout())
-	how.explain = func(output string, code int) []string {
-		return slices.Concat(c.changedControls(), upstream(), domain.Denials(output, code != 0, how.confinement.Mounts, how.confinement.Temp, refusals()))
+	how.explain = func(output string, code int, advice string) []string {
+		denied := append(upstream(), domain.Denials(output, code != 0, how.confinement.Mounts, how.confinement.Temp, refusals())...)
+		if len(denied) > 0 && advice != "" {
+			denied = append(denied, advice)
+		}
+		return append(c.changedControls(), denied...)
 	}
 	return how, nil
 }

@@ -117,7 +117,6 @@ func TestCheckoutAcrossAChangedPolicy(t *testing.T) {
 func TestDenialsAreExplained(t *testing.T) {
 	m := newMachine(t, "echo A=b >.env; mkdir ~/.ssh; touch ~/.ssh/id").open()
 	m.fails(confined, "touch ../f", "[sandbox] Commands have no privileges and can write only in "+m.root+"/work")
-	m.fails(confined, "touch ../f", "require_escalated")
 	m.works(confined, "cat .env | head", "as secret: "+m.root+"/work/.env.")
 	m.fails(confined, "cat ~/.ssh/id", "as secret: "+m.root+"/home/.ssh.")
 	m.fails(confined, `"$SELF" dial tcp 127.0.0.1:47614`, "host.lintel.internal")

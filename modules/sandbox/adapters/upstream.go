@@ -31,7 +31,7 @@ func watchUpstream(l *layout) func() []string {
 			return nil
 		}
 		return []string{fmt.Sprintf("The branch %[2]s has no upstream, and commands cannot save one in git's config. Name the remote, as in "+
-			"`git pull %[1]s %[2]s`, or run `git branch -u %[1]s/%[2]s` with require_escalated.", remote, branch)}
+			"`git pull %[1]s %[2]s`, or run `git branch -u %[1]s/%[2]s` outside the sandbox.", remote, branch)}
 	}
 }
 

@@ -117,8 +117,10 @@ type Command struct {
 	Argv  []string
 	Dir   string
 	Level protocol.SandboxMode
+	// Advice follows the notes on what the box has denied. It tells the reader how to get further.
+	Advice string
 	// Output gets standard output and standard error, in the order written, until Wait returns.
-	// The box ends it with its own notes: what it denied and how to ask, and what it saw changed.
+	// The box ends it with its own notes: what it denied, and what it saw changed.
 	Output io.Writer
 	// Stderr, if set, gets standard error and the notes instead. A terminal has only Output.
 	Stderr io.Writer

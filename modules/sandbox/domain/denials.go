@@ -8,8 +8,6 @@ import (
 	sandbox "github.com/lintel/lintel/modules/sandbox/contract"
 )
 
-const escalate = `To run outside the sandbox, repeat the command with sandbox_permissions "require_escalated" and a justification; the user is asked.`
-
 // Denials explains the signs of confinement in the end of a command's output. The kernel does not
 // say what it refused, so the programs' own messages are the evidence.
 func Denials(output string, failed bool, rules Rules, temp string, refusals []string) (notes []string) {
@@ -55,9 +53,6 @@ func Denials(output string, failed bool, rules Rules, temp string, refusals []st
 		} else if says(output, "connection refused", "econnrefused", "couldn't connect to server") {
 			notes = append(notes, "localhost is this thread's own. A service on the user's machine is at "+HostAlias+", through the proxy, once approved.")
 		}
-	}
-	if len(notes) > 0 {
-		notes = append(notes, escalate)
 	}
 	return notes
 }

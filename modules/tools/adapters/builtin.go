@@ -15,7 +15,9 @@ type Ground struct {
 	Patches patch.Engine
 	Walk    workspace.Walk
 	// Host is the thread's own Turn, through which jobs are reported.
-	Host  tools.Turn
+	Host tools.Turn
+	// Hook hears of the end of a command that has outlived its call.
+	Hook  tools.Hook
 	Shelf Shelf
 	// Usual is the setup of the user's settings, to whose mode an approved plan leads.
 	Usual protocol.Setup
@@ -30,7 +32,7 @@ func Builtin(g Ground) ([]tools.Tool, []protocol.Handler) {
 	} else {
 		applyPatch.Exposure = tools.Hidden
 	}
-	commands := NewSessions(g.Box, g.Host, g.Shelf)
+	commands := NewSessions(g.Box, g.Host, g.Hook, g.Shelf)
 	return []tools.Tool{
 		ExecCommand(commands, g.Patches),
 		WriteStdin(commands),

@@ -25,6 +25,8 @@ import (
 //go:embed exec_command.md
 var execCommandDescription string
 
+const escalate = `To run outside the sandbox, repeat the command with sandbox_permissions "require_escalated" and a justification; the user is asked.`
+
 type execCommandInput struct {
 	Cmd           string `json:"cmd"`
 	Workdir       string `json:"workdir,omitempty"`
@@ -78,6 +80,9 @@ func (in execCommandInput) run(ctx context.Context, all *Sessions, turn tools.Tu
 		output: newCapture(all.shelf, all.box.Redact, grant.Limit, live),
 	}
 	cmd := sandbox.Command{Argv: slices.Concat(shell(), []string{in.Cmd}), Dir: effect.Dir, Level: grant.Sandbox, TTY: in.TTY}
+	if grant.Escalable {
+		cmd.Advice = escalate
+	}
 	began := time.Now()
 	if err := all.start(ctx, s, cmd, time.Duration(min(int64(in.TimeoutMs), math.MaxInt32))*time.Millisecond); err != nil {
 		return tools.Result{}, err
@@ -91,7 +96,10 @@ func (in execCommandInput) run(ctx context.Context, all *Sessions, turn tools.Tu
 		s.kill(context.Cause(ctx))
 		<-s.exited
 	}
-	r := s.report(grant.Limit)
+	r := s.report(ctx, grant.Limit)
+	if r.ExitCode == nil {
+		s.review = all.reviewer(turn, grant.Moment, began)
+	}
 	if r.SessionID != 0 {
 		all.background(s)
 	}

@@ -2,7 +2,6 @@ package adapters
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,6 +33,7 @@ var (
 type Sessions struct {
 	box   sandbox.Box
 	host  tools.Turn
+	hook  tools.Hook
 	shelf Shelf
 
 	mu     sync.Mutex
@@ -44,9 +44,9 @@ type Sessions struct {
 	announcing sync.Mutex // keeps lists of jobs in order
 }
 
-// NewSessions runs commands in the box, and tells of their ends through the thread's own Turn.
-func NewSessions(box sandbox.Box, host tools.Turn, shelf Shelf) *Sessions {
-	return &Sessions{box: box, host: host, shelf: shelf, jobs: map[int]*session{}, alive: map[int]*session{}}
+// NewSessions runs commands in the box, and tells of their ends to the hook, and through the thread's own Turn.
+func NewSessions(box sandbox.Box, host tools.Turn, hook tools.Hook, shelf Shelf) *Sessions {
+	return &Sessions{box: box, host: host, hook: hook, shelf: shelf, jobs: map[int]*session{}, alive: map[int]*session{}}
 }
 
 // session is one command. Whoever holds its attention may tell the model about it.
@@ -68,6 +68,8 @@ type session struct {
 	attention chan struct{}
 	told      bool // the model knows that the shell has exited
 	stopped   bool // the model has ended the whole job
+	// review, if set, hears the hooks on an end that came after the call had returned.
+	review func(context.Context, tools.Result) tools.Word
 }
 
 // start runs a command whose context outlives the call. The caller holds its attention.
@@ -131,7 +133,7 @@ func (all *Sessions) background(s *session) {
 		<-s.exited
 		s.attention <- struct{}{}
 		if !s.told {
-			text := s.report(noticeSize).Text
+			text := s.report(context.Background(), noticeSize).Text
 			all.notify(s, "has ended. "+text)
 		}
 		<-s.attention
@@ -185,45 +187,6 @@ func (s *session) await(ctx context.Context, yield time.Duration) {
 	case <-time.After(yield):
 	case <-ctx.Done():
 	}
-}
-
-// commandValue is what a script gets from exec_command and write_stdin.
-type commandValue struct {
-	Output    string `json:"output"`
-	ExitCode  *int   `json:"exit_code,omitempty"`
-	SessionID int    `json:"session_id,omitempty"`
-}
-
-type report struct {
-	tools.Result
-	commandValue
-	stopped string // why it did not end by itself
-}
-
-// report tells how the session stands, with its unread output. The caller holds its attention.
-func (s *session) report(limit int) (r report) {
-	select {
-	case <-s.exited:
-		s.told, r.ExitCode, r.Failed = true, &s.code, !s.stopped && (s.code != 0 || s.cause != nil)
-		r.Text = fmt.Sprintf("Exit code %d", s.code)
-		switch {
-		case s.stopped:
-			r.Text = "Stopped, with all that it started"
-		case s.cause != nil:
-			r.stopped = s.cause.Error()
-			r.Text = "Stopped part-way: " + r.stopped
-		case s.left:
-			r.SessionID = s.ID
-			r.Text += fmt.Sprintf("; what it started runs on with session ID %d, and its output is not kept", s.ID)
-		}
-	default:
-		r.SessionID = s.ID
-		r.Text = fmt.Sprintf("Still running with session ID %d; you will be told when it ends", s.ID)
-	}
-	r.Output = s.output.take(limit - framing)
-	r.Text += "\n" + r.Output
-	r.Value, _ = json.Marshal(r.commandValue) // strings and numbers always encode
-	return r
 }
 
 // yieldTime reads a model's yield_time_ms.

@@ -78,5 +78,5 @@ func (in writeStdinInput) run(ctx context.Context, all *Sessions, s *session, li
 		}
 	}
 	s.await(ctx, yieldTime(in.YieldMs, usual))
-	return s.report(limit).Result, nil
+	return s.report(ctx, limit).Result, nil
 }

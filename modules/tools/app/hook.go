@@ -13,15 +13,24 @@ import (
 	"github.com/lintel/lintel/modules/tools/domain"
 )
 
-func (t *trip) hear(ctx context.Context, moment tools.Moment) (word tools.Word) {
-	if t.road.Hook == nil || t.turn.User || ctx.Err() != nil {
+// moment adds the call to a stage. It gives nil where hooks have no say.
+func (t *trip) moment(at tools.Moment) *tools.Moment {
+	if t.road.Hook == nil || t.turn.User {
+		return nil
+	}
+	at.ItemID, at.Call, at.Action, at.Changes = t.itemID, t.call, t.action, t.changes()
+	at.Call.Arguments, at.Gate = t.arguments, t.road.Gate
+	return &at
+}
+
+func (t *trip) hear(ctx context.Context, at tools.Moment) (word tools.Word) {
+	moment := t.moment(at)
+	if moment == nil || ctx.Err() != nil {
 		return word
 	}
-	moment.ItemID, moment.Call, moment.Action, moment.Changes = t.itemID, t.call, t.action, t.changes()
-	moment.Call.Arguments, moment.Gate = t.arguments, t.road.Gate
 	turn := t.turn
 	turn.Ask = t.road.desk.serve(t.turn, t.itemID, t.road.Redact)
-	if err := guarded(func() error { word = t.road.Hook(ctx, turn, moment); return nil }); err != nil {
+	if err := guarded(func() error { word = t.road.Hook(ctx, turn, *moment); return nil }); err != nil {
 		word = tools.Word{Decided: true, Verdict: permission.Deny, Reason: err.Error()}
 	}
 	t.notes = append(t.notes, word.Notes...)

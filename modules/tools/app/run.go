@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	permission "github.com/lintel/lintel/modules/permission/contract"
 	tools "github.com/lintel/lintel/modules/tools/contract"
 )
 
@@ -42,7 +43,10 @@ func (t *trip) run(ctx context.Context) (tools.Result, error) {
 
 	inner := newLane(t.road)
 	inner.nested = true
-	grant := tools.Grant{ItemID: t.itemID, Sandbox: t.decision.Sandbox, Limit: t.limit(), Nested: t.nested, Call: inner.call, Callable: t.road.catalog.callable}
+	grant := tools.Grant{
+		ItemID: t.itemID, Sandbox: t.decision.Sandbox, Escalable: t.escalable(), Moment: t.moment(tools.Moment{Stage: tools.After}),
+		Limit: t.limit(), Nested: t.nested, Call: inner.call, Callable: t.road.catalog.callable,
+	}
 	var result tools.Result
 	done := make(chan error, 1)
 	go func() {
@@ -65,6 +69,15 @@ func (t *trip) run(ctx context.Context) (tools.Result, error) {
 	case <-time.After(patience):
 		return tools.Result{}, fmt.Errorf("it did not stop when told to, and may have had its effect: %w", context.Cause(life))
 	}
+}
+
+// escalable asks permission about a harmless command in this one's place.
+func (t *trip) escalable() bool {
+	if t.action.Effect.Command == "" || t.decision.Sandbox == protocol.SandboxFullAccess {
+		return false
+	}
+	verdict := t.road.Judge.Decide(t.turn.Setup, permission.Action{Command: "true", Dir: t.action.Effect.Dir, Beyond: "it asks to"}).Verdict
+	return verdict != permission.Deny && !t.turn.Unattended
 }
 
 // limit is the most bytes of the result's text. What a script reads enters no context.

@@ -30,6 +30,8 @@ type Turn struct {
 	Emit func(protocol.EventBody)
 	// Ask waits for a person. Where nobody can be asked, it declines and says so.
 	Ask func(context.Context, protocol.Approval) protocol.Answer
+	// Unattended says that nobody can be asked.
+	Unattended bool
 	// Changing is called just before an action that may change files: with its plan, or with an empty one
 	// for a command that is not known to only read. It waits for the turn's checkpoint. Call done once
 	// the action has returned.
@@ -123,6 +125,10 @@ type Action struct {
 type Grant struct {
 	ItemID  string
 	Sandbox protocol.SandboxMode
+	// Escalable says that a command which asks to leave the sandbox would not be refused out of hand.
+	Escalable bool
+	// Moment is the call as hooks know it, for an action that goes on after Run. It is nil where they have no say.
+	Moment *Moment
 	// Limit is the most bytes of Result.Text that the caller gets. The middle of a longer text is left out.
 	Limit int
 	// Nested says that a program gets the result, and would take a part of a file for the whole.
