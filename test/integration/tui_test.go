@@ -281,6 +281,20 @@ func TestTUITrust(t *testing.T) {
 	d.Wait("plan · test/scripted")
 }
 
+func TestTUILapsedTrust(t *testing.T) {
+	d := scriptedDesk(t)
+	d.write(filepath.Join(d.dir, ".lintel", "config.yaml"), "mode: plan\n")
+	d.Enter("lintel trust --yes; rm -r .lintel; clear; lintel")
+	d.Wait("No, open no thread")
+	d.Wait("enter confirm")
+	d.Keys("n")
+	d.Wait("--withdraw")
+	d.Enter("clear; lintel")
+	d.Wait("enter confirm")
+	d.Keys("t")
+	d.Wait("auto · test/scripted")
+}
+
 func TestTUIWithoutATerminal(t *testing.T) {
 	d := scriptedDesk(t)
 	d.Enter("echo hello | lintel; echo code $?")
