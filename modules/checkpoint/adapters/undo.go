@@ -157,7 +157,11 @@ func (s *store) chooseUndo(params protocol.UndoParams, undos []undo) (chosen und
 		keys = keys[max(len(keys)-1, 0):]
 	}
 	if keys = slices.DeleteFunc(keys, func(k key) bool { return k.turn < params.BeforeTurnID }); len(keys) == 0 {
-		return chosen, nil, protocol.Errorf(protocol.CodeNotFound, "nothing to undo in %s", s.Dir)
+		why := ""
+		if _, err := os.Stat(s.path("pruned")); err == nil {
+			why = "; older turns have been pruned to keep within checkpoint_max_mb"
+		}
+		return chosen, nil, protocol.Errorf(protocol.CodeNotFound, "nothing to undo in %s%s", s.Dir, why)
 	}
 	sum, err := s.sum(keys)
 	if err != nil {

@@ -172,9 +172,9 @@ func (c *cell) plan(level protocol.SandboxMode, busy bool) (plan, error) {
 	if !busy || c.controls == nil {
 		c.controls = c.stampControls(now)
 	}
-	refusals, upstream := c.proxy.refusalsFromNow(), watchUpstream(c.layout())
+	refusals, upstream, proxied := c.proxy.refusalsFromNow(), watchUpstream(c.layout()), c.proxyEnv != nil
 	how.explain = func(output string, code int, advice string) []string {
-		denied := append(upstream(), domain.Denials(output, code != 0, how.confinement.Mounts, how.confinement.Temp, refusals())...)
+		denied := append(upstream(), domain.Denials(output, code != 0, proxied, how.confinement.Mounts, how.confinement.Temp, refusals())...)
 		if len(denied) > 0 && advice != "" {
 			denied = append(denied, advice)
 		}

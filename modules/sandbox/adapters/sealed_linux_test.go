@@ -58,6 +58,7 @@ func TestLandlockAloneConfinesReading(t *testing.T) {
 			} {
 				m.fails(readOnly, script, "ermi") // denied, or not permitted
 			}
+			m.fails(readOnly, "echo Could not resolve host; false", "no network here, not even localhost")
 			must(t, m.box.Close())
 		})
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // Denials explains the signs of confinement in the end of a command's output. The kernel does not
-// say what it refused, so the programs' own messages are the evidence.
-func Denials(output string, failed bool, rules Rules, temp string, refusals []string) (notes []string) {
+// say what it refused, so the programs' own messages are the evidence. Without proxied, the command had no sockets.
+func Denials(output string, failed, proxied bool, rules Rules, temp string, refusals []string) (notes []string) {
 	says := func(text string, phrases ...string) bool {
 		text = strings.ToLower(text)
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
@@ -48,9 +48,13 @@ func Denials(output string, failed bool, rules Rules, temp string, refusals []st
 		notes = append(notes, "Git could not write all files, so it stopped halfway, whatever its exit code says. See git status.")
 	}
 	if failed && len(refusals) == 0 {
-		if says(output, "network is unreachable", "could not resolve host", "name resolution", "enetunreach", "eai_again") {
+		remote := says(output, "network is unreachable", "could not resolve host", "name resolution", "enetunreach", "eai_again")
+		switch local := says(output, "connection refused", "econnrefused", "couldn't connect to server"); {
+		case !proxied && (remote || local):
+			notes = append(notes, "A confined command has no network here, not even localhost.")
+		case remote:
 			notes = append(notes, "There is no network but through the proxy in $HTTPS_PROXY and $ALL_PROXY, which this program did not use.")
-		} else if says(output, "connection refused", "econnrefused", "couldn't connect to server") {
+		case local:
 			notes = append(notes, "localhost is this thread's own. A service on the user's machine is at "+HostAlias+", through the proxy, once approved.")
 		}
 	}
