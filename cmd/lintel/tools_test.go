@@ -119,3 +119,24 @@ func TestADenialSuggestsAskingOnlyWhereThatCanWork(t *testing.T) {
 		}
 	}
 }
+
+func TestReadOnlyOutlastsAChangeOfMode(t *testing.T) {
+	s := newSession(t, protocol.ModeAuto, usesTool("propose_plan", map[string]any{"plan": "Add a file."}), runs("touch made"), done)
+	set := func(change protocol.Setup) protocol.Setup {
+		return call(s, protocol.ThreadSetupSet, protocol.ThreadSetupSetParams{ThreadID: s.thread.ID, Setup: change}).Thread.Setup
+	}
+	set(protocol.Setup{Sandbox: protocol.SandboxReadOnly})
+	set(protocol.Setup{Mode: protocol.ModePlan})
+	s.say("Plan it.")
+	s.answer(protocol.Accept, "")
+	if s.ends(protocol.TurnDone); s.exists("made") {
+		t.Error("a command has written")
+	}
+	set(protocol.Setup{ApprovalPolicy: protocol.AskUntrusted})
+	if now := set(protocol.Setup{Mode: protocol.ModeEdit, Sandbox: protocol.SandboxWorkspaceWrite}); now.Sandbox != protocol.SandboxWorkspaceWrite || now.ApprovalPolicy != protocol.AskUntrusted {
+		t.Errorf("with a level of its own, the setup is %+v", now)
+	}
+	if now := set(protocol.Setup{Mode: protocol.ModeYolo}); now.ApprovalPolicy != "" {
+		t.Errorf("in yolo, the setup is %+v", now)
+	}
+}

@@ -41,7 +41,8 @@ type Setup struct {
 	// Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max.
 	Effort string `json:"effort,omitempty"`
 	Mode   Mode   `json:"mode,omitempty"`
-	// Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them.
+	// Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except
+	// that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo.
 	Sandbox        SandboxMode    `json:"sandbox,omitempty"`
 	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
 	// Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it.

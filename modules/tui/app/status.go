@@ -176,6 +176,8 @@ func (u *ui) statusLine() []text.Line {
 	parts = append(parts, colours[s.thread.Mode].Of(string(s.thread.Mode)))
 	if s.thread.Sandbox == protocol.SandboxFullAccess {
 		parts = append(parts, text.Red.Of("no sandbox"))
+	} else if s.thread.Sandbox == protocol.SandboxReadOnly {
+		parts = append(parts, text.Magenta.Of("read-only"))
 	}
 	parts = append(parts, text.Muted.Of(strings.TrimSpace(model+" "+s.thread.Effort)))
 	if usage := s.thread.TokenUsage; usage.ModelContextWindow > 0 && usage.ContextTokens > 0 {
