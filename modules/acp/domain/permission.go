@@ -106,7 +106,7 @@ func Form(session wire.SessionId, approval protocol.Approval) wire.CreateElicita
 		}}
 	}
 	return wire.CreateElicitationRequest{Form: &wire.CreateElicitationForm{
-		Mode: "form", Message: approval.Reason, Session: &wire.ElicitationSessionScope{SessionId: session},
+		Mode: "form", Message: cmp.Or(approval.Reason, "The agent has a question."), Session: &wire.ElicitationSessionScope{SessionId: session},
 		RequestedSchema: wire.ElicitationSchema{Type: "object", Properties: fields},
 	}}
 }

@@ -36,7 +36,7 @@ func RequestUserInput() tools.Tool {
 	tool := tools.Define("request_user_input", requestUserInputDescription, func(_ context.Context, turn tools.Turn, in requestUserInputInput) (tools.Action, error) {
 		questions, err := in.questions()
 		return tools.Action{Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
-			answer := turn.Ask(ctx, protocol.Approval{Reason: "The agent has a question.", Questions: questions})
+			answer := turn.Ask(ctx, protocol.Approval{Questions: questions})
 			if !answer.Decision.Yes() {
 				reason := cmp.Or(answer.Reason, "the user declined")
 				text := "No answer (" + reason + "). Go on with your best judgement, and say what you assumed."

@@ -73,7 +73,7 @@ func (a *approval) draw(look show.Look, height int, t *transcript) ([]text.Line,
 		title = a.Agent + " asks: " + title
 	}
 	head := text.Hang(text.Lines(title, text.Style{Bold: true}), look.Width, text.Yellow.Bold("? "))
-	if a.Reason != a.choices.title {
+	if a.Reason != "" && a.Reason != a.choices.title {
 		head = append(head, text.Hang(text.Lines(sentence(a.Reason), text.Style{}), look.Width, text.Spaces(2))...)
 	}
 	gap := []text.Line{{}}
@@ -195,10 +195,10 @@ func (a *approval) interview(answers map[string]string, n int, answer func(proto
 	if len(a.Questions) > 1 {
 		title += fmt.Sprintf(" (%d of %d)", n+1, len(a.Questions))
 	}
-	a.Reason, a.choices = title, &menu{title: title, cancel: func() { answer(protocol.Answer{Decision: protocol.Cancel}) }}
+	a.choices = &menu{title: title, cancel: func() { answer(protocol.Answer{Decision: protocol.Cancel}) }}
 	var options []option
 	for _, o := range question.Options {
 		options = append(options, option{label: o.Label, hint: o.Description, pick: func() { give(o.Label) }})
 	}
-	a.choices.offer(append(options, option{label: "Type an answer", pick: func() { a.field = &field{title: title, done: give, cancel: func() {}} }}))
+	a.choices.offer(append(options, option{label: "Type an answer", pick: func() { a.field = &field{title: title, about: a.Reason, done: give, cancel: func() {}} }}))
 }

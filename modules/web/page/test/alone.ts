@@ -165,6 +165,14 @@ await drive(async (browser) => {
   await see(page, "by left");
   await look(page, "items");
 
+  // A server's form shows its message, and its fields may be optional.
+  const form = { threadId, approvalId: "form", reason: "The MCP server db asks: Drop the table?", questions: [{ id: "note", header: "Note", question: "Note (optional)" }] };
+  socket?.send(JSON.stringify({ method: "approval/requested", params: form }));
+  await see(page, form.reason);
+  await button(page, "Answer").click({ trial: true });
+  socket?.send(JSON.stringify({ method: "approval/resolved", params: { threadId, approvalId: "form", decision: "decline" } }));
+  await button(page, "Answer").waitFor({ state: "detached" });
+
   await button(page, "Thread details").click();
   await page.getByLabel("Name").fill("A tour");
   await page.keyboard.press("Enter");

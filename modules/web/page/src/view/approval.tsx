@@ -78,7 +78,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
   return (
     <form onSubmit={submit}>
       <div class="request" tabIndex={0} role="group" aria-label="What is asked">
-        {!questions.length && !modes.length && <p class="why sentence">{visible(approval.reason)}</p>}
+        {approval.reason && !modes.length && <p class="why sentence">{visible(approval.reason)}</p>}
         {approval.command && <pre class="block">{visible(approval.command)}</pre>}
         {approval.cwd && approval.cwd !== cwd && <p class="faint">In <span class="mono">{visible(relative(approval.cwd, cwd))}</span></p>}
         {approval.host && <pre class="block">{visible(approval.host)}</pre>}
@@ -89,7 +89,7 @@ function Request({ approval, cwd, answer }: { approval: Approval; cwd?: string; 
       </div>
       {answer && questions.length > 0 && (
         <div class="choices">
-          <button class="primary" disabled={!armed || !questions.every(({ id }) => answers[id]?.trim())}>Answer</button>
+          <button class="primary" disabled={!armed}>Answer</button>
           {button("Skip", { decision: "decline" })}
         </div>
       )}
