@@ -38,6 +38,7 @@ func TestSlashCommandsAndPluginParts(t *testing.T) {
 	for typed, want := range map[string]string{
 		`git:fix 12 "costs $1"`: `Fix 12 (costs $1) for $5. All: 12 "costs $1"`,
 		"ship now":              "Run " + root + "/ship\n\nArguments: now",
+		"kit:zero a b and more": "b after a, a\n\nArguments: a b and more",
 		"kit:zero a b":          "b after a, a",
 	} {
 		name, arguments, _ := strings.Cut(typed, " ")

@@ -33,7 +33,7 @@ var (
 	argument    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`) })
 )
 
-// Expand puts the arguments in the prompt, or after it if it has no place for them. $1 is the first one,
+// Expand puts the arguments in the prompt, or after it if it has no place for some. $1 is the first one,
 // unless the prompt uses $0: both ways of counting are common. A place without an argument stays as it is,
 // since it may be a price or part of a script.
 func (c Command) Expand(arguments string) string {
@@ -42,14 +42,14 @@ func (c Command) Expand(arguments string) string {
 	for _, match := range argument().FindAllStringSubmatch(arguments, -1) {
 		words = append(words, match[1]+match[2]+match[3])
 	}
-	first, placed := 1, false
+	first, whole, placed := 1, false, map[int]bool{}
 	if strings.Contains(c.Body, "$0") {
 		first = 0
 	}
 	text := placeholder().ReplaceAllStringFunc(c.Body, func(place string) string {
 		index, err := strconv.Atoi(strings.Trim(place, "$ARGUMENTS[]"))
 		if err != nil {
-			placed = true
+			whole = true
 			return arguments
 		}
 		if !strings.HasSuffix(place, "]") {
@@ -58,10 +58,10 @@ func (c Command) Expand(arguments string) string {
 		if index >= len(words) {
 			return place
 		}
-		placed = true
+		placed[index] = true
 		return words[index]
 	})
-	if !placed && arguments != "" {
+	if !whole && len(placed) < len(words) {
 		text += "\n\nArguments: " + arguments
 	}
 	// Other agents run these while they expand. Left to the model, they pass the gates.

@@ -71,17 +71,21 @@ func (u *ui) commands() []command {
 	return u.withPrompts(all)
 }
 
+// findCommand takes a name without its prefix too. It gives -1 if there is none.
+func findCommand(all []command, name string) int {
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(all, func(c command) bool { return strings.HasSuffix(c.name, ":"+name) })
+}
+
 // command leaves the draft as it is, unless the command runs.
 func (u *ui) command(name, rest string) {
 	if usual := map[string]string{"exit": "quit", "clear": "new", "?": "help"}[name]; usual != "" {
 		name = usual
 	}
 	all := u.commands()
-	i := slices.IndexFunc(all, func(c command) bool { return c.name == name })
-	if i < 0 {
-		i = slices.IndexFunc(all, func(c command) bool { return strings.HasSuffix(c.name, ":"+name) })
-	}
-	switch {
+	switch i := findCommand(all, name); {
 	case i < 0 && name == "memory":
 		u.status.flash("In a shell: lintel memory list")
 	case i < 0 && name == "hooks":

@@ -73,7 +73,7 @@ func (u *ui) submit(queue bool) {
 	name, _, _ := strings.Cut(text.OneLine(typed[:min(len(typed), 200)]), " ")
 	switch {
 	case typed == "", typed == "!":
-	case name[0] == '/' && !strings.ContainsAny(name[1:], "/."):
+	case name[0] == '/' && (!strings.ContainsAny(name[1:], "/.") || findCommand(u.commands(), name[1:]) >= 0): // and not a path
 		u.command(name[1:], strings.TrimSpace(typed[len(name):]))
 	case typed[0] == '!':
 		if u.free("A shell command") {

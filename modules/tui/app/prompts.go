@@ -34,8 +34,9 @@ func (u *ui) listPrompts() {
 	})
 }
 
-// withPrompts adds the saved prompts whose names no command has.
+// withPrompts adds the saved prompts whose names no command has. Each is sent with the images of the draft that calls it.
 func (u *ui) withPrompts(all []command) []command {
+	images := u.composer.chips.Images(u.composer.editor.Text())
 	add := func(name, hint, about string, run func(string)) {
 		if !slices.ContainsFunc(all, func(c command) bool { return c.name == name }) {
 			all = append(all, command{name, text.OneLine(hint + " " + about), openThread, run})
@@ -44,7 +45,7 @@ func (u *ui) withPrompts(all []command) []command {
 	for _, saved := range u.session.prompts.saved {
 		add(saved.Name, saved.ArgumentHint, saved.Description, func(rest string) {
 			ask(u.link, protocol.SlashCommandExpand, protocol.SlashCommandExpandParams{Place: u.place(), Name: saved.Name, Arguments: rest}, func(expanded protocol.SlashCommandText) {
-				u.send(expanded.Text, true)
+				u.send(expanded.Text+images, true)
 			})
 		})
 	}
@@ -53,20 +54,20 @@ func (u *ui) withPrompts(all []command) []command {
 		for _, argument := range served.Arguments {
 			hint += " " + strings.ToUpper(argument.Name)
 		}
-		add(served.Server+":"+served.Name, hint, served.Description, func(rest string) { u.fillPrompt(served, rest) })
+		add(served.Server+":"+served.Name, hint, served.Description, func(rest string) { u.fillPrompt(served, rest, images) })
 	}
 	return all
 }
 
-// fillPrompt gives each blank a word, and the last one all the rest.
-func (u *ui) fillPrompt(prompt protocol.McpPrompt, rest string) {
+// fillPrompt gives each blank a word or a quoted phrase, and the last one all the rest. Without a blank, that follows the prompt.
+func (u *ui) fillPrompt(prompt protocol.McpPrompt, rest, images string) {
 	params := protocol.McpPromptGetParams{ThreadID: u.session.thread.ID, Server: prompt.Server, Name: prompt.Name, Arguments: map[string]string{}}
 	for i, argument := range prompt.Arguments {
-		value := rest
-		if i < len(prompt.Arguments)-1 {
-			value, rest, _ = strings.Cut(rest, " ")
+		value, after := firstPhrase(rest)
+		if i == len(prompt.Arguments)-1 && after != "" {
+			value, after = rest, ""
 		}
-		if rest = strings.TrimSpace(rest); value != "" {
+		if rest = after; value != "" {
 			params.Arguments[argument.Name] = value
 		}
 	}
@@ -78,6 +79,17 @@ func (u *ui) fillPrompt(prompt protocol.McpPrompt, rest string) {
 			}
 			pieces = append(pieces, piece.Text)
 		}
-		u.send(strings.Join(pieces, "\n\n"), true)
+		u.send(strings.TrimSpace(strings.Join(append(pieces, rest), "\n\n"))+images, true)
 	})
+}
+
+func firstPhrase(words string) (phrase, rest string) {
+	for _, quote := range []string{`"`, "'"} {
+		if inner, opened := strings.CutPrefix(words, quote); opened && strings.Contains(inner, quote) {
+			phrase, rest, _ = strings.Cut(inner, quote)
+			return phrase, strings.TrimSpace(rest)
+		}
+	}
+	phrase, rest, _ = strings.Cut(words, " ")
+	return phrase, strings.TrimSpace(rest)
 }

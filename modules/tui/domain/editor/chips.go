@@ -60,6 +60,16 @@ func (c *Chips) Open(draft string) string {
 	})
 }
 
+// Images gives a draft's image chips alone.
+func (c *Chips) Images(draft string) string {
+	return strings.Map(func(r rune) rune {
+		if found := c.find(r); found.label == "" || found.input.Type == protocol.InputText {
+			return -1
+		}
+		return r
+	}, draft)
+}
+
 // Message gives the text of a draft with its pastes opened, and then its images.
 func (c *Chips) Message(draft string) []protocol.Input {
 	var images []protocol.Input
