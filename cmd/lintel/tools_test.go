@@ -140,3 +140,16 @@ func TestReadOnlyOutlastsAChangeOfMode(t *testing.T) {
 		t.Errorf("in yolo, the setup is %+v", now)
 	}
 }
+
+func TestAServersReadOnlyHoldsForAThreadThatNamesAMode(t *testing.T) {
+	s := openSession(t, protocol.ModeBuild, nil, func(opts *options, _ site) (protocol.Client, func() error) {
+		opts.overrides = append(opts.overrides, "sandbox_mode=read-only")
+		at, err := opts.site("")
+		must(t, err)
+		hub, stop := opts.hub(at)
+		return hub.Connect(protocol.InitializeParams{Lintel: &protocol.Dialect{}}), stop
+	})
+	if s.thread.Mode != protocol.ModeBuild || s.thread.Sandbox != protocol.SandboxReadOnly {
+		t.Errorf("the setup is %+v", s.thread.Setup)
+	}
+}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -22,7 +23,16 @@ func (h *hub) force(threadID string, asked protocol.Setup) protocol.Setup {
 	if h.room(threadID) != nil {
 		return asked
 	}
-	return protocol.Amend(h.forced(), asked)
+	forced := h.forced()
+	if asked.Mode != protocol.ModeYolo { // a mere choice of mode lifts no restriction
+		if forced.Sandbox == protocol.SandboxReadOnly {
+			asked.Sandbox = cmp.Or(asked.Sandbox, forced.Sandbox)
+		}
+		if forced.ApprovalPolicy == protocol.AskUntrusted {
+			asked.ApprovalPolicy = cmp.Or(asked.ApprovalPolicy, forced.ApprovalPolicy)
+		}
+	}
+	return protocol.Amend(forced, asked)
 }
 
 // open performs an operation that opens a thread, and makes its room.
