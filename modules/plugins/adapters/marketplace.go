@@ -34,7 +34,9 @@ func (in Installer) exists(name string) bool {
 func (in Installer) locate(typed domain.Source) (domain.Source, error) {
 	lock, err := in.lock()
 	if known, ok := lock.Marketplaces[typed.Location]; ok || err != nil {
-		known.Ref = cmp.Or(typed.Ref, known.Ref)
+		if known.Ref = cmp.Or(typed.Ref, known.Ref); err == nil && typed.SHA256+typed.Path != "" {
+			err = protocol.Errorf(protocol.CodeInvalid, "the marketplace %s says where its plugins are, so --path and --sha256 do not apply", typed.Location)
+		}
 		return known, err
 	}
 	if location, ref, ok := strings.Cut(typed.Location, "#"); ok && !in.exists(typed.Location) {
