@@ -272,7 +272,9 @@ func TestTUITrust(t *testing.T) {
 		d.Enter("clear; lintel")
 		d.Wait("mode: plan")
 		d.Wait("enter confirm")
-		d.Keys(answer.key)
+		if d.Keys(answer.key); answer.key == "t" {
+			d.Keys("Enter")
+		}
 		d.Wait(answer.mode + " · test/scripted")
 		d.Keys("C-d")
 		d.restored()

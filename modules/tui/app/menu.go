@@ -17,6 +17,8 @@ type option struct {
 	// detail is shown whole, under the label.
 	detail string
 	pick   func()
+	// wary says that its key only goes to it, and only if nothing else is typed, so that no prompt can pick it.
+	wary bool
 }
 
 // list is options of which one is chosen.
@@ -119,6 +121,8 @@ type menu struct {
 	cancel func()
 	full   bool
 	page   int
+	// typed says that some text has been typed at it.
+	typed bool
 }
 
 // filter makes the menu search options by the words of their labels.
@@ -154,12 +158,26 @@ func (m *menu) press(key keys.Key) bool {
 		}
 	case m.other != nil:
 		m.other(key)
-	case m.search == nil && key.Name != "paste":
-		for i, o := range m.options {
-			if key.Text != "" && (strings.EqualFold(key.Text, o.key) || key.Text == fmt.Sprint(i+1)) {
-				o.pick()
-				return true
-			}
+	case m.search == nil && key.Name != "paste" && key.Text != "":
+		return m.shortcut(key.Text)
+	}
+	return false
+}
+
+// shortcut reports whether a typed character has picked an option.
+func (m *menu) shortcut(typed string) bool {
+	first := !m.typed
+	m.typed = true
+	for i, o := range m.options {
+		named := strings.EqualFold(typed, o.key) || typed == fmt.Sprint(i+1)
+		switch {
+		case named && !o.wary:
+			o.pick()
+			return true
+		case named && first:
+			m.chosen = i
+		case o.wary && m.chosen == i:
+			m.chosen = 0
 		}
 	}
 	return false

@@ -27,7 +27,7 @@ func (u *ui) checkTrust(then func()) {
 		}
 		u.offerFiles(trust.Files, &menu{title: title, cancel: then, body: func(look show.Look) []text.Line {
 			return look.Aside(about)
-		}}, option{key: "n", label: no, pick: then}, option{key: "t", label: yes, pick: func() {
+		}}, option{key: "n", label: no, pick: then}, option{key: "t", label: yes, wary: true, pick: func() {
 			try(u.link, protocol.TrustGive, protocol.TrustGiveParams{Place: u.place(), Digest: trust.Digest}, func(_ protocol.Empty, err error) {
 				if err != nil {
 					u.transcript.fail(err)
