@@ -24,7 +24,12 @@ func (h *hub) force(threadID string, asked protocol.Setup) protocol.Setup {
 		return asked
 	}
 	forced := h.forced()
-	if asked.Mode != protocol.ModeYolo { // a mere choice of mode lifts no restriction
+	return protocol.Amend(forced, restricted(forced, asked))
+}
+
+// restricted keeps a mere choice of mode from lifting what the server was told to restrict.
+func restricted(forced, asked protocol.Setup) protocol.Setup {
+	if asked.Mode != protocol.ModeYolo {
 		if forced.Sandbox == protocol.SandboxReadOnly {
 			asked.Sandbox = cmp.Or(asked.Sandbox, forced.Sandbox)
 		}
@@ -32,7 +37,7 @@ func (h *hub) force(threadID string, asked protocol.Setup) protocol.Setup {
 			asked.ApprovalPolicy = cmp.Or(asked.ApprovalPolicy, forced.ApprovalPolicy)
 		}
 	}
-	return protocol.Amend(forced, asked)
+	return asked
 }
 
 // open performs an operation that opens a thread, and makes its room.
