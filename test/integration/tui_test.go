@@ -293,7 +293,7 @@ func TestTUILapsedTrust(t *testing.T) {
 	d.Wait("--withdraw")
 	d.Enter("clear; lintel")
 	d.Wait("enter confirm")
-	d.Keys("t")
+	d.Keys("t", "Enter")
 	d.Wait("auto · test/scripted")
 }
 

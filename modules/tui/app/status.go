@@ -174,10 +174,12 @@ func (u *ui) statusLine() []text.Line {
 	}
 	colours := map[protocol.Mode]text.Colour{protocol.ModePlan: text.Magenta, protocol.ModeBuild: text.Blue, protocol.ModeEdit: text.Blue, protocol.ModeAuto: text.Accent, protocol.ModeYolo: text.Red}
 	parts = append(parts, colours[s.thread.Mode].Of(string(s.thread.Mode)))
-	if s.thread.Sandbox == protocol.SandboxFullAccess {
+	switch s.thread.Sandbox {
+	case protocol.SandboxFullAccess:
 		parts = append(parts, text.Red.Of("no sandbox"))
-	} else if s.thread.Sandbox == protocol.SandboxReadOnly {
+	case protocol.SandboxReadOnly:
 		parts = append(parts, text.Magenta.Of("read-only"))
+	case protocol.SandboxWorkspaceWrite:
 	}
 	parts = append(parts, text.Muted.Of(strings.TrimSpace(model+" "+s.thread.Effort)))
 	if usage := s.thread.TokenUsage; usage.ModelContextWindow > 0 && usage.ContextTokens > 0 {
