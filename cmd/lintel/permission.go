@@ -20,7 +20,7 @@ func (s outfit) judge(addDirs ...string) (permission.Judge, error) {
 	}
 	from := permissions.Sources{
 		Settings: s.set.permissionSettings, Home: s.home, Workspace: s.dir, AddDirs: addDirs, WritableRoots: sandboxes.WritableRoots(s.scope()),
-		Project: project.Root, Trusted: s.trusted(), Walk: workspaces.Walk, MaxUndone: checkpoint.MaxFileSize,
+		Project: project.Root, Trusted: s.trusted(), Walk: workspaces.Repeated(), MaxUndone: checkpoint.MaxFileSize,
 	}
 	return permissions.Open(from), nil
 }

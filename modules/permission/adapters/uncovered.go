@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -56,11 +55,10 @@ func (from Sources) uncovered(root string, targets []string) (lost string) {
 			note(e.Path, name)
 		}
 	}
+	narrow := workspace.Options{Skipped: ignored, Only: func(name string) bool { return above[name] != nil || removed(name) }}
 	// A workspace that cannot be listed has nothing that a command could remove.
-	_ = from.Walk(context.Background(), root, workspace.Options{Skipped: ignored}, func(e workspace.Entry) error {
+	_ = from.Walk(context.Background(), root, narrow, func(e workspace.Entry) error {
 		switch inside := removed(e.Path); {
-		case e.IsDir() && !inside && above[e.Path] == nil:
-			return fs.SkipDir
 		case inside && e.IsDir():
 			if info, err := os.Lstat(filepath.Join(root, e.Path, ".git")); err == nil && info.IsDir() {
 				note(e.Path, e.Path+"/.git")

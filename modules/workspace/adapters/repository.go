@@ -3,7 +3,6 @@ package adapters
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,39 +35,30 @@ func plainScope() scope {
 }
 
 // topScope reads a repository's own excludes. Without git, only .gitignore files count.
-func topScope(ctx context.Context, top string) scope {
+func (w *walker) topScope(ctx context.Context, top string) scope {
 	s := scope{repository: &repository{tracked: sync.OnceValue(func() []string {
 		return strings.Split(strings.TrimSuffix(ask(ctx, top, "ls-files", "-z"), "\x00"), "\x00")
 	})}}
-	go s.tracked()
-	home, _ := os.UserHomeDir()
-	global := filepath.Join(home, ".config", "git", "ignore")
-	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
-		global = filepath.Join(config, "git", "ignore")
-	}
-	for setting := range strings.SplitSeq(ask(ctx, top, "config", "-z", "--type=path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`), "\x00") {
-		switch key, value, _ := strings.Cut(setting, "\n"); key {
-		case "core.excludesfile":
-			global = from(top, value)
-		case "core.ignorecase":
-			s.fold = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
-		}
+	if w.Only == nil { // a narrow walk seldom meets an ignored path
+		go s.tracked()
 	}
 	own := filepath.Join(top, ".git")
 	if linked := git.PathIn(own, "gitdir:"); linked != "" {
 		own = cmp.Or(git.PathIn(filepath.Join(linked, "commondir"), ""), linked)
 	}
-	s.rules = s.rules.With("", read(global), s.fold).With("", read(filepath.Join(own, "info", "exclude")), s.fold)
+	set := w.known.of(ctx, top, own)
+	s.fold = set.fold
+	s.rules = s.rules.With("", read(set.excludes), s.fold).With("", read(filepath.Join(own, "info", "exclude")), s.fold)
 	return s
 }
 
 // outerScope is what the folders above root say about its entries.
-func outerScope(ctx context.Context, root string) scope {
+func (w *walker) outerScope(ctx context.Context, root string) scope {
 	dir := git.Top(root)
 	if dir == "" {
 		return plainScope()
 	}
-	s := topScope(ctx, dir)
+	s := w.topScope(ctx, dir)
 	for name := range strings.FieldsFuncSeq(root[len(dir):], func(r rune) bool { return r == filepath.Separator }) {
 		s = s.withIgnoreFile(dir)
 		if s.rules.Ignore(s.folder+name, true) {
@@ -108,11 +98,4 @@ const maxIgnoreFile = 8 << 20
 func read(path string) string {
 	text, _ := disk.ReadFile(path, maxIgnoreFile)
 	return string(text)
-}
-
-func from(dir, path string) string {
-	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

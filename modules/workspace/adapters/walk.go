@@ -17,6 +17,14 @@ import (
 
 // Walk is a workspace.Walk.
 func Walk(ctx context.Context, root string, options workspace.Options, visit func(workspace.Entry) error) error {
+	return Repeated()(ctx, root, options, visit)
+}
+
+// Repeated gives a Walk for a caller that walks at each step. It keeps git's settings between walks, and so
+// misses a later change in the system's settings or in a file that others include.
+func Repeated() workspace.Walk { return new(knownSettings).walk }
+
+func (k *knownSettings) walk(ctx context.Context, root string, options workspace.Options, visit func(workspace.Entry) error) error {
 	dir, err := filepath.Abs(root)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -26,10 +34,10 @@ func Walk(ctx context.Context, root string, options workspace.Options, visit fun
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	w := walker{options, visit, group}
+	w := walker{options, visit, group, k}
 	outer := plainScope()
 	if !options.NoIgnore {
-		outer = outerScope(ctx, dir)
+		outer = w.outerScope(ctx, dir)
 	}
 	group.Go(func() error { return w.folder(ctx, dir, "", outer) })
 	if err := group.Wait(); !errors.Is(err, fs.SkipAll) {
@@ -42,6 +50,7 @@ type walker struct {
 	workspace.Options
 	visit func(workspace.Entry) error
 	group *errgroup.Group
+	known *knownSettings
 }
 
 // folder walks dir, whose entries' paths start with prefix.
@@ -57,7 +66,7 @@ func (w *walker) folder(ctx context.Context, dir, prefix string, s scope) error 
 		return nil
 	}
 	if !w.NoIgnore {
-		s = s.enter(ctx, dir, entries, prefix != "")
+		s = w.enter(ctx, s, dir, entries, prefix != "")
 	}
 	// An ignored entry goes to the back of the queue, so that the others need not wait for git.
 	for i, count := 0, len(entries); i < len(entries); i++ {
@@ -66,10 +75,10 @@ func (w *walker) folder(ctx context.Context, dir, prefix string, s scope) error 
 			return err
 		}
 		name := found.Name()
-		if name == ".git" {
+		entry := workspace.Entry{Path: prefix + name, DirEntry: found}
+		if name == ".git" || w.Only != nil && !w.Only(entry.Path) {
 			continue
 		}
-		entry := workspace.Entry{Path: prefix + name, DirEntry: found}
 		path := entry.Path
 		if s.folder != prefix {
 			path = s.folder + name
@@ -103,12 +112,12 @@ func (w *walker) folder(ctx context.Context, dir, prefix string, s scope) error 
 }
 
 // enter adds the rules that a folder brings with it.
-func (s scope) enter(ctx context.Context, dir string, entries []fs.DirEntry, nested bool) scope {
+func (w *walker) enter(ctx context.Context, s scope, dir string, entries []fs.DirEntry, nested bool) scope {
 	hasRules := false
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name == ".git" && nested:
-			s = topScope(ctx, dir)
+			s = w.topScope(ctx, dir)
 		case name == ".gitignore":
 			hasRules = entry.Type().IsRegular()
 		}

@@ -119,3 +119,22 @@ func TestEndsEarly(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowWalkFollowsGitsSettingsAsTheyChange(t *testing.T) {
+	root, walk := repository(t), adapters.Repeated()
+	for _, name := range []string{"a/x.global", "a/x.own", "b/y.global"} {
+		write(t, root, name, "")
+	}
+	write(t, root, "own", "*.own\n")
+	for _, want := range []string{"a/x.global", "a/x.own"} {
+		var skipped []string // from one folder, and so from one goroutine
+		narrow := workspace.Options{
+			Only:    func(path string) bool { return strings.HasPrefix(path, "a") },
+			Skipped: func(entry workspace.Entry) { skipped = append(skipped, entry.Path) },
+		}
+		if err := walk(t.Context(), root, narrow, func(workspace.Entry) error { return nil }); err != nil || !slices.Equal(skipped, []string{want}) {
+			t.Errorf("skipped %q, %v; want %s", skipped, err, want)
+		}
+		git(t, root, "config", "core.excludesFile", "own")
+	}
+}

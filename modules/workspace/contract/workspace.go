@@ -6,10 +6,12 @@ import (
 	"io/fs"
 )
 
-// Options widen a walk.
+// Options widen or narrow a walk.
 type Options struct {
 	// NoIgnore walks ignored files and folders like any other.
 	NoIgnore bool
+	// Only, if set, is asked of each path, and what it turns down is neither visited, entered nor Skipped.
+	Only func(path string) bool
 	// Skipped, if set, hears of each ignored file or folder, and of each folder that cannot be read.
 	// It is called like visit.
 	Skipped func(Entry)
