@@ -41,7 +41,7 @@ func (r *rig) addedFolders(thread *protocol.Thread) (resolved []string, err erro
 	return resolved, nil
 }
 
-// insist gives -c the weight of a flag. As a mere setting it would yield to a resumed thread's setup, and to --mode.
+// insist gives -c the weight of a flag. As a mere setting it would yield to a stored thread's setup, and to --mode.
 // It returns the keys that are no part of a setup.
 func (o *options) insist(set settings, flags *protocol.Setup) (others []string) {
 	var given protocol.Setup
@@ -56,9 +56,7 @@ func (o *options) insist(set settings, flags *protocol.Setup) (others []string) 
 		case "approval_policy":
 			given.ApprovalPolicy = set.ApprovalPolicy
 		case "mode":
-			if flags.Mode == "" {
-				given.Mode, given.Sandbox, given.ApprovalPolicy = set.Mode, set.Sandbox, set.ApprovalPolicy
-			}
+			given.Mode = set.Mode
 		default:
 			others = append(others, key)
 		}

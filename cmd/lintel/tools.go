@@ -22,7 +22,7 @@ func (a *assembly) toolParts(model protocol.Model, judge permission.Judge, box s
 	}
 	own, handlers := builtin.Builtin(builtin.Ground{
 		Model: model, Box: box, Patches: patches.New(), Walk: workspaces.Walk, Host: a.host, Shelf: shelf,
-		Usual: a.set.setup(),
+		Usual: a.kit.Usual,
 		Hook: func(ctx context.Context, turn tools.Turn, moment tools.Moment) tools.Word {
 			return a.parts.Hook(ctx, turn, moment) // it is fitted later
 		},

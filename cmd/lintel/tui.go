@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lintel/lintel/contracts/protocol"
+	setups "github.com/lintel/lintel/modules/agent/domain"
 	stores "github.com/lintel/lintel/modules/storage/adapters"
 	screens "github.com/lintel/lintel/modules/tui/adapters"
 	tui "github.com/lintel/lintel/modules/tui/contract"
@@ -51,7 +52,9 @@ func (o *options) opensTUI(cmd *cobra.Command, start tui.Start) *cobra.Command {
 			return err
 		}
 		o.insist(found.set, &launch.Opening.Setup)
-		if o.dir != "" && link.remote == "" {
+		if link.remote != "" { // that engine reads its own settings
+			launch.Opening.Setup = protocol.Amend(setups.Restrictions(found.set.setup()), launch.Opening.Setup)
+		} else if o.dir != "" {
 			launch.Opening.Cwd = link.at.dir
 		}
 		launch.Settings, launch.Input, launch.Home, launch.Dir = found.set.tuiSettings, input, link.at.home, link.at.dir

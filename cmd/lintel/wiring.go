@@ -86,11 +86,11 @@ func (o *options) equip(ctx context.Context, thread *protocol.Thread, r rig) (_ 
 	if thread.AddDirs, err = r.addedFolders(thread); err != nil {
 		return agent.Kit{}, err
 	}
-	kit := agent.Kit{Models: r.modelDirectory().Open, MaxCost: r.set.MaxCost, Compactor: compaction.New, Present: attachments.Folder(r.dir).Present}
+	kit := agent.Kit{Models: r.modelDirectory().Open, Usual: r.set.setup(), MaxCost: r.set.MaxCost, Compactor: compaction.New, Present: attachments.Folder(r.dir).Present}
 	if kit.Model, err = kit.Models(ctx, thread.Model); err != nil {
 		return agent.Kit{}, err
 	}
-	thread.Setup = protocol.Amend(r.set.setup(), thread.Setup)
+	thread.Setup = protocol.Amend(kit.Usual, thread.Setup)
 	thread.Cwd, thread.Model = r.dir, kit.Model.Info().Name
 	r.thread, r.host.Setup = *thread, thread.Setup
 

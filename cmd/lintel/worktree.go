@@ -98,7 +98,8 @@ func mergeCommand(opts *options) *cobra.Command {
 		RunE: here(opts.site, func(cmd *cobra.Command, at site, args []string) error {
 			in.Name = args[0]
 			job.Arguments, _ = json.Marshal(in) // a string and a boolean always encode
-			job.Mode = protocol.ModeAuto        // the user asks for just this edit
+			// The user asks for just this edit.
+			job.Mode, job.Sandbox = protocol.ModeAuto, protocol.SandboxWorkspaceWrite
 			job.Model = models.None
 			job.Ephemeral = true // it is no conversation to resume
 			return opts.runJob(cmd.Context(), at, job)

@@ -42,7 +42,7 @@ type Setup struct {
 	Effort string `json:"effort,omitempty"`
 	Mode   Mode   `json:"mode,omitempty"`
 	// Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except
-	// that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo.
+	// that only yolo clears read-only and untrusted.
 	Sandbox        SandboxMode    `json:"sandbox,omitempty"`
 	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
 	// Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it.
@@ -54,10 +54,17 @@ type Setup struct {
 	ApprovalsReviewer string `json:"approvalsReviewer,omitempty"`
 }
 
-// Amend returns s with the parts that change sets.
+// Amend returns s with the parts that change sets. It is the one rule by which settings, stored threads, flags
+// and requests are laid over each other.
 func Amend(s, change Setup) Setup {
 	if change.Mode != "" {
-		s.Mode, s.Sandbox, s.ApprovalPolicy = change.Mode, "", ""
+		s.Mode = change.Mode
+		if s.Mode == ModeYolo || s.Sandbox != SandboxReadOnly {
+			s.Sandbox = ""
+		}
+		if s.Mode == ModeYolo || s.ApprovalPolicy != AskUntrusted {
+			s.ApprovalPolicy = ""
+		}
 	}
 	if change.Mode != "" || change.ApprovalPolicy != "" || change.Granular != (Granular{}) {
 		s.Granular = change.Granular

@@ -79,6 +79,13 @@ func TestTUIHidesTheToken(t *testing.T) {
 	}
 }
 
+func TestTUITakesItsReadOnlyToARemoteEngine(t *testing.T) {
+	d := scriptedDesk(t)
+	d.serve()
+	d.Enter(`LINTEL_SANDBOX_MODE=read-only lintel --mode auto --remote "$(sed s/^http/ws/ link)"`)
+	d.Wait("read-only · test/scripted")
+}
+
 func TestTUISharesOnTheNetwork(t *testing.T) {
 	d := scriptedDesk(t)
 	d.Resize(40, 24)

@@ -1144,7 +1144,7 @@ class Schedule(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1181,7 +1181,7 @@ class ScheduleAddParams(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1400,7 +1400,7 @@ class Thread(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1469,7 +1469,7 @@ class ThreadForkParams(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1564,7 +1564,7 @@ class ThreadResumeParams(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1606,7 +1606,7 @@ class ThreadSetupSetParams(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1633,7 +1633,7 @@ class ThreadStartParams(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -1805,7 +1805,7 @@ class TurnStartParams(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""
@@ -2074,7 +2074,7 @@ class TurnOptions(TypedDict):
     """Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max."""
     mode: NotRequired["Mode"]
     sandbox: NotRequired["SandboxMode"]
-    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo."""
+    """Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted."""
     approvalPolicy: NotRequired["ApprovalPolicy"]
     granular: NotRequired["Granular"]
     """Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it."""

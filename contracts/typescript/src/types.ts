@@ -1080,7 +1080,7 @@ export interface Schedule {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1116,7 +1116,7 @@ export interface ScheduleAddParams {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1322,7 +1322,7 @@ export interface Thread {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1388,7 +1388,7 @@ export interface ThreadForkParams {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1475,7 +1475,7 @@ export interface ThreadResumeParams {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1515,7 +1515,7 @@ export interface ThreadSetupSetParams {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1540,7 +1540,7 @@ export interface ThreadStartParams {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */
@@ -1700,7 +1700,7 @@ export interface TurnStartParams {
   /** Effort is how hard the model reasons: none, minimal, low, medium, high, xhigh or max. */
   effort?: string;
   mode?: Mode;
-  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that thread/setup/set and an approved plan keep read-only and untrusted in every mode but yolo. */
+  /** Sandbox and ApprovalPolicy replace those parts of the mode's preset. Setting a mode clears them, except that only yolo clears read-only and untrusted. */
   sandbox?: SandboxMode;
   approvalPolicy?: ApprovalPolicy;
   /** Granular switches off questions besides those that the settings do. Setting a mode or a policy clears it. */

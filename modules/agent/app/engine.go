@@ -163,11 +163,16 @@ func (e *engine) resume(ctx context.Context, id string, opening protocol.Opening
 			unanswered = domain.Forked
 		}
 	}
+	var gear gear
 	if t, err = e.newThread(&info, opening); err == nil {
-		_, err = t.workshop.gear(ctx, &info)
+		gear, err = t.workshop.gear(ctx, &info)
 	}
 	if err != nil {
 		return nil, errors.Join(err, log.Close())
+	}
+	// An open thread has had these settings, so its fork keeps what was chosen over them.
+	if original, _ := e.thread(info.ForkedFromID); descent == nil || original == nil {
+		info.Setup = domain.Restricted(info.Setup, gear.Usual, opening.Setup)
 	}
 	t.open(log, state)
 	err = errors.Join(t.journal.mend(state.Unfinished, unanswered), t.journal.amend(func(stored *protocol.Thread) { *stored = info }))

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -87,7 +86,7 @@ func (t *thread) submit(perform func()) bool {
 func (t *thread) emit(body protocol.EventBody) {
 	switch body := body.(type) {
 	case protocol.ThreadChanged:
-		if err := t.adopt(domain.Held(t.setup(), body.Thread.Setup)); err != nil {
+		if err := t.adopt(domain.AfterPlan(t.setup(), body.Thread.Setup)); err != nil {
 			t.outlet.emit(protocol.Warning{Message: err.Error()})
 		}
 		return
@@ -159,9 +158,7 @@ func (t *thread) adopt(change protocol.Setup) error {
 }
 
 func (t *thread) setSetup(ctx context.Context, params protocol.ThreadSetupSetParams) (protocol.ThreadResult, error) {
-	change := domain.Held(t.info().Setup, params.Setup)
-	change.Sandbox, change.ApprovalPolicy = cmp.Or(params.Sandbox, change.Sandbox), cmp.Or(params.ApprovalPolicy, change.ApprovalPolicy)
-	err := t.change(ctx, change)
+	err := t.change(ctx, params.Setup)
 	return protocol.ThreadResult{Thread: t.info()}, err
 }
 

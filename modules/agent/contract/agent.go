@@ -29,6 +29,8 @@ type Kit struct {
 	// Model is the one that the thread's Setup names; Models opens any other.
 	Model  model.Model
 	Models model.Open
+	// Usual is the setup that the folder's settings give a new thread.
+	Usual protocol.Setup
 	// MaxCost is the thread's spending limit in US dollars, or 0.
 	MaxCost     float64
 	Prompt      prompt.Compose

@@ -34,7 +34,6 @@ func (c *call) submit(ctx context.Context, method string, params, result any) (e
 		case protocol.ThreadStartParams:
 			p.Opening = domain.Anchored(p.Opening, c.client.dialect.Cwd)
 			p.Cwd = cmp.Or(p.Cwd, c.client.dialect.Cwd)
-			p.Setup = restricted(h.forced(), p.Setup)
 			opened.Thread, err = h.open(ctx, arrival{call: c, Opening: p.Opening}, method, p)
 			return err
 		case protocol.ThreadForkParams:

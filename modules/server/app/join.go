@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -23,21 +22,7 @@ func (h *hub) force(threadID string, asked protocol.Setup) protocol.Setup {
 	if h.room(threadID) != nil {
 		return asked
 	}
-	forced := h.forced()
-	return protocol.Amend(forced, restricted(forced, asked))
-}
-
-// restricted keeps a mere choice of mode from lifting what the server was told to restrict.
-func restricted(forced, asked protocol.Setup) protocol.Setup {
-	if asked.Mode != protocol.ModeYolo {
-		if forced.Sandbox == protocol.SandboxReadOnly {
-			asked.Sandbox = cmp.Or(asked.Sandbox, forced.Sandbox)
-		}
-		if forced.ApprovalPolicy == protocol.AskUntrusted {
-			asked.ApprovalPolicy = cmp.Or(asked.ApprovalPolicy, forced.ApprovalPolicy)
-		}
-	}
-	return asked
+	return protocol.Amend(h.forced(), asked)
 }
 
 // open performs an operation that opens a thread, and makes its room.
