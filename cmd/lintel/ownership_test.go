@@ -116,13 +116,14 @@ func TestFoldersAreTheClientsOwnAndNeverDropped(t *testing.T) {
 	own, err := realFolder(t.TempDir())
 	must(t, err)
 	must(t, os.Mkdir(filepath.Join(own, "notes"), 0o700))
-	v, notes := &viewer{d: d, client: d.dial(d.address, client.Options{Cwd: own})}, protocol.Opening{AddDirs: []string{"notes"}}
+	v, notes := &viewer{d: d, client: d.dial(d.address, client.Options{Cwd: own})}, protocol.Opening{AddDirs: []string{"notes", "."}}
 	thread := viewerCall(v, protocol.ThreadStart, protocol.ThreadStartParams{Opening: notes}).Thread
 	if thread.AddDirs[0] != filepath.Join(own, "notes") {
 		t.Errorf("the added folders are %q", thread.AddDirs)
 	}
 	viewerCall(v, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: thread.ID, Opening: notes})
-	for _, other := range []protocol.Opening{{Worktree: true}, {AddDirs: []string{"."}}} {
+	viewerCall(v, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: thread.ID, Opening: protocol.Opening{AddDirs: []string{"."}, KeepDirs: true}})
+	for _, other := range []protocol.Opening{{Worktree: true}, {AddDirs: []string{"."}}, {AddDirs: []string{".."}, KeepDirs: true}} {
 		viewerRefused(v, protocol.CodeConflict, protocol.ThreadResume, protocol.ThreadResumeParams{ThreadID: thread.ID, Opening: other})
 	}
 }

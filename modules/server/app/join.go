@@ -95,7 +95,8 @@ func (r *room) mayAmend(c *client, opening protocol.Opening) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	thread, change := r.live.Thread, opening.Setup
-	if opening.Worktree && thread.WorktreeOf == "" || opening.AddDirs != nil && !slices.Equal(opening.AddDirs, thread.AddDirs) {
+	adds, drops := !subset(opening.AddDirs, thread.AddDirs), opening.AddDirs != nil && !opening.KeepDirs && !subset(thread.AddDirs, opening.AddDirs)
+	if adds || drops || opening.Worktree && thread.WorktreeOf == "" {
 		return protocol.Errorf(protocol.CodeConflict, "the thread is open, so it cannot move to a worktree or change its added folders; fork it")
 	}
 	change.Cwd, change.Model, change.Effort = "", "", ""
@@ -103,6 +104,10 @@ func (r *room) mayAmend(c *client, opening protocol.Opening) error {
 		return nil
 	}
 	return r.refusal(c)
+}
+
+func subset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(one string) bool { return !slices.Contains(all, one) })
 }
 
 // welcome makes a member of a client that is given this state. It needs mu.

@@ -149,6 +149,9 @@ func (u *ui) notOpened(start tui.Start, id string, opening protocol.Opening, err
 	}
 	if start == tui.Resume && errors.Is(err, protocol.CodeConflict) {
 		m := &menu{title: "Another process has this thread open. Work in a fork of it?", cancel: giveUp}
+		if opening.Worktree || len(opening.AddDirs) > 0 {
+			m.title = "This thread is open, so it cannot take --add-dir or --worktree. Work in a fork of it?"
+		}
 		m.offer([]option{{key: "y", label: "Yes, fork it", pick: func() { u.open(tui.Fork, id, opening) }}, {key: "n", label: "No", pick: giveUp}})
 		u.panels.open(m)
 		return
