@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	"github.com/lintel/lintel/modules/model/adapters"
@@ -72,28 +73,30 @@ func TestAKeyFindsItsProviderAndGoesNowhereElse(t *testing.T) {
 }
 
 func TestSetUpTellsOfAnUnknownWindowAndKeepsAStatedOne(t *testing.T) {
-	server := httptest.NewServer(http.NotFoundHandler())
-	defer server.Close()
-	d, set := directory(t, model.Settings{}), protocol.ProviderSetParams{Provider: "own", BaseURL: server.URL, Model: "own/coder"}
-	if list, err := d.SetUp(t.Context(), set); err != nil || list.AssumedWindow != 128_000 || filepath.Base(list.File) != "auth.json" {
-		t.Errorf("got %+v, %v", list, err)
-	}
-	set.ContextWindow = 32
-	if _, err := d.SetUp(t.Context(), set); err == nil {
-		t.Error("a window of 32 tokens was taken")
-	}
-	set.ContextWindow = 32_000
-	if list, err := d.SetUp(t.Context(), set); err != nil || list.AssumedWindow != 0 {
-		t.Errorf("got %+v, %v", list, err)
-	}
-	opened, err := d.Open(t.Context(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer opened.Close()
-	if got := opened.Info(); got.ContextWindow != 32_000 {
-		t.Errorf("opened %+v", got)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		server := httptest.NewServer(http.NotFoundHandler())
+		defer server.Close()
+		d, set := directory(t, model.Settings{}), protocol.ProviderSetParams{Provider: "own", BaseURL: server.URL, Model: "own/coder"}
+		if list, err := d.SetUp(t.Context(), set); err != nil || list.AssumedWindow != 128_000 || filepath.Base(list.File) != "auth.json" {
+			t.Errorf("got %+v, %v", list, err)
+		}
+		set.ContextWindow = 32
+		if _, err := d.SetUp(t.Context(), set); err == nil {
+			t.Error("a window of 32 tokens was taken")
+		}
+		set.ContextWindow = 32_000
+		if list, err := d.SetUp(t.Context(), set); err != nil || list.AssumedWindow != 0 {
+			t.Errorf("got %+v, %v", list, err)
+		}
+		opened, err := d.Open(t.Context(), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer opened.Close()
+		if got := opened.Info(); got.ContextWindow != 32_000 {
+			t.Errorf("opened %+v", got)
+		}
+	})
 }
 
 func TestAStoredKeyStaysWithItsAddress(t *testing.T) {
@@ -131,31 +134,33 @@ func local(t *testing.T, answer func(path string) string) string {
 }
 
 func TestLocalServersAreFoundWithTheirLoadedWindow(t *testing.T) {
-	for name, answers := range map[string]map[string]string{
-		"vllm":     {"/v1/models": `{"data":[{"id":"m","owned_by":"vllm","max_model_len":9000}]}`},
-		"llamacpp": {"/v1/models": `{"data":[{"id":"m","owned_by":"llamacpp"}]}`, "/props": `{"default_generation_settings":{"n_ctx":9000}}`},
-		"lmstudio": {
-			"/v1/models":     `{"data":[{"id":"idle","owned_by":"organization_owner"},{"id":"m"}]}`,
-			"/api/v0/models": `{"data":[{"id":"m","max_context_length":99000,"loaded_context_length":9000}]}`,
-		},
-		"ollama": {
-			"/v1/models": `{"data":[{"id":"nomic-embed-text","owned_by":"library"},{"id":"idle"},{"id":"m"}]}`,
-			"/api/ps":    `{"models":[{"name":"m:latest","context_length":9000}]}`,
-		},
-	} {
-		var down atomic.Bool
-		address := local(t, func(path string) string { return map[bool]string{false: answers[path]}[down.Load()] })
-		if got := mustOpen(t, directory(t, model.Settings{LocalServers: name + "=" + address}), "").Info(); got.Name != name+"/m" || got.ContextWindow != 9000 {
-			t.Errorf("found %+v", got)
-		}
-		own := directory(t, model.Settings{Providers: map[string]model.Provider{"own": {BaseURL: address + "/v1"}}})
-		for _, when := range []string{"asked", "remembered"} {
-			if got := mustOpen(t, own, "own/m").Info(); got.ContextWindow != 9000 {
-				t.Errorf("%s, %s: %+v", name, when, got)
+	synctest.Test(t, func(t *testing.T) {
+		for name, answers := range map[string]map[string]string{
+			"vllm":     {"/v1/models": `{"data":[{"id":"m","owned_by":"vllm","max_model_len":9000}]}`},
+			"llamacpp": {"/v1/models": `{"data":[{"id":"m","owned_by":"llamacpp"}]}`, "/props": `{"default_generation_settings":{"n_ctx":9000}}`},
+			"lmstudio": {
+				"/v1/models":     `{"data":[{"id":"idle","owned_by":"organization_owner"},{"id":"m"}]}`,
+				"/api/v0/models": `{"data":[{"id":"m","max_context_length":99000,"loaded_context_length":9000}]}`,
+			},
+			"ollama": {
+				"/v1/models": `{"data":[{"id":"nomic-embed-text","owned_by":"library"},{"id":"idle"},{"id":"m"}]}`,
+				"/api/ps":    `{"models":[{"name":"m:latest","context_length":9000}]}`,
+			},
+		} {
+			var down atomic.Bool
+			address := local(t, func(path string) string { return map[bool]string{false: answers[path]}[down.Load()] })
+			if got := mustOpen(t, directory(t, model.Settings{LocalServers: name + "=" + address}), "").Info(); got.Name != name+"/m" || got.ContextWindow != 9000 {
+				t.Errorf("found %+v", got)
 			}
-			down.Store(true)
+			own := directory(t, model.Settings{Providers: map[string]model.Provider{"own": {BaseURL: address + "/v1"}}})
+			for _, when := range []string{"asked", "remembered"} {
+				if got := mustOpen(t, own, "own/m").Info(); got.ContextWindow != 9000 {
+					t.Errorf("%s, %s: %+v", name, when, got)
+				}
+				down.Store(true)
+			}
 		}
-	}
+	})
 }
 
 func TestTheCatalogueAndItsOverrides(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/lintel/lintel/contracts/protocol"
 	model "github.com/lintel/lintel/modules/model/contract"
@@ -29,6 +30,7 @@ const (
 
 // ollama serves "mute", which cannot call tools, "plain", and "able", which also sees and thinks, and lists one that is not local.
 // None is loaded until it is asked for. It answers /api/chat with replies, in turn.
+// A test that has Lintel find the server runs in a synctest bubble, where the half second for that cannot run out.
 func ollama(t *testing.T, version string, replies ...string) (settings model.Settings, bodies <-chan string) {
 	var loaded atomic.Value
 	loaded.Store("")
@@ -67,21 +69,23 @@ func ollama(t *testing.T, version string, replies ...string) (settings model.Set
 }
 
 func TestOllamaNeverCutsAPrompt(t *testing.T) {
-	settings, bodies := ollama(t, "0.12.6", `{"error":"the input length exceeds the context length"}`)
-	settings.ContextWindow, settings.Providers = 100_000, map[string]model.Provider{"ollama": {Wire: "responses"}}
-	m := mustOpen(t, directory(t, settings), "plain")
-	_, err := m.Stream(t.Context(), ask(), func(model.Progress) {})
-	if !errors.Is(err, model.ErrOverflow) || !strings.Contains(err.Error(), "OLLAMA_CONTEXT_LENGTH") || m.Info().ContextWindow != 8192 {
-		t.Fatalf("got %v for %+v", err, m.Info())
-	}
-	if body := <-bodies; !strings.Contains(body, `"shift":false,"stream":true,"truncate":false`) {
-		t.Errorf("sent %s", body)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		settings, bodies := ollama(t, "0.12.6", `{"error":"the input length exceeds the context length"}`)
+		settings.ContextWindow, settings.Providers = 100_000, map[string]model.Provider{"ollama": {Wire: "responses"}}
+		m := mustOpen(t, directory(t, settings), "plain")
+		_, err := m.Stream(t.Context(), ask(), func(model.Progress) {})
+		if !errors.Is(err, model.ErrOverflow) || !strings.Contains(err.Error(), "OLLAMA_CONTEXT_LENGTH") || m.Info().ContextWindow != 8192 {
+			t.Fatalf("got %v for %+v", err, m.Info())
+		}
+		if body := <-bodies; !strings.Contains(body, `"shift":false,"stream":true,"truncate":false`) {
+			t.Errorf("sent %s", body)
+		}
 
-	settings, _ = ollama(t, "0.12.5")
-	if _, err := directory(t, settings).Open(t.Context(), "plain"); err == nil || !strings.Contains(err.Error(), "upgrade it to 0.12.6") {
-		t.Errorf("one that cannot refuse gave %v", err)
-	}
+		settings, _ = ollama(t, "0.12.5")
+		if _, err := directory(t, settings).Open(t.Context(), "plain"); err == nil || !strings.Contains(err.Error(), "upgrade it to 0.12.6") {
+			t.Errorf("one that cannot refuse gave %v", err)
+		}
+	})
 }
 
 func TestOllamaCallAndItsFollowUp(t *testing.T) {
@@ -122,7 +126,7 @@ func TestOllamaCallAndItsFollowUp(t *testing.T) {
 
 func TestOllamaLosesItsToolsIfItCallsOneWhenAskedForText(t *testing.T) {
 	settings, bodies := ollama(t, "0.24.0", ollamaCall, ollamaText, ollamaText)
-	m, req := mustOpen(t, directory(t, settings), "plain"), ask()
+	m, req := mustOpen(t, directory(t, settings), "ollama/plain"), ask()
 	req.Tools, req.NoCalls = []protocol.ToolSpec{{Name: "list", Schema: json.RawMessage(`{}`)}}, true
 	if reply, err := m.Stream(t.Context(), req, func(model.Progress) {}); err != nil || describe(reply) != "text fine\ncut" {
 		t.Fatalf("got %+v, %v", reply, err)
@@ -139,7 +143,7 @@ func TestOllamaLosesItsToolsIfItCallsOneWhenAskedForText(t *testing.T) {
 func TestOllamaThatTakesNoEffortStillThinks(t *testing.T) {
 	settings, bodies := ollama(t, "0.12.6", `{"error":"think value \"high\" is not supported for this model"}`, ollamaText)
 	settings.Effort = "high"
-	if _, err := mustOpen(t, directory(t, settings), "able").Stream(t.Context(), ask(), func(model.Progress) {}); err != nil {
+	if _, err := mustOpen(t, directory(t, settings), "ollama/able").Stream(t.Context(), ask(), func(model.Progress) {}); err != nil {
 		t.Fatal(err)
 	}
 	if first, second := <-bodies, <-bodies; !strings.Contains(first, `"think":"high"`) || !strings.Contains(second, `"think":true`) {
@@ -158,15 +162,17 @@ func TestOllamasOwnOptionsJoinLintels(t *testing.T) {
 }
 
 func TestOllamasDefaultCanCallTools(t *testing.T) {
-	settings, _ := ollama(t, "0.24.0")
-	var table strings.Builder
-	if err := directory(t, settings).PrintModels(t.Context(), &table); err != nil ||
-		strings.Contains(table.String(), "cloud") || !strings.HasSuffix(strings.Join(strings.Fields(table.String()), " "), "* ollama/plain:latest - - ollama/mute:latest - - ollama/able:latest - -") {
-		t.Errorf("got %v\n%s", err, &table)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		settings, _ := ollama(t, "0.24.0")
+		var table strings.Builder
+		if err := directory(t, settings).PrintModels(t.Context(), &table); err != nil ||
+			strings.Contains(table.String(), "cloud") || !strings.HasSuffix(strings.Join(strings.Fields(table.String()), " "), "* ollama/plain:latest - - ollama/mute:latest - - ollama/able:latest - -") {
+			t.Errorf("got %v\n%s", err, &table)
+		}
 
-	empty := local(t, func(string) string { return `{"data":null}` })
-	if _, err := directory(t, model.Settings{LocalServers: "ollama=" + empty}).Open(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "Ollama is running but has none") {
-		t.Errorf("got %v", err)
-	}
+		empty := local(t, func(string) string { return `{"data":null}` })
+		if _, err := directory(t, model.Settings{LocalServers: "ollama=" + empty}).Open(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "Ollama is running but has none") {
+			t.Errorf("got %v", err)
+		}
+	})
 }

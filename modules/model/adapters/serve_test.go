@@ -90,12 +90,13 @@ func directory(t testing.TB, settings model.Settings, environ ...string) adapter
 		}
 		return ""
 	}
+	own := &http.Transport{} // a connection must not outlast its synctest bubble in a shared pool
 	loopback := transport(func(r *http.Request) (*http.Response, error) {
 		if r.URL.Hostname() != "127.0.0.1" {
 			t.Errorf("a request for %s", r.URL.Host)
 			return nil, http.ErrNotSupported
 		}
-		return http.DefaultTransport.RoundTrip(r)
+		return own.RoundTrip(r)
 	})
 	return adapters.Directory{Settings: settings, Home: t.TempDir(), Getenv: getenv, Transport: func(string) http.RoundTripper { return loopback }}
 }
