@@ -18,6 +18,8 @@ func FuzzIgnoreAgreesWithGit(f *testing.F) {
 	f.Add("***/c", "a/b/c")
 	f.Add("/a[!b]c", "a/c")
 	f.Add("/[b]**//", "b/a")
+	f.Add("[a[]", "a/c")
+	f.Add("[]a]", "a/c")
 	dir := f.TempDir()
 	git := func(input string, args ...string) ([]byte, error) {
 		cmd := exec.Command("git", append([]string{"-c", "core.excludesFile=", "-c", "core.ignoreCase=false"}, args...)...)

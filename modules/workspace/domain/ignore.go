@@ -101,15 +101,17 @@ func parse(line string) (p pattern, ok bool) {
 	return p, doublestar.ValidatePattern(p.glob)
 }
 
-// narrowed mends two readings that are not git's: a run of stars is two, and a negated class never matches a slash.
+// narrowed mends readings that are not git's: a run of stars is two, a class may start with ], and a negated one never matches a slash.
 func narrowed(glob string) string {
-	if !strings.Contains(glob, "***") && !strings.Contains(glob, "[!") && !strings.Contains(glob, "[^") {
+	if !strings.Contains(glob, "***") && !strings.Contains(glob, "[!") && !strings.Contains(glob, "[^") && !strings.Contains(glob, "[]") {
 		return glob
 	}
 	return element().ReplaceAllStringFunc(glob, func(found string) string {
 		switch {
 		case found[0] == '*':
 			return "**"
+		case strings.HasPrefix(found, "[]"):
+			return `[\` + found[1:]
 		case found[0] != '[' || found[1] != '!' && found[1] != '^':
 			return found
 		case found[2] == ']' || found[2] == '-':
@@ -126,7 +128,7 @@ var element = sync.OnceValue(func() *regexp.Regexp {
 
 // dialect turns git's patterns into doublestar's, which has alternatives and no named classes.
 var dialect = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, "{", `\{`, "}", `\}`, "[]", `[\]`,
+	return strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, "{", `\{`, "}", `\}`,
 		"[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z",
 		"[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t\r\n", "[:blank:]", " \t")
 })
